@@ -1,0 +1,1 @@
+"""Metaheuristic clustering and optimisation."""

@@ -1,0 +1,1 @@
+"""The four interfaces and the one run loop. It knows no algorithm, file format or terminal."""

@@ -1,0 +1,83 @@
+"""Numba's disk cache, made safe for kernels that call kernels in other files.
+
+Numba checks only a function's own file, so after an upgrade a plugin would run old copies of
+the kernels it calls. It also numbers its files, so two first runs at once can swap signatures.
+"""
+
+import functools
+import hashlib
+import logging
+import pickle
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+log = logging.getLogger("swarmkit.compiling")
+
+
+class KernelCache(FunctionCache):
+    """One file per signature, named after the source of everything the kernel can call."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self._cache_path, self._impl.filename_base, function.__module__)
+
+
+class _Files(IndexDataCacheFile):
+    def __init__(self, folder: str, stem: str, module: str) -> None:
+        super().__init__(folder, stem, None)
+        self._folder, self._stem, self._module = Path(folder), stem, module
+
+    def load(self, key: Any) -> Any:
+        try:
+            return self._load_data(self._name(key))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            log.info("compiling %s", self._stem)
+            return None
+
+    def save(self, key: Any, data: Any) -> None:
+        for path in self._folder.glob(f"{self._stem}.*.nbc"):
+            if _source_stamp(self._module) not in path.name:
+                path.unlink(missing_ok=True)
+        self._save_data(self._name(key), data)
+
+    def _name(self, key: Any) -> str:
+        return f"{self._stem}.{_source_stamp(self._module)}.{_digest(repr(key).encode())}.nbc"
+
+
+@functools.cache
+def _source_stamp(module: str) -> str:
+    reached, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in reached and name in sys.modules:
+            reached.add(name)
+            waiting.extend(_callee_modules(sys.modules[name]))
+    return _digest("".join([numba.__version__, *map(_file_digest, sorted(reached))]).encode())
+
+
+def _callee_modules(module: ModuleType) -> Iterator[str]:
+    """The modules whose compiled code `module` can reach through its global names."""
+    package = module.__name__.partition(".")[0]
+    is_package = hasattr(module, "__path__")  # whose attributes vary with what has been imported
+    for member in list(vars(module).values()):
+        if isinstance(member, ModuleType):
+            if not is_package and member.__name__.partition(".")[0] in (package, "swarmkit"):
+                yield member.__name__
+        elif type(member).__module__.startswith("numba.") and "__wrapped__" in dir(member):
+            yield member.__wrapped__.__module__
+
+
+@functools.cache
+def _file_digest(module: str) -> str:
+    path = Path(getattr(sys.modules[module], "__file__", None) or "")
+    return _digest(path.read_bytes()) if path.is_file() else ""
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
