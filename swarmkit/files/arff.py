@@ -1,0 +1,50 @@
+"""Weka's ARFF. Its rows are CSV, and reading them so keeps each cell as it was written."""
+
+import re
+
+import attrs
+
+from swarmkit.files.delimited import Text, first_lines
+from swarmkit.files.table import Table, column_names
+
+ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.+?)'|"(.+?)"|([^\s{]+))\s*(\S+)""", re.I)
+NUMERIC = ("numeric", "real", "integer")
+
+
+def is_arff(text: Text) -> bool:
+    with text.open() as stream:
+        return next(filter(_is_content, stream), "").lstrip().lower().startswith("@relation")
+
+
+def read_arff(text: Text, source: str) -> Table:
+    header, types, start = [], [], 1
+    with text.open() as stream:
+        for line in map(str.strip, stream):
+            start += 1
+            if line.lower().startswith("@data"):
+                break
+            if attribute := ATTRIBUTE.match(line):
+                header.append(attribute[1] or attribute[2] or attribute[3])
+                types.append(attribute[4].lower())
+        head = "".join(first_lines(filter(_is_content, stream)))
+    if not header or not head:
+        raise ValueError("it has no @attribute lines, or no rows after @data")
+    if head.lstrip().startswith("{"):
+        raise ValueError("it is sparse ARFF, and only the dense form is read")
+
+    options = {
+        "delimiter": "," if "," in head or len(header) == 1 else " ",
+        "quotechar": '"' if re.search(r'(^|,)\s*"', head, re.M) else "'",
+        "escapechar": "\\",
+        "skipinitialspace": True,
+    }
+    rows, names = (
+        attrs.evolve(text, options=options, start=start, comment="%"),
+        column_names(header),
+    )
+    categories = frozenset(n for n, kind in zip(names, types, strict=True) if kind not in NUMERIC)
+    return Table(source, header, lambda: rows.batches(names), "line", categories=categories)
+
+
+def _is_content(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "%")

@@ -1,0 +1,182 @@
+"""CSV, TSV and space-aligned text."""
+
+import contextlib
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import attrs
+import charset_normalizer
+import numpy as np
+import polars as pl
+
+from swarmkit.files.cells import is_number
+from swarmkit.files.layout import HEAD_ROWS, Row, body, find_layout, to_batch
+from swarmkit.files.table import Batch, Dialect, Table, column_names
+
+BLOCK = 1 << 21
+DELIMITERS = "\t,;| "
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+ENCODINGS += [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)] + ["gb18030"]
+
+csv.field_size_limit(max(csv.field_size_limit(), BLOCK))
+
+
+def read_delimited(
+    text: "Text", source: str, delimiter: str | None, header: bool | None, skip: int
+) -> Table:
+    with text.open() as stream:
+        head = first_lines(itertools.islice(stream, skip, None))
+    if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # as Excel understands it
+        delimiter, skip, head = delimiter or hint[1], skip + 1, head[1:]
+
+    delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
+    if delimiter is not None and len(delimiter) != 1:
+        raise ValueError(f"the delimiter is one character, 'tab' or 'space', not {delimiter!r}")
+    delimiter = delimiter or max(DELIMITERS, key=lambda choice: _fit(head, choice))
+    options = _options(head, delimiter)
+    layout = find_layout(list(_rows(head, skip, options)), header)
+    text = attrs.evolve(text, options=options, start=layout.first_line)
+    dialect = Dialect(text.encoding, delimiter, "\r\n" if head[0].endswith("\r\n") else "\n")
+    return Table(
+        source,
+        layout.header,
+        lambda: text.batches(column_names(layout.header)),
+        line_word="line",
+        dialect=None if delimiter == " " else dialect,
+        notes=layout.notes,
+    )
+
+
+@attrs.frozen
+class Text:
+    """A text file, and how to split it into cells."""
+
+    path: Path
+    encoding: str
+    options: dict[str, Any] = attrs.field(factory=dict)  # of csv.reader
+    start: int = 1
+    comment: str | None = None
+
+    @contextlib.contextmanager
+    def open(self) -> Iterator[TextIO]:
+        try:
+            with self.path.open(encoding=self.encoding, newline="") as stream:
+                if stream.read(1) != "\ufeff":
+                    stream.seek(0)
+                yield stream
+        except UnicodeError as error:
+            raise ValueError(f"it is not {self.encoding} text: give its --encoding") from error
+        except LookupError as error:
+            raise ValueError(f"{self.encoding!r} is not the name of a text encoding") from error
+
+    def batches(self, names: list[str]) -> Iterator[Batch]:
+        """Polars splits each block that has one whole row a line; the csv module, the others."""
+        with self.open() as stream:
+            done = sum(1 for _ in itertools.islice(stream, self.start - 1))
+            while block := stream.read(max(BLOCK, 4096 * len(names))) + stream.readline():
+                if (cells := self._regular(block, names)) is not None:
+                    yield Batch(cells, range(done + 1, done + 1 + len(cells)))
+                    done += len(cells)
+                else:
+                    rows, done = self._irregular(block, stream, done)
+                    yield to_batch(rows, names)
+
+    def _regular(self, block: str, names: list[str]) -> pl.DataFrame | None:
+        delimiter = self.options["delimiter"]
+        is_padded = self.options["skipinitialspace"] and '"' in block
+        if self.comment or is_padded or "\n" not in block:
+            return None
+        data = block.encode()
+        try:
+            cells = pl.read_csv(
+                data, has_header=False, separator=delimiter, schema=dict.fromkeys(names, pl.String)
+            )
+        except pl.exceptions.PolarsError:
+            return None
+        codes = np.frombuffer(data, np.uint8)
+        if len(cells) != np.count_nonzero(codes[:-1] == ord("\n")) + 1:
+            return None
+        if cells[names[-1]].has_nulls():  # Polars fills a short row with nulls
+            inner = pl.sum_horizontal(pl.all().str.count_matches(delimiter, literal=True).sum())
+            quoted = cells.select(inner).item() if '"' in block else 0
+            if block.count(delimiter) - quoted != len(cells) * (len(names) - 1):
+                return None
+        if delimiter == " " and any(cells.null_count().row(0)):
+            return None
+        blank = pl.all().str.strip_chars().fill_null("") == ""
+        suspects = cells.filter(cells[names[0]].str.strip_chars().fill_null("") == "")
+        if len(suspects) and suspects.select(pl.all_horizontal(blank).any()).item():
+            return None
+        return cells
+
+    def _irregular(self, block: str, stream: TextIO, done: int) -> tuple[list[Row], int]:
+        lines = io.StringIO(block, newline="").readlines()
+        if self.comment:
+            lines = ["" if line.lstrip().startswith(self.comment) else line for line in lines]
+        rows, reader = [], _reader(itertools.chain(lines, stream), self.options, strict=True)
+        while reader.line_num < len(lines):  # a quoted cell may run on past the block
+            line = done + reader.line_num + 1
+            try:
+                cells = next(reader)
+            except csv.Error as error:
+                raise ValueError(f"line {line} has a stray or unclosed quote ({error})") from None
+            if any(map(str.strip, cells)):
+                rows.append(Row(line, cells))
+        return rows, done + reader.line_num
+
+
+def encoding_of(path: Path) -> str:
+    """The whole of a large file would take thrice its size, so one telling block stands for it."""
+    with path.open("rb") as stream:
+        blocks = iter(lambda: stream.read(BLOCK) + stream.readline(BLOCK), b"")
+        first = next(blocks, b"")
+        sample = next((b for b in itertools.chain([first], blocks) if not b.isascii()), first)
+    whole_units = sample + b"\n" * (len(sample) % 2)
+    match = charset_normalizer.from_bytes(whole_units, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise ValueError("it is not text, xlsx, Parquet or .npy. If it is text, give --encoding")
+    return "utf-8-sig" if match.bom and match.encoding == "utf_8" else match.encoding
+
+
+def first_lines(lines: Iterable[str]) -> list[str]:
+    head, size = [], 0
+    for line in lines:
+        head.append(line)
+        size += len(line)
+        if len(head) >= HEAD_ROWS or (len(head) >= 20 and size > 50_000):
+            break
+    return head
+
+
+def _options(head: list[str], delimiter: str) -> dict[str, Any]:
+    padded = delimiter == " " or any(f'{delimiter} "' in line for line in head)
+    return {"delimiter": delimiter, "skipinitialspace": padded}
+
+
+def _reader(lines: Iterable[str], options: dict[str, Any], strict: bool = False) -> Any:
+    if options["delimiter"] == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, strict=strict, **options)
+
+
+def _rows(lines: list[str], skipped: int, options: dict[str, Any]) -> Iterator[Row]:
+    """The rows that are not blank, each with the number of its first line."""
+    reader = _reader(lines, options)
+    line = skipped + 1
+    for cells in reader:
+        if any(map(str.strip, cells)):
+            yield Row(line, cells)
+        line = skipped + reader.line_num + 1
+
+
+def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
+    """How much of the text this delimiter turns into numbers, then into cells."""
+    rows = list(_rows(head, 0, _options(head, delimiter)))
+    data = body(rows)
+    covered = sum(len(cell.strip()) + 1 for row in data for cell in row.cells if is_number(cell))
+    return covered, sum(len(row.cells) > 1 for row in data or rows)

@@ -1,0 +1,208 @@
+"""Where the table starts among a file's first rows, and which of them names the columns."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from swarmkit.files.cells import is_number, is_word
+from swarmkit.files.table import Batch
+
+HEAD_ROWS = 200
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def is_comment(self) -> bool:
+        return re.match(r"#( |$)", self.cells[0]) is not None
+
+
+class Layout(NamedTuple):
+    header: list[str]
+    first_line: int  # of the data
+    notes: list[str]
+
+
+def body(rows: Iterable[Row]) -> list[Row]:
+    """The rows that are most likely data: those with a number and the usual count of cells."""
+    numeric = [row for row in rows if any(map(is_number, row.cells))]
+    widths = Counter(len(row.cells) for row in reversed(numeric))
+    usual = max(widths, key=widths.__getitem__, default=0)
+    return [row for row in numeric if len(row.cells) == usual]
+
+
+def find_layout(rows: list[Row], header: bool | None) -> Layout:
+    """`rows` are the first that are not blank. `header` says whether the first has the names."""
+    if not rows:
+        raise ValueError("it is empty")
+    data = body(rows)
+    if header is False:
+        return Layout([""] * len(rows[0].cells), rows[0].line, [])
+    if header or not data:
+        start = _next_row(rows, rows[0]).line
+        return Layout(_fitted(rows[0], data or rows[:1]), start, [])
+
+    numeric = _numeric_columns(data)
+    first = next((row for row in data if _is_data(row, numeric)), data[0])
+    above = rows[: rows.index(first)]
+    notes = []
+    if _counts_columns(first, data):
+        names: Row | None = first
+        notes.append(f"The numbers on line {first.line} were read as column names (--no-header).")
+    else:
+        names = _names_row(above, numeric, len(first.cells))
+
+    if names:
+        below = _next_row(rows, names)
+        start = (_next_row(rows, below) if _is_units(below, numeric) else below).line
+    else:
+        start = _start_without_names(above, first, numeric)
+    if skipped := [row.line for row in above if row.line < start and row is not names]:
+        lines = f"Line {skipped[0]} is" if len(skipped) == 1 else f"{len(skipped)} lines are"
+        notes.append(f"{lines} above the data, and not part of it.")
+    return Layout(_fitted(names, data) if names else [""] * len(first.cells), start, notes)
+
+
+def to_batch(rows: Sequence[Row], names: list[str]) -> Batch:
+    """Rows of text as a batch. Each must have a cell for every column, and no more."""
+    width, kept = len(names), []
+    for row in rows:
+        if len(row.cells) == width:
+            kept.append(row)
+        elif len(row.cells) > width and not any(map(str.strip, row.cells[width:])):
+            kept.append(Row(row.line, row.cells[:width]))
+        elif not row.is_comment:
+            raise ValueError(_width_error(row, width))
+    columns = zip(*(row.cells for row in kept), strict=True) if kept else [()] * width
+    cells = pl.DataFrame(dict(zip(names, columns, strict=True)), dict.fromkeys(names, pl.String))
+    return Batch(cells.select(pl.all().replace("", None)), [row.line for row in kept])
+
+
+def _next_row(rows: list[Row], row: Row) -> Row:
+    if row is rows[-1]:
+        raise ValueError("it has no rows of data")
+    return rows[rows.index(row) + 1]
+
+
+def _width_error(row: Row, width: int) -> str:
+    count, start = len(row.cells), " ".join(row.cells)[:40]
+    cells = "1 cell" if count == 1 else f"{count} cells"
+    return f"line {row.line} has {cells} where the other rows have {width}: {start!r}"
+
+
+def _numeric_columns(data: list[Row]) -> list[int]:
+    columns = zip(*(row.cells for row in data), strict=True)
+    return [
+        index
+        for index, cells in enumerate(columns)
+        if sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+    ]
+
+
+def _is_data(row: Row, numeric: list[int]) -> bool:
+    cells = [row.cells[index] for index in numeric]
+    words = sum(map(is_word, cells))
+    return not row.is_comment and sum(map(is_number, cells)) >= max(len(cells) / 2, 2 * words)
+
+
+def _is_units(row: Row, numeric: list[int]) -> bool:
+    """Words under the names of two or more numeric columns, and nothing under the others."""
+    filled = [index for index, cell in enumerate(row.cells) if cell.strip()]
+    return (
+        len(filled) >= 2
+        and set(filled) <= set(numeric)
+        and any(map(is_word, row.cells))
+        and not any(map(is_number, row.cells))
+    )
+
+
+def _counts_columns(first: Row, data: list[Row]) -> bool:
+    """Whether the first row's numbers are names: pandas' `0,1,2`, years, wavelengths."""
+    steps, others = _even_steps(first), [row for row in data if row.line > first.line]
+    if not steps or not others or any(map(_even_steps, others)):
+        return False
+    cells = [cell.strip() for row in others for cell in row.cells]
+    if steps[0] >= 1800 and steps[-1] <= 2100:
+        return 2 * sum(cell.isdecimal() and 1800 <= int(cell) <= 2100 for cell in cells) < len(
+            others
+        )
+    all_fractional = all(any(re.search(r"\d[.,]\d", cell) for cell in row.cells) for row in others)
+    return (len(steps) >= 5 and len(others) >= 5) or (steps[:2] == [0, 1] and all_fractional)
+
+
+def _even_steps(row: Row) -> list[int]:
+    numbers = [cell.strip() for cell in row.cells if is_number(cell)]
+    values = [int(cell) for cell in numbers if cell.isdecimal() and len(cell) < 10]
+    gaps = {after - before for before, after in itertools.pairwise(values)}
+    return values if len(values) == len(numbers) and len(gaps) == 1 and min(gaps) > 0 else []
+
+
+def _names_row(above: list[Row], numeric: list[int], width: int) -> Row | None:
+    """The fullest row that fits the columns; of equals, the top one of the last run of lines."""
+
+    def fits(row: Row) -> bool:
+        cells = _uncommented(row)
+        if not any(map(is_word, cells)) or any(map(str.strip, cells[width:])):
+            return False
+        if len(cells) >= width:
+            return 2 * sum(is_word(cells[index]) for index in numeric[-10:]) >= len(numeric[-10:])
+        return len(cells) == width - 1
+
+    fitting = [row for row in above if fits(row)]
+    fitting = [row for row in fitting if not row.is_comment] or fitting[-1:]
+    most = max((row.filled for row in fitting), default=0)
+    fullest = {row.line: row for row in fitting if row.filled == most}
+    tops = [row for row in fullest.values() if row.line - 1 not in fullest]
+    return tops[-1] if tops else None
+
+
+def _start_without_names(above: list[Row], first: Row, numeric: list[int]) -> int:
+    """Rows with gaps, or of the wrong width, are still data: they must not pass for titles."""
+    start, width = first.line, len(first.cells)
+    for row in itertools.takewhile(lambda row: not row.is_comment, reversed(above)):
+        numbers = sum(map(is_number, row.cells))
+        is_gaps = len(row.cells) == width and not any(is_word(row.cells[i]) for i in numeric)
+        if not ((is_gaps and row.filled > 1) or 2 * numbers > row.filled):
+            if row.filled > 1 and not numbers and row.line + 1 == start:
+                raise ValueError(_width_error(row, width) + ". If it is a title, use --skip")
+            break
+        start = row.line
+    return start
+
+
+def _uncommented(row: Row) -> list[str]:
+    """NumPy writes a header after `# `."""
+    if not row.is_comment:
+        return row.cells
+    first = row.cells[0][2:]
+    return [first, *row.cells[1:]] if first else row.cells[1:]
+
+
+def _fitted(names: Row, data: list[Row]) -> list[str]:
+    """A header one name short leaves out row names (as R does), or an empty last column."""
+    width = len(data[0].cells)
+    header = (
+        names.cells if names.cells[0] == "#" and len(names.cells) == width else _uncommented(names)
+    )
+    if len(header) == width - 1:
+        if not any(row.cells[-1].strip() for row in data):
+            return [*header, ""]
+        labels = [row.cells[0] for row in data]
+        if all(map(is_word, labels)) or labels == [str(n + 1) for n in range(len(labels))]:
+            return ["", *header]
+    if len(header) < width or any(map(str.strip, header[width:])):
+        raise ValueError(
+            _width_error(names, width)
+            + ". If it is a title, use --skip; if commas are decimal marks, --delimiter ';'"
+        )
+    return header[:width]

@@ -1,0 +1,153 @@
+"""Writing every row and column back, with its cluster."""
+
+import codecs
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import attrs
+import polars as pl
+
+from swarmkit.core.arrays import Integers
+from swarmkit.files import workbook
+from swarmkit.files.cells import GRAMMAR
+from swarmkit.files.dataset import Dataset
+from swarmkit.files.table import Dialect, column_names, naming
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.\d+)?$"
+
+
+def check_destination(
+    path: Path, suffixes: Iterable[str] = (), protected: Iterable[str | Path] = ()
+) -> None:
+    """Refuse, before any work is done, a file that cannot or must not be written."""
+    with naming(path):
+        if suffixes and path.suffix.lower() not in suffixes:
+            raise ValueError(f"its name must end in one of {', '.join(suffixes)}")
+        if path.exists() and not path.is_file():
+            raise ValueError("it is not a regular file")
+        if not path.parent.is_dir():
+            raise ValueError(f"there is no folder {str(path.parent)!r}")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise ValueError("there is no permission to write it")
+        if any(_is_same_file(path, other) for other in protected):
+            raise ValueError("it is the input, or another output, and would be overwritten")
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch file that takes `path`'s place once it is complete, and otherwise vanishes."""
+    path = path.resolve()
+    scratch = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+    try:
+        scratch.touch()
+        if path.exists():
+            shutil.copymode(path, scratch)
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]) -> None:
+    """Write the table of `data` with one more column, `cluster`. The suffix picks the format."""
+    path, table = Path(path), data.table
+    check_destination(path, TABLE_SUFFIXES, [table.source])
+    header = [*table.header, column_names([*table.header, "cluster"])[-1]]
+    frames = _labelled(data, data.label_column(labels).alias(header[-1]))
+    with naming(path), replacing(path) as scratch:
+        match path.suffix.lower():
+            case ".xlsx":
+                _check_sheet_size(len(data.kept), len(header))
+                rows = (row for frame in frames for row in _sheet_rows(frame, data))
+                workbook.write_workbook(scratch, header, rows)
+            case ".parquet":
+                with scratch.open("wb") as stream:
+                    pl.concat(_with_numbers(frame, data) for frame in frames).write_parquet(stream)
+            case suffix:
+                _write_delimited(scratch, header, frames, table.dialect, suffix)
+
+
+def _labelled(data: Dataset, labels: pl.Series) -> Iterator[pl.DataFrame]:
+    done = 0
+    for cells, _ in data.table.batches():
+        own, done = labels.slice(done, len(cells)), done + len(cells)
+        if done <= len(labels):
+            yield cells.with_columns(own)
+    if done != len(labels):
+        raise ValueError(f"{data.table.source} changed while it was being clustered")
+
+
+def _write_delimited(
+    path: Path, header: list[str], frames: Iterator[pl.DataFrame], own: Dialect | None, suffix: str
+) -> None:
+    """In the input's own spelling, if it was delimited text too."""
+    dialect = own or Dialect()
+    if suffix == ".tsv" or (suffix == ".csv" and dialect.delimiter == "\t"):
+        dialect = attrs.evolve(dialect, delimiter="\t" if suffix == ".tsv" else ",")
+    titles = pl.DataFrame([[name or None for name in header]], orient="row")
+    encoder = codecs.getincrementalencoder(dialect.encoding)()
+    with path.open("wb") as stream:
+        for group in [titles], frames:
+            for frame in group:
+                text = (frame if own else _defused(frame)).write_csv(
+                    include_header=False,
+                    separator=dialect.delimiter,
+                    line_terminator=dialect.newline,
+                )
+                stream.write(encoder.encode(text))
+
+
+def _defused(frame: pl.DataFrame) -> pl.DataFrame:
+    """Text that a spreadsheet would run as a formula gets a `'` in front."""
+
+    def defuse(cells: pl.Series) -> pl.Series:
+        if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
+            cells = pl.Series(cells.name, [c if c is None else str(c) for c in cells.to_list()])
+        if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            return cells
+        text = cells.cast(pl.String)
+        is_number = text.str.contains(rf"^[+-]({GRAMMAR['.']}|{GRAMMAR[',']})?$")
+        return text.zip_with(is_number | ~text.str.contains(r"^(\s*[-+=@]|[\t\r])"), "'" + text)
+
+    return pl.DataFrame(list(map(defuse, frame)))
+
+
+def _with_numbers(frame: pl.DataFrame, data: Dataset) -> pl.DataFrame:
+    """Features that were text become numbers, in the formats that tell the two apart."""
+    text = [name for name in data.features if frame[name].dtype == pl.String]
+    return frame.with_columns(data.notation.read(frame[text])[0]) if text else frame
+
+
+def _sheet_rows(frame: pl.DataFrame, data: Dataset) -> Iterator[tuple[object, ...]]:
+    """A feature's cell becomes a number if it is one, so `NA` stays; so do `007` and `1e5`."""
+    columns, features = [], set(data.features)
+    for cells, values in zip(frame, _with_numbers(frame, data), strict=True):
+        if cells.dtype == pl.String and cells.name not in features and data.table.dialect:
+            values = cells.str.extract(PLAIN_NUMBER, 0).cast(pl.Float64)
+        elif cells.dtype.is_decimal():
+            values = cells.cast(pl.Float64)
+        pairs = zip(cells.to_list(), values.to_list(), strict=True)
+        columns.append([cell if value is None else value for cell, value in pairs])
+    return zip(*columns, strict=True)
+
+
+def _check_sheet_size(rows: int, columns: int) -> None:
+    if rows > workbook.MAX_ROWS or columns > workbook.MAX_COLUMNS:
+        raise ValueError(
+            f"a sheet holds {workbook.MAX_ROWS:,} rows of {workbook.MAX_COLUMNS:,} columns, "
+            f"not {rows:,} of {columns:,}: write .csv or .parquet"
+        )
+
+
+def _is_same_file(path: Path, other: str | Path) -> bool:
+    try:
+        if other in ("-", "standard input"):  # which may be redirected from `path`
+            return os.path.samestat(path.stat(), os.fstat(0))
+        return path.samefile(other)
+    except OSError:
+        return path.resolve() == Path(other).resolve()

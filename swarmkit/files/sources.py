@@ -1,0 +1,138 @@
+"""From a path, standard input or a sample's name to a Table."""
+
+import atexit
+import gzip
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import polars as pl
+
+from swarmkit.files.arff import is_arff, read_arff
+from swarmkit.files.delimited import Text, encoding_of, read_delimited
+from swarmkit.files.table import BATCH_CELLS, Batch, Table, column_names, naming
+from swarmkit.files.workbook import read_workbook
+
+SAMPLES = ("sample:wine", "sample:iris", "sample:digits")
+SAMPLE_TRUTH = "class"
+
+
+def open_table(
+    source: str | os.PathLike[str],
+    *,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    skip: int = 0,
+    sheet: str | None = None,
+) -> Table:
+    """Open a file, `-` (standard input) or a sample. Its first bytes tell its format."""
+    name = "standard input" if source == "-" else os.fspath(source)
+    with naming(name):
+        if name.startswith("sample:"):
+            return _read_sample(name)
+        path = _rereadable(source)
+        magic = _first_bytes(path)
+        if magic.startswith(b"\x93NUMPY"):
+            return _read_npy(path, name)
+        if magic.startswith(b"PAR1\x15"):
+            return _read_parquet(path, name)
+        if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return read_workbook(path, name, sheet, header, skip)
+        text = Text(path, encoding or encoding_of(path))
+        if is_arff(text):
+            return read_arff(text, name)
+        return read_delimited(text, name, delimiter, header, skip)
+
+
+def _rereadable(source: str | os.PathLike[str]) -> Path:
+    """Rows are read once to cluster and once to write, so a pipe is first copied to disk."""
+    path = Path(source)
+    if source == "-":
+        path = _spooled(sys.stdin.buffer)
+    elif not path.exists():
+        raise ValueError("there is no such file")
+    elif path.is_dir():
+        raise ValueError("it is a folder, not a file")
+    elif not path.is_file():
+        with path.open("rb") as pipe:
+            path = _spooled(pipe)
+    if not _first_bytes(path).startswith(b"\x1f\x8b"):
+        return path
+    try:
+        with gzip.open(path) as unpacked:
+            return _spooled(unpacked)
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise ValueError(f"it is a damaged gzip file ({error})") from error
+
+
+def _spooled(stream: IO[bytes] | gzip.GzipFile) -> Path:
+    with tempfile.NamedTemporaryFile(prefix="swarmkit-", delete=False) as copy:
+        atexit.register(Path(copy.name).unlink, missing_ok=True)
+        shutil.copyfileobj(stream, copy)
+    return Path(copy.name)
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(8)
+
+
+def _read_sample(name: str) -> Table:
+    if name not in SAMPLES:
+        raise ValueError(f"there is no such sample. Try {', '.join(SAMPLES)}")
+    from sklearn import datasets
+
+    sample = getattr(datasets, "load_" + name.removeprefix("sample:"))()
+    frame = pl.DataFrame(sample.data, list(sample.feature_names), orient="row")
+    classes = pl.Series(SAMPLE_TRUTH, sample.target_names[sample.target])
+    return _from_frame(frame.with_columns(classes), name)
+
+
+def _read_parquet(path: Path, source: str) -> Table:
+    try:
+        with path.open("rb") as stream:
+            return _from_frame(pl.read_parquet(stream), source)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise ValueError(f"it is not a Parquet file that can be read ({error})") from error
+
+
+def _read_npy(path: Path, source: str) -> Table:
+    array = np.load(path, mmap_mode="r", allow_pickle=False)
+    if array.dtype.names and array.ndim == 1:
+        return _from_frame(pl.DataFrame(np.array(array)), source)
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biuf" or not array.size:
+        raise ValueError(f"it holds {array.dtype} of shape {array.shape}, not rows of numbers")
+    rows = array.reshape(len(array), -1)
+    header, step = [""] * rows.shape[1], _rows_per_batch(rows.shape[1])
+    dtype = {"f": np.float64, "u": np.uint64}.get(rows.dtype.kind, np.int64)
+
+    def batches() -> Iterator[Batch]:
+        for start in range(0, len(rows), step):
+            block = np.array(rows[start : start + step], dtype, order="F")
+            cells = pl.DataFrame(block, column_names(header), orient="row")
+            yield Batch(cells, range(start + 1, start + 1 + len(cells)))
+
+    return Table(source, header, batches)
+
+
+def _from_frame(frame: pl.DataFrame, source: str) -> Table:
+    header, step = frame.columns, _rows_per_batch(frame.width)
+    frame.columns = column_names(header)
+
+    def batches() -> Iterator[Batch]:
+        for start in range(0, len(frame), step):
+            cells = frame.slice(start, step)
+            yield Batch(cells, range(start + 1, start + 1 + len(cells)))
+
+    return Table(source, header, batches)
+
+
+def _rows_per_batch(width: int) -> int:
+    return max(2048, BATCH_CELLS // max(width, 1))

@@ -1,0 +1,108 @@
+"""What every reader returns: named columns, and rows that can be read again and again."""
+
+import contextlib
+import difflib
+import itertools
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import attrs
+import polars as pl
+
+BATCH_CELLS = 400_000
+
+
+class Batch(NamedTuple):
+    """Consecutive rows, with the number that an editor or a spreadsheet shows beside each."""
+
+    cells: pl.DataFrame
+    lines: Sequence[int]
+
+
+@attrs.frozen
+class Dialect:
+    """How a delimited file is spelled, so that output can be spelled the same way."""
+
+    encoding: str = "utf-8"
+    delimiter: str = ","
+    newline: str = "\n"
+
+
+@attrs.frozen
+class Table:
+    """A file's rows, streamed, so that only its numbers are ever held in memory."""
+
+    source: str
+    header: list[str]  # as written, with "" for a column that has no name
+    batches: Callable[[], Iterator[Batch]]  # whose columns are called `names`
+    line_word: str = "row"
+    dialect: Dialect | None = None  # of CSV and TSV only
+    categories: frozenset[str] = frozenset()  # columns that the file declares are not numbers
+    notes: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return column_names(self.header)
+
+    def find(self, wanted: Iterable[str | int]) -> list[str]:
+        """The columns meant by names, positions from 1, ranges (`2..5`) and lists (`a,b`)."""
+        names, index = self.names, self._index()
+        found = (name for item in wanted for name in self._find(str(item), names, index))
+        return list(dict.fromkeys(found))
+
+    def named(self, wanted: Iterable[str]) -> list[str]:
+        """The columns with these names, in which case, spaces and underscores may differ."""
+        index = self._index()
+        return [
+            index.get(name) or index.get(_folded(name)) or self._refuse(name) for name in wanted
+        ]
+
+    def _index(self) -> dict[str, str]:
+        return {_folded(name): name for name in self.names} | {name: name for name in self.names}
+
+    def _find(self, item: str, names: list[str], index: dict[str, str]) -> list[str]:
+        if name := index.get(item) or index.get(_folded(item)):
+            return [name]
+        if "," in item:
+            return [name for part in item.split(",") for name in self._find(part, names, index)]
+        if not (span := re.fullmatch(r"(\d+)(?:(?:\.\.|-)(\d+))?", item.strip())):
+            return [self._refuse(item)]
+        first, last = int(span[1]), int(span[2] or span[1])
+        if not 1 <= first <= last <= len(names):
+            raise ValueError(f"it has no column {item}: positions run from 1 to {len(names)}")
+        return names[first - 1 : last]
+
+    def _refuse(self, name: str) -> str:
+        near = difflib.get_close_matches(name, self.names, n=1)
+        hint = f"Did you mean {near[0]!r}?" if near else f"It has {listing(self.names)}."
+        raise ValueError(f"it has no column {name!r}. {hint}")
+
+
+@contextlib.contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Say which file an error is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from error
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """Distinct, tidy names: `column_3` where there is none, `x_2` for a second `x`."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        stem = " ".join(unicodedata.normalize("NFC", cell).split()) or f"column_{position}"
+        choices = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
+        names[next(name for name in choices if name not in names)] = None
+    return list(names)
+
+
+def listing(items: Sequence[str], limit: int = 20) -> str:
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + more
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_]|-(?!\d)", "", unicodedata.normalize("NFKC", name)).casefold()
