@@ -13,8 +13,11 @@ GRAMMAR = {
     r"(?:[eE][+-]?\d+)?"
     for mark, group in THOUSANDS.items()
 }
-UNIT = r"([$€£¥%]|(?:[km]?g|[kcm]?m|m?s|min|h|m?[lL]|°[CF])$)"
-_NUMBER = re.compile(rf"[-+−($€£¥]{{0,2}}(?:{GRAMMAR['.']}|{GRAMMAR[',']})(?:[-)]|\s?[%€])?")
+MEASURE = r"(?:[km]?g|[kcm]?m|m?s|min|h|m?[lL]|°[CF])"
+UNIT = rf"([$€£¥%]|{MEASURE}$)"
+_NUMBER = re.compile(
+    rf"[-+−($€£¥]{{0,2}}(?:{GRAMMAR['.']}|{GRAMMAR[',']})(?:[-)]|\s?[%€]|\s{MEASURE})?"
+)
 
 
 def is_number(cell: str) -> bool:
@@ -36,7 +39,7 @@ def tidy(cells: pl.Series) -> pl.Series:
 class Notation:
     """How one file writes its numbers."""
 
-    decimal: str | None  # None where nothing shows it: then only plain numbers are read
+    decimal: str | None  # None where nothing shows it: then `1,234` is not read
     units: dict[str, str]  # by column: the `%` or `kg` in each of its cells
 
     @classmethod
@@ -83,10 +86,8 @@ class Notation:
         return text.cast(pl.Float64, strict=False)
 
     def _written(self, text: pl.Series, unit: str | None) -> pl.Series:
-        bare = _bare(text, unit)
-        if self.decimal:
-            bare = bare.str.extract(f"^[+-]?{GRAMMAR[self.decimal]}$", 0)
-            bare = bare.str.replace_all(f"[{THOUSANDS[self.decimal]}]", "")
+        bare = _bare(text, unit).str.extract(f"^[+-]?{GRAMMAR[self.decimal or '.']}$", 0)
+        bare = bare.str.replace_all(f"[{THOUSANDS.get(self.decimal or '', SPACES)}]", "")
         values = self._plain(bare)
         return values.set(~values.is_finite().fill_null(False), None)
 

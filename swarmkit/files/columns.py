@@ -31,6 +31,8 @@ def role_of(heading: str, cells: pl.Series, values: pl.Series) -> str | None:
     """Why a column of numbers is not a feature, if it is not. `cells` are its first cells."""
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", heading))).lower()
     values = values.drop_nulls()
+    if values.is_empty():
+        return None
     if DATE.fullmatch(words) and values.gt(10_000).all():
         return "date"
     if not _is_whole(values.head(100)):

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from swarmkit.core.arrays import Array, Floats, Integers
-from swarmkit.files.cells import Notation, tidy
+from swarmkit.files.cells import Notation, is_number, tidy
 from swarmkit.files.columns import is_row_label, kind_of, role_of
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.sources import SAMPLE_TRUTH, SAMPLES, open_table
@@ -104,7 +104,7 @@ def scan_table(table: Table, names: list[str], truth: str | None, decimal: str |
             sample = cells.head(max(20, SAMPLE_CELLS // cells.width))
             types = cells.schema
             names = [name for name in names if _holds_numbers(types[name])]
-            semicolons = table.dialect is None or table.dialect.delimiter != ","
+            semicolons = table.dialect is not None and table.dialect.delimiter != ","
             notation = Notation.of(sample[names], decimal, semicolons)
         values, word_rows = notation.read(cells[names])
         for name, rows in word_rows.items():
@@ -205,18 +205,24 @@ def _not_features(table: Table, scan: Scan) -> dict[str, str]:
     reasons, readable = {}, set(scan.numbers.columns)
     for heading, cells in zip(table.header, scan.sample, strict=True):
         name = cells.name
-        if name not in readable or name in table.categories:
+        if name not in readable or name in table.categories or _is_text(scan, cells):
             reasons[name] = kind_of(cells)
-        elif (values := scan.numbers[name]).count() < scan.words[name]:
-            reasons[name] = kind_of(cells)
-        elif not values.count():
+        elif not scan.numbers[name].count() + scan.words[name]:
             reasons[name] = "empty"
-        elif role := role_of(heading, cells, values):
+        elif role := role_of(heading, cells, scan.numbers[name]):
             reasons[name] = role
     features = [name for name in table.names if name not in reasons]
     if features[:1] == table.names[:1] and is_row_label(table.header, scan.numbers[features]):
         reasons[features[0]] = "identifier"
     return reasons
+
+
+def _is_text(scan: Scan, cells: pl.Series) -> bool:
+    """Mostly words. Numbers in a notation that is not the file's are an error, and not text."""
+    if scan.words[cells.name] <= scan.numbers[cells.name].count():
+        return False
+    written = tidy(cells).drop_nulls()
+    return 2 * sum(map(is_number, written)) <= len(written)
 
 
 def _ends_in_totals(scan: Scan, features: list[str]) -> bool:

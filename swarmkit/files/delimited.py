@@ -14,13 +14,13 @@ import charset_normalizer
 import numpy as np
 import polars as pl
 
-from swarmkit.files.cells import is_number
+from swarmkit.files.cells import is_number, is_word
 from swarmkit.files.layout import HEAD_ROWS, Row, body, find_layout, to_batch
 from swarmkit.files.table import Batch, Dialect, Table, column_names
 
-BLOCK = 1 << 21
-DELIMITERS = "\t,;| "
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+BLOCK, BLOCK_PER_COLUMN = 1 << 21, 1 << 13  # characters
+DELIMITERS = ",\t;| "
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 ENCODINGS += [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)] + ["gb18030"]
 
 csv.field_size_limit(max(csv.field_size_limit(), BLOCK))
@@ -37,7 +37,7 @@ def read_delimited(
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
     if delimiter is not None and len(delimiter) != 1:
         raise ValueError(f"the delimiter is one character, 'tab' or 'space', not {delimiter!r}")
-    delimiter = delimiter or max(DELIMITERS, key=lambda choice: _fit(head, choice))
+    delimiter = delimiter or _delimiter(head)
     options = _options(head, delimiter)
     layout = find_layout(list(_rows(head, skip, options)), header)
     text = attrs.evolve(text, options=options, start=layout.first_line)
@@ -78,7 +78,9 @@ class Text:
         """Polars splits each block that has one whole row a line; the csv module, the others."""
         with self.open() as stream:
             done = sum(1 for _ in itertools.islice(stream, self.start - 1))
-            while block := stream.read(max(BLOCK, 4096 * len(names))) + stream.readline():
+            while (
+                block := stream.read(max(BLOCK, BLOCK_PER_COLUMN * len(names))) + stream.readline()
+            ):
                 if (cells := self._regular(block, names)) is not None:
                     yield Batch(cells, range(done + 1, done + 1 + len(cells)))
                     done += len(cells)
@@ -174,9 +176,23 @@ def _rows(lines: list[str], skipped: int, options: dict[str, Any]) -> Iterator[R
         line = skipped + reader.line_num + 1
 
 
-def _fit(head: list[str], delimiter: str) -> tuple[int, int]:
-    """How much of the text this delimiter turns into numbers, then into cells."""
+def _delimiter(head: list[str]) -> str:
+    lines = [line.strip() for line in head if line.strip()]
+    has_one_name = lines and not re.search(r"[\t,;|]", lines[0])
+    if has_one_name and not any(is_word(line) or " " in line for line in lines[1:]):
+        return ";" if any("," in line for line in lines) else ","  # one column
+    return max(DELIMITERS, key=lambda delimiter: _fit(head, delimiter))
+
+
+def _fit(head: list[str], delimiter: str) -> tuple[bool, float, int]:
+    """Whether this delimiter gives a name to each column, and how many digits it makes numbers."""
     rows = list(_rows(head, 0, _options(head, delimiter)))
-    data = body(rows)
-    covered = sum(len(cell.strip()) + 1 for row in data for cell in row.cells if is_number(cell))
-    return covered, sum(len(row.cells) > 1 for row in data or rows)
+    data = [row for row in body(rows) if len(row.cells) > 1]
+    if not data:
+        return False, 0, sum(len(row.cells) > 1 for row in rows if delimiter != " ")
+    numbers = "".join(cell for row in data for cell in row.cells if is_number(cell))
+    digits = sum(map(str.isdigit, numbers))
+    if delimiter == " ":  # which also splits any text
+        return False, digits / 2, 0
+    above = rows[: rows.index(data[0])]
+    return any(len(row.cells) == len(data[0].cells) for row in above), digits, 0

@@ -55,13 +55,11 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     numeric = _numeric_columns(data)
     first = next((row for row in data if _is_data(row, numeric)), data[0])
     above = rows[: rows.index(first)]
+    has_numeric_names = _counts_columns(first, data)
+    names = first if has_numeric_names else _names_row(above, numeric, len(first.cells))
     notes = []
-    if _counts_columns(first, data):
-        names: Row | None = first
-        notes.append(f"The numbers on line {first.line} were read as column names (--no-header).")
-    else:
-        names = _names_row(above, numeric, len(first.cells))
-
+    if names and any(map(is_number, names.cells)):
+        notes.append(f"Line {names.line} was read as the header. If it is data, use --no-header.")
     if names:
         below = _next_row(rows, names)
         start = (_next_row(rows, below) if _is_units(below, numeric) else below).line
@@ -129,13 +127,15 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
 def _counts_columns(first: Row, data: list[Row]) -> bool:
     """Whether the first row's numbers are names: pandas' `0,1,2`, years, wavelengths."""
     steps, others = _even_steps(first), [row for row in data if row.line > first.line]
-    if not steps or not others or any(map(_even_steps, others)):
+    if not steps or not others:
         return False
     cells = [cell.strip() for row in others for cell in row.cells]
     if steps[0] >= 1800 and steps[-1] <= 2100:
         return 2 * sum(cell.isdecimal() and 1800 <= int(cell) <= 2100 for cell in cells) < len(
             others
         )
+    if any(len(_even_steps(row)) == len(steps) for row in others):
+        return False
     all_fractional = all(any(re.search(r"\d[.,]\d", cell) for cell in row.cells) for row in others)
     return (len(steps) >= 5 and len(others) >= 5) or (steps[:2] == [0, 1] and all_fractional)
 

@@ -66,8 +66,7 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
                 rows = (row for frame in frames for row in _sheet_rows(frame, data))
                 workbook.write_workbook(scratch, header, rows)
             case ".parquet":
-                with scratch.open("wb") as stream:
-                    pl.concat(_with_numbers(frame, data) for frame in frames).write_parquet(stream)
+                _write_parquet(scratch, header, (_with_numbers(frame, data) for frame in frames))
             case suffix:
                 _write_delimited(scratch, header, frames, table.dialect, suffix)
 
@@ -80,6 +79,14 @@ def _labelled(data: Dataset, labels: pl.Series) -> Iterator[pl.DataFrame]:
             yield cells.with_columns(own)
     if done != len(labels):
         raise ValueError(f"{data.table.source} changed while it was being clustered")
+
+
+def _write_parquet(path: Path, header: list[str], frames: Iterator[pl.DataFrame]) -> None:
+    whole = pl.concat(frames, rechunk=False)
+    if all(header) and len(set(header)) == len(header):
+        whole.columns = header
+    with path.open("wb") as stream:
+        whole.write_parquet(stream)
 
 
 def _write_delimited(

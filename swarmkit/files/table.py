@@ -94,6 +94,8 @@ def column_names(header: Iterable[str]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         stem = " ".join(unicodedata.normalize("NFC", cell).split()) or f"column_{position}"
+        if re.fullmatch(r"\*|\^.*\$", stem):  # which Polars would take for a pattern
+            stem += "_"
         choices = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
         names[next(name for name in choices if name not in names)] = None
     return list(names)

@@ -67,7 +67,7 @@ def _sheets(path: Path, wanted: str | None) -> dict[str, list[list[Any]]]:
 
     try:
         with path.open("rb") as stream:
-            book = calamine.CalamineWorkbook.from_filelike(stream)
+            book = calamine.CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
         if wanted is not None and wanted not in book.sheet_names:
             raise ValueError(f"it has no sheet {wanted!r}, only {listing(book.sheet_names)}")
         return {

@@ -1,0 +1,167 @@
+import csv
+import gzip
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from swarmkit.files import delimited, load, open_table
+
+CLEAN = "name,x,y\nRené,1.5,2000\nZoë,-2.25,30\nBob,3,1234.5\n"
+X = [[1.5, 2000], [-2.25, 30], [3, 1234.5]]
+SPELLINGS = {
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "no final line end": CLEAN.strip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "bars": CLEAN.replace(",", "|"),
+    "padding": CLEAN.replace(",", ", "),
+    "padded quotes": 'name, "x", "y"\n"a, b", "1.5", 2000\nc, -2.25, 30\nd, 3, "1234.5"\n',
+    "aligned": "name    x      y\nRené    1.5    2000\n Zoë   -2.25\t30\nBob     3   1234.5  \n",
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "thousands points": "name;x;y\na;1,5;2.000\nb;-2,25;30\nc;3;1.234,5\n",
+    "thousands spaces": "name;x;y\na;1,5;2\u00a0000\nb;-2,25;30\nc;3;1\u00a0234,5\n",
+    "thousands commas": 'name,x,y\na,1.5,"2,000"\nb,-2.25,30\nc,3,"1,234.5"\n',
+    "money": 'name,x,y\na,1.5,"$2,000"\nb,(2.25),$30\nc,3,$1234.5\n',
+    "units": "name\tx\ty\na\t1.5 kg\t2000%\nb\t−2.25 kg\t30%\nc\t3 kg\t1234.5%\n",
+    "title": "Sales, by region\n\n" + CLEAN,
+    "padded title": "Report 2024,,\n,,\n" + CLEAN,
+    "comments": "# exported\n# by 2 people\n" + CLEAN + "# end\n",
+    "group names": "Who,Values,\n" + CLEAN,
+    "units row": CLEAN.replace("y\n", "y\n,kg,m\n"),
+    "excel hint": "sep=;\n" + CLEAN.replace(",", ";"),
+    "empty rows": CLEAN.replace("30\n", "30\n\n   \n,,\n") + "\n,,\n",
+    "trailing delimiter": CLEAN.replace("\n", ",\n"),
+    "no name for row names": CLEAN.replace("name,", ""),
+    "line break in a name": CLEAN.replace("name", '"full\nname"'),
+    "numpy header": "# x y\n1.5 2e3\n-2.25 30\n3 1234.5\n",
+    "numbers inside text": "name,x,y\nLot 1200 B,1.5,2000\nLot 1300 C,-2.25,30\nA 1 B,3,1234.5\n",
+    "totals": CLEAN + "Total,2.25,3264.5\n",
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, spelling):
+    data = load(saved(SPELLINGS[spelling]))
+    assert (data.features, data.X.tolist()) == (["x", "y"], X)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings_give_the_same_text(saved, encoding):
+    text = CLEAN.replace("name,x", "Stück,Größe")
+    data = load(saved(text, encoding=encoding))
+    assert (data.table.names, data.X.tolist()) == (["Stück", "Größe", "y"], X)
+
+
+def test_an_accent_far_into_a_large_windows_file_is_read(saved, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK", 256)
+    path = saved("name,x\n" + "plain,1\n" * 200 + "Café Müller,2\n", encoding="cp1252")
+    assert load(path, truth="name").classes == ["plain", "Café Müller"]
+
+
+def test_the_encoding_can_be_given(saved):
+    path = saved("рост,вес\n1,2\n3,5\n", encoding="koi8-r")
+    assert load(path, encoding="koi8-r").features == ["рост", "вес"]
+    with pytest.raises(ValueError, match="not utf-8 text: give its --encoding"):
+        load(path, encoding="utf-8")
+    with pytest.raises(ValueError, match="not the name of a text encoding"):
+        load(path, encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1,2\n3,5\n", ["column_1", "column_2"], 2),
+        ("?,?\n,4\n1,2\n3,5\n4,4\n", ["column_1", "column_2"], 5),
+        ("a,NA,NA\nb,1,2\nc,3,5\n", ["column_1", "column_2", "column_3"], 3),
+        ("0,1\n0.5,2.5\n1.5,3.5\n", ["0", "1"], 2),
+        ("0,1\n5,2\n1,7\n", ["column_1", "column_2"], 3),
+        ("land,2019,2020\na,1,5\nb,7,3\n", ["land", "2019", "2020"], 2),
+        ("*,^y$\n1,2\n3,5\n", ["*_", "^y$_"], 2),
+        ("RI,Na\n1,2\n3,5\n", ["RI", "Na"], 2),
+        ("x,x,\n1,2,7\n3,5,1\n", ["x", "x_2", "column_3"], 2),
+        ("x\n1,5\n2\n3,25\n", ["x"], 3),
+    ],
+)
+def test_a_header_is_told_from_data(saved, text, names, rows):
+    data = load(saved(text))
+    assert (data.table.names, len(data.kept)) == (names, rows)
+
+
+def test_the_layout_can_be_given(saved):
+    path = saved("3,2\n7,1\n4,5\n6,6\n")
+    assert load(path, skip=1, header=True).features == ["7", "1"]
+    assert load(path, skip=1, header=False).X.tolist() == [[7, 1], [4, 5], [6, 6]]
+    assert load(path, delimiter=";").X.ravel().tolist() == [3.2, 7.1, 4.5, 6.6]
+
+
+def test_an_ambiguous_mark_is_asked_about(saved):
+    path = saved("x;y\n1.234;5\n56;7\n")
+    with pytest.raises(ValueError, match=r"'1\.234' in column 'x' could have decimals or thous"):
+        load(path)
+    assert load(path, decimal=",").X[0, 0] == 1234
+    assert load(path, decimal=".").X[0, 0] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "it is empty"),
+        ("x,y\n", "no rows of data"),
+        ("a,b\nu,v\n", "no column of numbers"),
+        ("x,y\n1,2\n\n3,oops\n5,6\n", r"line 4 \(data row 2\) has 'oops' in column 'y'"),
+        ("x,y\n1,oops\n3,4\n5,6\n", "line 2 .* has 'oops'"),
+        ("oops,2,9\n3,4,1\n5,6,2\n7,8,0\n", "line 1 has 'oops'"),
+        ("x,y\n1,2\n3,inf\n5,6\n", "line 3 .* has 'inf'"),
+        ("x;y\n1,5;2.5\n3,5;4.5\n5,5;6,5\n", r"has '2\.5'"),
+        ("x,y\n1,5 kg\n2,300 g\n3,7 kg\n", "has '300 g'"),
+        ("x,y\n1,2\n3\n5,6\n", "line 3 has 1 cell where the other rows have 2"),
+        ("x,y\n1,2\n3,4,9\n5,6\n", "line 3 has 3 cells"),
+        ("1,2\n3,4,9\n5,6,7\n8,1,1\n", "line 1 has 2 cells|line 2 has 3 cells"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "line 1 has 2 cells where the other rows have 4"),
+        ('x,y,t\n1,2,a\n3,4,"open\n5,6,b\n', "line 3 has a stray or unclosed quote"),
+    ],
+)
+def test_a_faulty_file_gets_a_message_that_names_the_cause(saved, text, message):
+    with pytest.raises(ValueError, match=f"data.csv: .*({message})"):
+        load(saved(text))
+
+
+def test_standard_input_and_gzip_are_read(tmp_path, monkeypatch):
+    packed = gzip.compress(CLEAN.encode())
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(packed)))
+    assert load("-").X.tolist() == X
+
+
+def test_a_name_with_brackets_is_not_a_pattern(saved):
+    assert load(saved(CLEAN, "data[1]*.csv")).X.tolist() == X
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.text('ab ,"\n\r;é', max_size=6), min_size=1, max_size=30), st.integers(8, 80))
+def test_cells_equal_the_csv_modules_wherever_blocks_end(tmp_path_factory, texts, block):
+    rows = [[str(number), f"t{text}", text] for number, text in enumerate(texts)]
+    path = tmp_path_factory.getbasetemp() / "blocks.csv"
+    with path.open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([["n", "a", "b"], *rows])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BLOCK", block)
+        patch.setattr(delimited, "BLOCK_PER_COLUMN", 1)
+        table = open_table(path, encoding="utf-8", delimiter=",", header=True)
+        read = [[c or "" for c in row] for cells, _ in table.batches() for row in cells.rows()]
+    assert read == rows
+
+
+def test_every_float_is_read_exactly_across_blocks(saved, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK", 256)
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(2000, 3)) * 10.0 ** rng.integers(-30, 30, (2000, 3))
+    lines = [",".join(map(repr, row)) for row in values.tolist()]
+    lines[1500] = "NA,1,1"
+    assert np.array_equal(load(saved("\n".join(lines))).X, np.delete(values, 1500, axis=0))
+    lines[1800] = "1,x,1"
+    with pytest.raises(ValueError, match="line 1801 has 'x'"):
+        load(saved("\n".join(lines)))
