@@ -67,11 +67,13 @@ def _sheets(path: Path, wanted: str | None) -> dict[str, list[list[Any]]]:
 
     try:
         with path.open("rb") as stream:
-            book = calamine.CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+            book = calamine.CalamineWorkbook.from_filelike(stream)
         if wanted is not None and wanted not in book.sheet_names:
             raise ValueError(f"it has no sheet {wanted!r}, only {listing(book.sheet_names)}")
         return {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in ([wanted] if wanted else book.sheet_names)
         }
     except calamine.CalamineError as error:
