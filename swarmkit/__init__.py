@@ -1,1 +1,80 @@
 """Metaheuristic clustering and optimisation."""
+
+import importlib
+from typing import Any
+
+from swarmkit.api import cluster, maximize, minimize, solve, start
+from swarmkit.clustering.minkowski import Minkowski
+from swarmkit.clustering.objective import ClusterObjective, Index
+from swarmkit.clustering.partitioner import Partitioner
+from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.budget import Budget
+from swarmkit.core.errors import Interrupted, Unsuitable
+from swarmkit.core.handler import CompiledHandler, ConstraintHandler
+from swarmkit.core.history import History
+from swarmkit.core.optimizer import AskTell, Optimizer
+from swarmkit.core.parameters import parameter
+from swarmkit.core.population import Population, Solution
+from swarmkit.core.problem import Compiled, Moves, Objective, Problem
+from swarmkit.core.result import Progress, Result
+from swarmkit.core.run import Run, settle
+from swarmkit.core.space import Box, Labels, Space
+from swarmkit.functions.problem import FunctionProblem
+from swarmkit.parts import handler, index, indices, objective, optimizer, optimizers, register
+from swarmkit.registry.hooks import hookimpl
+
+__all__ = [
+    "Array",
+    "AskTell",
+    "Box",
+    "Budget",
+    "ClusterObjective",
+    "ClusterResult",
+    "ClusteringProblem",
+    "Compiled",
+    "CompiledHandler",
+    "ConstraintHandler",
+    "Floats",
+    "FunctionProblem",
+    "History",
+    "Index",
+    "Interrupted",
+    "Labels",
+    "Minkowski",
+    "Moves",
+    "Objective",
+    "Optimizer",
+    "Partitioner",
+    "Population",
+    "Problem",
+    "Progress",
+    "Result",
+    "Run",
+    "Solution",
+    "Space",
+    "Unsuitable",
+    "cluster",
+    "handler",
+    "hookimpl",
+    "index",
+    "indices",
+    "maximize",
+    "minimize",
+    "objective",
+    "optimizer",
+    "optimizers",
+    "parameter",
+    "register",
+    "settle",
+    "solve",
+    "start",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # These load Numba or scikit-learn, so they wait until they are asked for.
+    if name in ("kernels", "metrics", "sklearn", "testing"):
+        return importlib.import_module(f"swarmkit.{name}")
+    raise AttributeError(f"module 'swarmkit' has no attribute {name!r}")

@@ -238,6 +238,12 @@ def sqrt(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def power(_: Any, base: Any, exponent: Any) -> Any:
+    """`base ** exponent`. It works lane by lane, so it is slow."""
+    return _common_type(base, exponent)(base, exponent), _lowering(_llvm("pow"))
+
+
+@intrinsic
 def minimum(_: Any, a: Any, b: Any) -> Any:
     """The lesser in each lane; `b` where either is NaN."""
     return _common_type(a, b)(a, b), _lowering(_extreme("<"))

@@ -6,6 +6,7 @@ the kernels it calls. It also numbers its files, so two first runs at once can s
 
 import functools
 import hashlib
+import inspect
 import logging
 import pickle
 import sys
@@ -16,6 +17,8 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
 
 log = logging.getLogger("swarmkit.compiling")
 
@@ -23,9 +26,10 @@ log = logging.getLogger("swarmkit.compiling")
 class KernelCache(FunctionCache):
     """One file per signature, named after the source of everything the kernel can call."""
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, role: str) -> None:
         super().__init__(function)
-        self._cache_file = _Files(self._cache_path, self._impl.filename_base, function.__module__)
+        stem = f"{self._impl.filename_base}.{role}"
+        self._cache_file = _Files(self._cache_path, stem, function.__module__)
 
 
 class _Files(IndexDataCacheFile):
@@ -69,8 +73,8 @@ def _callee_modules(module: ModuleType) -> Iterator[str]:
         if isinstance(member, ModuleType):
             if not is_package and member.__name__.partition(".")[0] in (package, "swarmkit"):
                 yield member.__name__
-        elif type(member).__module__.startswith("numba.") and "__wrapped__" in dir(member):
-            yield member.__wrapped__.__module__
+        elif isinstance(member, Dispatcher | _Intrinsic):
+            yield inspect.unwrap(member).__module__
 
 
 @functools.cache

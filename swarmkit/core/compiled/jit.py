@@ -1,28 +1,48 @@
 """The decorators that compile kernels: no GIL, NumPy's division, cached on disk."""
 
 import contextlib
+import functools
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-import numba
+from numba import types
+from numba.core import event
+from numba.core.registry import CPUDispatcher
 
+from swarmkit.core import clock
 from swarmkit.core.compiled.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _Variant(CPUDispatcher):
+    def __init__(self, function: Any, options: dict[str, Any], role: str) -> None:
+        super().__init__(function, targetoptions=options)
+        with contextlib.suppress(RuntimeError):  # typed at a prompt, or nowhere to write
+            self._cache = KernelCache(function, role)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile once more for each constant that a caller passes.
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Kernel(_Variant):
+    """What Python calls. Other kernels get a variant without the wrapper that converts Python's
+    arguments, which often takes longer to compile than the kernel itself."""
+
+    @functools.cached_property
+    def native(self) -> _Variant:
+        return _Variant(self.py_func, self.targetoptions | {"no_cpython_wrapper": True}, "native")
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self.native)
+
+
 def compiler(**options: Any) -> Callable[[Function], Function]:
     """A decorator like `kernel`, with further options for `numba.njit`."""
-
-    def decorate(function: Function) -> Function:
-        dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(
-            function
-        )
-        with contextlib.suppress(RuntimeError):  # typed at a prompt, or nowhere to write
-            dispatcher._cache = KernelCache(function)
-        return dispatcher
-
-    return decorate
+    options |= {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return lambda function: cast(Any, _Kernel(function, options, "python"))
 
 
 kernel = compiler(_nrt=True)
@@ -33,3 +53,22 @@ leaf = compiler(_nrt=False)
 
 inlined = compiler(_nrt=False, forceinline=True)
 """Like `leaf`, for a small function that every caller should absorb."""
+
+
+class _StopTheClock(event.Listener):
+    """Keeps compiling out of `max_seconds`, so that a first run searches as long as any other."""
+
+    _depth, _since = 0, 0.0
+
+    def on_start(self, _: Any) -> None:
+        if self._depth == 0:
+            self._since = clock.now()
+        self._depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self._depth -= 1
+        if self._depth == 0:
+            clock.stopped_for.value += clock.now() - self._since
+
+
+event.register("numba:compiler_lock", _StopTheClock())

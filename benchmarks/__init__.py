@@ -1,0 +1,1 @@
+"""Benchmarks. Each topic is a module that prints Markdown: `python -m benchmarks.TOPIC`."""

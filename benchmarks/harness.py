@@ -1,0 +1,57 @@
+"""What the topics share: arguments, data, timing and Markdown."""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+IMAGES = Path(__file__).parent.parent / "docs" / "images"
+
+
+def data_dir() -> Path:
+    """The folder given as --data-dir, which holds uci/, mssc/ and shapes/."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--data-dir", type=Path, required=True)
+    return parser.parse_known_args()[0].data_dir
+
+
+def load(name: str) -> tuple[np.ndarray, np.ndarray | None]:
+    """The raw features of a set such as "uci/wine", and its `class` column if it has one."""
+    cells = np.loadtxt(data_dir() / f"{name}.csv", dtype=str, delimiter=",")
+    if cells[0, -1] == "class":
+        return cells[1:, :-1].astype(float), cells[1:, -1]
+    return cells[1:].astype(float), None
+
+
+def timed(work: Callable[[], Any], repeats: int = 1, warm: bool = False) -> tuple[float, Any]:
+    """The median seconds of some calls, and what the last one returned."""
+    if warm:
+        work()
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        outcome = work()
+        seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds), outcome
+
+
+def section(title: str, method: str) -> None:
+    """Start a section with how its figures are measured."""
+    print(f"## {title}\n\n{' '.join(method.split())}\n", flush=True)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print a table. Floats get three significant digits; format others yourself."""
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(_cell, row)), "|")
+    print(flush=True)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
+    return str(value)

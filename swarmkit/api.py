@@ -1,0 +1,182 @@
+"""`solve`, and its thin fronts `cluster`, `minimize` and `maximize`."""
+
+import contextlib
+import secrets
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+
+from swarmkit import parts
+from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.budget import Budget
+from swarmkit.core.errors import Unsuitable, unknown
+from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.loop import Callback, complete
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.parameters import check
+from swarmkit.core.problem import Objective, Problem
+from swarmkit.core.result import Result
+from swarmkit.core.run import Run, settle
+from swarmkit.core.threads import available_threads
+from swarmkit.functions.problem import Constraints, Function, FunctionProblem
+
+Recipe = str | Optimizer | type[Optimizer]
+Seed = int | np.random.Generator | None
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every front passes on to `solve`."""
+
+    seed: Seed
+    max_evaluations: int | None
+    max_seconds: float | None
+    target: float | None
+    handler: str | ConstraintHandler
+    threads: int | None
+    callback: Callback | None
+
+
+def start(
+    problem: Problem,
+    optimizer: Recipe = "auto",
+    *,
+    seed: Seed = None,
+    max_evaluations: int | None = None,
+    max_seconds: float | None = None,
+    target: float | None = None,
+    handler: str | ConstraintHandler = "deb",
+    threads: int | None = None,
+) -> Run:
+    """A run that has not yet taken a step, for callers who advance it themselves."""
+    if not isinstance(problem, Problem):
+        raise TypeError(f"problem must be a swarmkit.Problem, not a {type(problem).__name__}")
+    if threads is not None:
+        check("threads", threads, "int", at_least=1, at_most=1024)
+    budget = _budget(max_evaluations, max_seconds, target, problem.maximize)
+    method, ordering = parts.optimizer(optimizer), parts.handler(handler)
+    try:
+        run = Run(method, problem, budget, ordering, _seed(seed), threads or available_threads())
+    except Unsuitable as refusal:
+        fitting = ", ".join(_fitting(problem, budget))
+        raise Unsuitable(f"{refusal}. These fit the problem: {fitting or 'none'}.") from None
+    if problem.start:
+        if not run.optimizer.iterative:
+            raise Unsuitable(f"{run.optimizer.name} takes no starting point")
+        run.receive(problem.start)
+    return run
+
+
+def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Options]) -> Result:
+    """Run an optimizer on any Problem.
+
+    The first of `max_evaluations`, `max_seconds` and `target` to be reached stops the run; with no
+    limit, the optimizer's own rule does. `callback` gets a Progress now and then, and stops the
+    run by returning True. The same `seed` gives the same result for any number of `threads`.
+    """
+    for name in options.keys() - Options.__annotations__:
+        raise TypeError(unknown("keyword", name, Options.__annotations__))
+    settings: dict[str, Any] = dict(options)
+    callback = settings.pop("callback", None)
+    if callback is not None and not callable(callback):
+        raise TypeError(f"callback must be a function, not {callback!r}")
+    return complete(start(problem, optimizer, **settings), callback)
+
+
+def cluster(
+    X: Any,
+    k: int | None = None,
+    optimizer: Recipe = "auto",
+    *,
+    objective: Any = "sse",
+    sample_weight: Any = None,
+    init: Any = None,
+    **options: Unpack[Options],
+) -> ClusterResult:
+    """Split the rows of X into k clusters, or find their number if k is None.
+
+    Features are used as they are, never rescaled. `init` gives starting centres. The other
+    keywords are those of `solve`.
+    """
+    problem = ClusteringProblem(X, k, parts.objective(objective), sample_weight, init)
+    result = solve(problem, optimizer, **options)
+    assert isinstance(result, ClusterResult)
+    return result
+
+
+class FunctionOptions(Options, total=False):
+    """The keywords of `minimize` and `maximize`."""
+
+    inequalities: Constraints
+    equalities: Constraints
+    x0: Any
+    integrality: Any
+    vectorized: bool
+
+
+def minimize(
+    f: Function | Objective,
+    bounds: Any,
+    optimizer: Recipe = "auto",
+    **options: Unpack[FunctionOptions],
+) -> Result:
+    """Find the least value of f(x), given a (lower, upper) pair for each variable.
+
+    `inequalities` are g(x) <= 0 and `equalities` are abs(h(x)) <= 1e-4; each function returns a
+    number or an array. Any of them may be plain Python or `@numba.njit`. With `vectorized` they
+    take one candidate per row. `x0` is a starting point, and `integrality` marks whole-number
+    variables. The other keywords are those of `solve`.
+    """
+    return _optimize(f, bounds, optimizer, dict(options), maximize=False)
+
+
+def maximize(
+    f: Function | Objective,
+    bounds: Any,
+    optimizer: Recipe = "auto",
+    **options: Unpack[FunctionOptions],
+) -> Result:
+    """Like `minimize`, for the greatest value. `target` and the history keep f's sign."""
+    return _optimize(f, bounds, optimizer, dict(options), maximize=True)
+
+
+def _optimize(
+    f: Any, bounds: Any, optimizer: Recipe, options: dict[str, Any], maximize: bool
+) -> Result:
+    for name in options.keys() - FunctionOptions.__annotations__:
+        raise TypeError(unknown("keyword", name, FunctionOptions.__annotations__))
+    of_problem = {name: options.pop(name) for name in options.keys() - Options.__annotations__}
+    return solve(FunctionProblem(f, bounds, maximize=maximize, **of_problem), optimizer, **options)
+
+
+def _budget(evaluations: Any, seconds: Any, target: Any, maximize: bool) -> Budget:
+    if isinstance(evaluations, float) and evaluations.is_integer():  # as in 1e5
+        evaluations = int(evaluations)
+    if evaluations is not None:
+        check("max_evaluations", evaluations, "int", at_least=1)
+        evaluations = int(evaluations)
+    if seconds is not None:
+        check("max_seconds", seconds, "float", above=0)
+        seconds = float(seconds)
+    if target is not None:
+        check("target", target, "float")
+        target = float(-target if maximize else target)
+    return Budget(evaluations, seconds, target)
+
+
+def _seed(seed: Any) -> int:
+    if seed is None:
+        return secrets.randbits(32)
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**62))
+    check("seed", seed, "int", at_least=0, below=2**128)
+    return int(seed)
+
+
+def _fitting(problem: Problem, budget: Budget) -> list[str]:
+    names = []
+    for name in parts.optimizers():
+        with contextlib.suppress(ValueError, TypeError):  # also a combinator, which needs parts
+            settle(parts.optimizer(name), problem, budget)
+            names.append(name)
+    return names

@@ -1,0 +1,1 @@
+"""Clustering as a Problem: its data, objectives and result."""

@@ -1,0 +1,120 @@
+"""Pricing candidates that are k centres in a row. The violation is the number of empty clusters."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numba import float64
+
+from swarmkit.clustering.objective import Pricing
+from swarmkit.core.arrays import Floats
+from swarmkit.core.problem import Compiled, Moves
+from swarmkit.core.space import Space
+from swarmkit.kernels import inlined, layout, leaf, spans, spread, unpack
+from swarmkit.kernels.blocks import padded, to_blocks
+from swarmkit.kernels.minkowski import cost_exponent, least_spans, raised
+from swarmkit.kernels.simd import LANES, broadcast, fma, load, lowest_bit, mask_bits, store, total
+
+if TYPE_CHECKING:
+    from swarmkit.clustering.problem import ClusteringProblem
+
+_THREAD_WORK = 4_000_000  # rows · centres · features that pay for a trip through Python
+
+
+class CenterPricing(Pricing):
+    def __init__(self, problem: "ClusteringProblem", space: Space, r: float, p: float) -> None:
+        super().__init__(problem, space)
+        self.blocks = to_blocks(problem.data, np.float64)
+        given = np.ones(len(problem.data)) if problem.weights is None else problem.weights
+        self.weights = padded(given, np.float64)
+        self.k = space.size // problem.data.shape[1]
+        self.r, self.exponent = float(r), cost_exponent(r, p)
+        self.pieces = spans(len(self.blocks), max(1, _THREAD_WORK // (space.size * LANES)))
+
+    def price(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
+        def price_piece(job: tuple[Floats, tuple[int, int]]) -> tuple[float, Floats]:
+            candidate, (start, stop) = job
+            used, centers = np.empty(self.k), candidate.reshape(self.k, -1)
+            rows = self.blocks[start:stop], self.weights[start * LANES :]
+            return _cost(*rows, centers, self.r, self.exponent, used, np.empty(LANES))[0], used
+
+        jobs = [(candidate, piece) for candidate in x for piece in self.pieces]
+        costs, used = zip(*spread(price_piece, jobs, threads), strict=True)
+        filled = np.reshape(used, (len(x), -1, self.k)).any(axis=1)
+        return np.reshape(costs, (len(x), -1)).sum(axis=1), self.k - filled.sum(axis=1)
+
+    def compiled(self) -> Compiled | None:
+        if len(self.pieces) > 1:
+            return None
+        scratch = np.empty((self.k, self.blocks.shape[1])), np.empty(self.k), np.empty(LANES)
+        return Compiled(
+            _Rows(self.blocks, self.weights, self.r, self.exponent, *scratch), _evaluate
+        )
+
+    def moves(self, slots: int) -> Moves | None:
+        from swarmkit.clustering.center_moves import center_moves
+
+        return center_moves(self.blocks, self.weights, self.k, self.r, self.exponent, slots)
+
+
+class _Rows(NamedTuple):
+    blocks: Floats
+    weights: Floats
+    r: float
+    exponent: float
+    centers: Floats
+    used: Floats
+    labels: Floats
+
+
+_ROWS = layout(
+    _Rows,
+    blocks=float64[:, :, ::1],
+    weights=float64[::1],
+    r=float64,
+    exponent=float64,
+    centers=float64[:, ::1],
+    used=float64[::1],
+    labels=float64[::1],
+)
+
+
+@inlined
+def unflatten(x: Floats, centers: Floats) -> None:
+    for center in range(len(centers)):
+        for feature in range(centers.shape[1]):
+            centers[center, feature] = x[center * centers.shape[1] + feature]
+
+
+@leaf
+def _evaluate(context: int, x: Floats) -> tuple[float, float]:
+    blocks, weights, r, exponent, centers, used, labels = unpack(context, _ROWS)
+    unflatten(x, centers)
+    return _cost(blocks, weights, centers, r, exponent, used, labels)
+
+
+@leaf
+def _cost(
+    blocks: Floats,
+    weights: Floats,
+    centers: Floats,
+    r: float,
+    exponent: float,
+    used: Floats,
+    labels: Floats,
+) -> tuple[float, float]:
+    """The rows' cost and how many centres none of them took. `used` marks the others."""
+    empty, costs = len(centers), broadcast(0, blocks)
+    for center in range(len(centers)):
+        used[center] = False
+    for block in range(len(blocks)):
+        span, label = least_spans(blocks, block, centers, r)
+        weight = load(weights, block * LANES)
+        costs = fma(weight, raised(span, exponent), costs)
+        unseen = mask_bits(weight > 0) if empty else 0
+        store(labels, 0, label)
+        while unseen:
+            center = int(labels[lowest_bit(unseen)])
+            empty -= not used[center]
+            used[center] = True
+            unseen &= ~mask_bits(label == center)
+    return total(costs), float(empty)

@@ -1,0 +1,108 @@
+"""What a partition costs: the interface, and the ways to supply one without a kernel."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.parameters import Configured
+from swarmkit.core.problem import Objective
+from swarmkit.core.space import Space
+
+if TYPE_CHECKING:
+    from swarmkit.clustering.problem import ClusteringProblem
+
+
+class ClusterObjective(Configured, ABC):
+    """The cost of labelled rows about centres. Only `cost` is required."""
+
+    @abstractmethod
+    def cost(
+        self, data: Array, labels: Array, centers: Floats, weights: Floats | None
+    ) -> float: ...
+
+    @property
+    def maximize(self) -> bool:
+        return False
+
+    def centers(self, data: Array, labels: Array, k: int, weights: Floats | None) -> Floats:
+        """The best centres for fixed labels: by default the means."""
+        from swarmkit.kernels.groups import group_means
+
+        return group_means(data, labels, k, weights)[0]
+
+    def assign(self, data: Array, centers: Floats, threads: int) -> Array:
+        """The best labels (int32) for fixed centres: by default the nearest."""
+        from swarmkit.kernels.nearest import nearest_centers
+
+        return nearest_centers(data, centers, threads)[0]
+
+    def pricing(self, problem: "ClusteringProblem", space: Space) -> "Pricing":
+        """How candidates of one space are priced. Override it to bring kernels."""
+        return Pricing(problem, space)
+
+
+class Pricing(Objective):
+    """A ClusterObjective applied to one problem's candidates in one space."""
+
+    def __init__(self, problem: "ClusteringProblem", space: Space) -> None:
+        self.problem, self.space = problem, space
+
+    def evaluate(self, x: Floats) -> Floats:
+        return self.price(x, 1)[0]
+
+    def price(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
+        """The value and violation of each candidate."""
+        problem = self.problem
+        partitions = (problem.decode(row, self.space.kind, threads) for row in x)
+        values, violations = np.array([problem.judge(*partition) for partition in partitions]).T
+        return values, violations
+
+
+@attrs.frozen
+class CostFunction(ClusterObjective):
+    """A plain function `cost(data, labels, centers)`, which also gets any `weights=`."""
+
+    function: Callable[..., float]
+
+    def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
+        extra: dict[str, Any] = {} if weights is None else {"weights": weights}
+        return self.function(data, labels, centers, **extra)
+
+
+@attrs.frozen
+class OfCenters(ClusterObjective):
+    """A general Objective, which is shown the centres as one flat candidate."""
+
+    objective: Objective
+
+    def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
+        return float(self.objective.evaluate(centers.reshape(1, -1).copy())[0])
+
+
+@attrs.frozen
+class Index(ClusterObjective):
+    """A validity index: `function(data, labels)`, or `function(truth, labels)` if `needs_truth`.
+
+    One that needs no truth can serve as the objective of `cluster`.
+    """
+
+    function: Callable[..., float]
+    higher_is_better: bool = True
+    needs_truth: bool = False
+
+    def __call__(self, reference: Any, labels: Any) -> float:
+        return float(self.function(reference, labels))
+
+    @property
+    def maximize(self) -> bool:
+        return self.higher_is_better
+
+    def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
+        if weights is not None:
+            raise ValueError("a validity index takes no sample_weight")
+        clusters = np.count_nonzero(np.bincount(labels))
+        return self(data, labels) if 1 < clusters < len(data) else np.nan  # where most are defined

@@ -1,0 +1,56 @@
+"""The way to write a method that goes from data to labels in one piece."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.core.arrays import Array
+from swarmkit.core.errors import Unsuitable
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.problem import Problem
+from swarmkit.core.run import Run
+from swarmkit.core.space import Space
+
+
+class Partitioner(Optimizer):
+    """It counts as one evaluation, and is neither sliced nor stopped by a deadline."""
+
+    spaces: ClassVar[tuple[str, ...]] = ("labels",)
+    honours_constraints: ClassVar[bool] = False
+    iterative: ClassVar[bool] = False
+    finds_k: ClassVar[bool] = False
+
+    @abstractmethod
+    def partition(self, run: Run) -> Array:
+        """One label from 0 up for each row of `run.problem.data`."""
+
+    def choose_space(self, problem: Problem) -> Space:
+        if not isinstance(problem, ClusteringProblem):
+            raise Unsuitable("only clusters data")
+        if problem.k is None and self.finds_k and not problem.constrained:
+            return problem.labels
+        return super().choose_space(problem)
+
+    def default_evaluations(self, problem: Problem, space: Space) -> None:
+        return None
+
+    def advance(self, run: Run) -> None:
+        problem = run.problem
+        assert isinstance(problem, ClusteringProblem)
+        labels = np.asarray(self.partition(run))
+        if (
+            labels.dtype.kind not in "iub"
+            or labels.shape != (len(problem.data),)
+            or labels.min() < 0
+        ):
+            raise ValueError(f"{self.name}.partition must give each row a whole number from 0 up")
+        if problem.k is None:
+            labels = (np.cumsum(np.bincount(labels) > 0) - 1)[
+                labels.astype(np.intp)
+            ]  # close any gaps
+        value, violation = problem.judge(*problem.decode(labels, "labels"))
+        run.charge()
+        run.report(labels, -value if problem.maximize else value, violation)
+        run.finish()

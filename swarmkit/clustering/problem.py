@@ -1,0 +1,150 @@
+"""Clustering as a Problem, with two spaces: k centres in a row, or one label per row."""
+
+import functools
+import weakref
+from typing import Any
+
+import numpy as np
+
+from swarmkit.clustering.inputs import as_centers, as_rows, as_weights
+from swarmkit.clustering.minkowski import SSE, Minkowski
+from swarmkit.clustering.objective import ClusterObjective, Pricing
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.errors import Unsuitable
+from swarmkit.core.parameters import check
+from swarmkit.core.population import Solution
+from swarmkit.core.problem import Compiled, Moves, Problem
+from swarmkit.core.space import Box, Labels, Space
+
+_DEFAULT_WORK = 2e11  # rows · centres · features that a search with no limit may go through
+
+
+class ClusteringProblem(Problem):
+    """Split the rows of `data` into k clusters. An empty cluster is a violation.
+
+    `criterion` is the ClusterObjective. `weights` is None where all rows weigh the same.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        k: int | None = None,
+        criterion: ClusterObjective | None = None,
+        sample_weight: Any = None,
+        init: Any = None,
+    ) -> None:
+        from swarmkit.clustering.survey import column_ranges, require_distinct
+
+        self.data = as_rows(data)
+        self.feature_names = [str(name) for name in getattr(data, "columns", ())] or None
+        self.weights = as_weights(sample_weight, len(self.data))
+        self.lower, self.upper = column_ranges(self.data)
+        self.criterion = criterion or SSE()
+        self.maximize = self.criterion.maximize
+        if k is None and init is not None:
+            k = len(as_rows(init, "init"))
+        if k is not None:
+            check("k", k, "int", at_least=1)
+            require_distinct(self.data, self.weights, k := int(k))
+            if init is not None:
+                self.start = Solution(
+                    as_centers(init, k, len(self.lower)).ravel(), np.inf, np.inf, "box"
+                )
+        self.k = k
+        self._pricings: dict[str, Pricing] = {}
+
+    @property
+    def is_sse(self) -> bool:
+        return isinstance(self.criterion, Minkowski) and self.criterion.is_sse
+
+    @functools.cached_property
+    def space(self) -> Space:
+        if self.k is None:
+            return self.labels
+        return Box(np.tile(self.lower, self.k), np.tile(self.upper, self.k))
+
+    @functools.cached_property
+    def labels(self) -> Labels:
+        """The space of labels. Without k, any number of clusters fits in it."""
+        return Labels(len(self.data), self.k or len(self.data))
+
+    @property
+    def objective(self) -> Pricing:
+        return self.pricing(self.space)
+
+    def space_of(self, *kinds: str) -> Space:
+        if self.k is None:
+            raise Unsuitable("needs k, the number of clusters")
+        return self.labels if kinds[0] == "labels" else self.space
+
+    def default_evaluations(self, space: Space) -> int:
+        affordable = int(_DEFAULT_WORK / (self.data.size * (self.k or 1)))
+        return min(super().default_evaluations(space), max(affordable, 1_000))
+
+    def sample_centers(self, rng: np.random.Generator, count: int) -> Floats:
+        """Candidates of the box that are each k different rows of the data."""
+        rows = len(self.data) if self.weights is None else np.flatnonzero(self.weights)
+        picks = [rng.choice(rows, self.k, replace=False) for _ in range(count)]
+        return self.data[np.array(picks)].reshape(count, -1).astype(np.float64)
+
+    def decode(self, x: Floats, kind: str, threads: int = 1) -> tuple[Array, Floats]:
+        """The labels (int32) and centres that a candidate of either space stands for."""
+        if kind == "box":
+            centers = x.reshape(-1, self.data.shape[1])
+            return self.criterion.assign(self.data, centers, threads), centers
+        labels = x.astype(np.int32)
+        k = self.k or int(labels.max()) + 1
+        if labels.shape != (len(self.data),) or labels.min() < 0 or labels.max() >= k:
+            raise ValueError(
+                f"expected one label from 0 to {k - 1} for each of {len(self.data)} rows"
+            )
+        return labels, self.criterion.centers(self.data, labels, k, self.weights)
+
+    def judge(self, labels: Array, centers: Floats) -> tuple[float, float]:
+        """The value and violation of a partition."""
+        filled = np.count_nonzero(np.bincount(labels, self.weights))
+        value = self.criterion.cost(self.data, labels, centers, self.weights)
+        return float(value), float(len(centers) - filled if self.k else 0)
+
+    def convert(self, solution: Solution, space: Space) -> Floats:
+        if solution.kind == space.kind:
+            return solution.x
+        labels, centers = self.decode(solution.x, solution.kind)
+        return centers.ravel() if space.kind == "box" else labels.astype(np.float64)
+
+    def pricing(self, space: Space) -> Pricing:
+        if space.kind not in self._pricings:
+            # A proxy, since a cycle would keep the pricing's copy of the data past the run.
+            self._pricings[space.kind] = self.criterion.pricing(weakref.proxy(self), space)
+        return self._pricings[space.kind]
+
+    def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
+        return self.pricing(space).price(x, threads)
+
+    def compiled(self, space: Space) -> Compiled | None:
+        return self.pricing(space).compiled()
+
+    def moves(self, space: Space, slots: int) -> Moves | None:
+        return self.pricing(space).moves(slots)
+
+    def conclude(
+        self, best: Solution, model: Any, threads: int
+    ) -> tuple[type[ClusterResult], dict[str, Any]]:
+        labels, centers = self.decode(best.x, best.kind, threads)
+        value, violation = self.judge(labels, centers)
+        return ClusterResult, {
+            "x": centers.ravel(),
+            "value": value,
+            "violation": np.inf if np.isnan(value) else violation,
+            "labels": labels,
+            "centers": centers,
+            "objective": self.criterion,
+            "model": model,
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pricings": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, data=as_rows(state["data"]))

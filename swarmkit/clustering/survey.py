@@ -1,0 +1,86 @@
+"""One quick look at the data before a search: its ranges, and whether it has k distinct rows."""
+
+import math
+
+import numpy as np
+
+from swarmkit.clustering.inputs import require_finite
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.kernels import leaf
+from swarmkit.kernels.groups import kernel_weights, weight_of
+from swarmkit.kernels.simd import LANES, cast, load, maximum, minimum, store
+
+_WIDEST, _NARROWEST = 1e140, 1e-140  # beyond these, sums of squares leave float64
+
+
+def column_ranges(rows: Array) -> tuple[Floats, Floats]:
+    """The least and greatest value of each column. Refuses data that cannot be measured."""
+    count, features = rows.shape
+    # A stretch of this many numbers is whole rows and whole vectors, so each lane keeps its column.
+    width = math.lcm(features, LANES)
+    whole = count - count % (width // features)
+    extremes = np.empty((3, width))
+    extremes.T[:] = math.inf, -math.inf, 0.0
+    _fold_extremes(rows[:whole].reshape(-1, width), extremes)
+    low, high, poison = extremes.reshape(3, -1, features)
+    lower, upper = (
+        np.concatenate((low, rows[whole:])).min(0),
+        np.concatenate((high, rows[whole:])).max(0),
+    )
+    if poison.any() or not (lower.min() > -_WIDEST and upper.max() < _WIDEST):
+        require_finite(rows)
+        raise ValueError(f"X has values beyond ±{_WIDEST:g}, too large to square: rescale it")
+    if 0 < (upper - lower).max() < _NARROWEST:
+        raise ValueError(f"X varies by less than {_NARROWEST:g}, too little to square: rescale it")
+    return lower, upper
+
+
+@leaf
+def _fold_extremes(stretches: Array, extremes: Floats) -> None:
+    for stretch in range(len(stretches)):
+        for at in range(0, stretches.shape[1], LANES):
+            x = cast(load(stretches, (stretch, at)), extremes)
+            store(extremes, (0, at), minimum(x, load(extremes, (0, at))))
+            store(extremes, (1, at), maximum(x, load(extremes, (1, at))))
+            store(extremes, (2, at), load(extremes, (2, at)) + (x - x))  # NaN unless x is finite
+
+
+def require_distinct(rows: Array, weights: Floats | None, k: int) -> None:
+    """Refuse a k above the number of distinct rows that have weight."""
+    wanted = min(k, len(rows))
+    seen = np.full(2 * wanted + 1, -1)
+    if (found := _count_distinct(rows, kernel_weights(weights), wanted, seen)) < k:
+        raise ValueError(
+            f"k = {k} is more than the {found} distinct row{'s' * (found != 1)} in the data"
+            + ("" if weights is None else " with a weight above zero")
+        )
+
+
+@leaf
+def _count_distinct(rows: Array, weights: Floats, enough: int, seen: Array) -> int:
+    """Counts up to `enough`, with `seen` as an open-addressed hash table of row numbers."""
+    found = 0
+    for row in range(len(rows)):
+        if weight_of(weights, row) == 0:
+            continue
+        code = 0
+        for feature in range(rows.shape[1]):
+            bits = int(np.float64(rows[row, feature] + 0.0).view(np.int64))  # + 0.0 turns −0 to 0
+            code = (code ^ bits ^ (bits >> 32)) * 0x2545F4914F6CDD1D
+        place = (code >> 16) % len(seen)
+        while seen[place] >= 0 and not _same(rows, row, seen[place]):
+            place = (place + 1) % len(seen)
+        if seen[place] < 0:
+            seen[place] = row
+            found += 1
+            if found == enough:
+                break
+    return found
+
+
+@leaf
+def _same(rows: Array, one: int, other: int) -> bool:
+    differences = 0
+    for feature in range(rows.shape[1]):
+        differences += rows[one, feature] != rows[other, feature]
+    return differences == 0

@@ -1,0 +1,26 @@
+"""The errors that swarmkit raises beyond plain ValueError and TypeError."""
+
+import difflib
+from collections.abc import Iterable
+from typing import Any
+
+
+class Unsuitable(ValueError):
+    """An optimizer cannot take this problem. Raised before anything is evaluated."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run. `result` is the best so far, or None if there is none yet."""
+
+    def __init__(self, result: Any = None) -> None:
+        super().__init__()
+        self.result = result
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that is not among the known ones, with the nearest suggested."""
+    names = sorted(known)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1, cutoff=0.5)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    choices = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+    return f"unknown {kind} {name[:80]!r}.{hint} {choices}"

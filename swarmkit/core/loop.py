@@ -1,0 +1,69 @@
+"""The one run loop: slices, callbacks, Ctrl-C and the result."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from swarmkit.core import clock
+from swarmkit.core.errors import Interrupted
+from swarmkit.core.result import Progress, Result
+from swarmkit.core.run import Run
+from swarmkit.core.tally import UNLIMITED
+
+Callback = Callable[[Progress], Any]
+
+_SLICE_SECONDS = 0.1  # compiled code sees Ctrl-C only between slices
+
+
+def complete(run: Run, callback: Callback | None = None) -> Result:
+    """Advance a run to its end. A callback that returns True ends it early."""
+    try:
+        while not (reason := run.stop_reason):
+            # A callback is due after every tenth more of the evaluations.
+            run.advance(run.spent * 11 // 10 + 1 if callback else UNLIMITED, _SLICE_SECONDS)
+            if callback and run.incumbent and callback(_progress(run)):
+                reason = run.stop_reason or "callback"
+                break
+    except KeyboardInterrupt as interruption:
+        best = conclude(run, "interrupted") if run.incumbent else None
+        raise Interrupted(best) from interruption
+    return conclude(run, reason)
+
+
+def conclude(run: Run, stop_reason: str) -> Result:
+    """The result of a run as it stands."""
+    if (best := run.incumbent) is None:
+        raise RuntimeError(f"{run.optimizer.name} ended without evaluating or reporting anything")
+    kind, fields = run.problem.conclude(best, run.model, run.threads)
+    if best.value == best.violation == math.inf:
+        fields["value"], stop_reason = math.nan, "no_usable_value"
+    return kind(
+        **fields,
+        evaluations=run.spent,
+        history=run.tally.history(_sign(run), fields["value"]),
+        seconds=clock.now() - run.tally.started,
+        stop_reason=stop_reason,
+        optimizer=str(run.optimizer),
+        seed=run.seed,
+    )
+
+
+def _progress(run: Run) -> Progress:
+    best, tally = run.incumbent, run.tally
+    assert best is not None
+    seconds = clock.now() - tally.started
+    shares = [run.progress] if tally.planned else []
+    if run.budget.seconds:
+        shares.append(min(1.0, seconds / run.budget.seconds))
+    return Progress(
+        x=best.x.copy(),
+        value=_sign(run) * best.value,
+        violation=best.violation,
+        evaluations=run.spent,
+        seconds=seconds,
+        fraction=max(shares, default=None),
+    )
+
+
+def _sign(run: Run) -> float:
+    return -1.0 if run.problem.maximize else 1.0

@@ -1,0 +1,95 @@
+"""The Optimizer interface, and the ask/tell way to write one."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from swarmkit.core.arrays import Floats
+from swarmkit.core.budget import Budget
+from swarmkit.core.errors import Unsuitable
+from swarmkit.core.parameters import Configured
+from swarmkit.core.population import Population
+from swarmkit.core.problem import Problem
+from swarmkit.core.space import Space
+
+if TYPE_CHECKING:
+    from swarmkit.core.run import Run
+
+
+class Optimizer(Configured, ABC):
+    """A frozen attrs class of parameters. Everything that changes lives in the run."""
+
+    spaces: ClassVar[tuple[str, ...]] = ("box",)  # the kinds it searches, in order of preference
+    honours_constraints: ClassVar[bool] = True
+    iterative: ClassVar[bool] = True  # False for a one-piece method, which takes no start
+
+    @abstractmethod
+    def advance(self, run: "Run") -> None:
+        """Take one whole step, or more while `run.going`. `run.state` is None at first."""
+
+    def resolve(self, problem: Problem, budget: Budget) -> "Optimizer":
+        """The optimizer that does the work. One that stands for a recipe returns that."""
+        return self
+
+    def choose_space(self, problem: Problem) -> Space:
+        """The space to search. Raise `Unsuitable("needs ...")` to refuse the problem."""
+        if problem.constrained and not self.honours_constraints:
+            raise Unsuitable("cannot honour constraints")
+        return problem.space_of(*self.spaces)
+
+    def default_evaluations(self, problem: Problem, space: Space) -> int | None:
+        """The budget when none is given. None means that it calls `run.finish()` itself."""
+        return problem.default_evaluations(space)
+
+    def members(self, run: "Run") -> Population | None:
+        """The live population, for hybrids: by default the state's x, values and violations."""
+        fields = [getattr(run.state, name, None) for name in ("x", "values", "violations")]
+        arrays = [field for field in fields if isinstance(field, np.ndarray)]
+        return Population(*arrays) if len(arrays) == 3 else None
+
+    def receive(self, run: "Run", newcomer: Population) -> None:
+        """Take in one solution in mid-run. By default it replaces a worse member."""
+        members = self.members(run)
+        if members is not None and (worst := int(run.order(members + newcomer)[-1])) < len(members):
+            self.replace(run, worst, newcomer)
+
+    def replace(self, run: "Run", index: int, newcomer: Population) -> None:
+        """Overwrite one member. Extend this to reset what else belongs to that member."""
+        members = self.members(run)
+        assert members is not None, "only an optimizer with members can replace one"
+        members.x[index] = newcomer.x[0]
+        members.values[index], members.violations[index] = (
+            newcomer.values[0],
+            newcomer.violations[0],
+        )
+        run.forget_moves(index)
+
+
+class AskTell(Optimizer):
+    """An optimizer in two steps of plain NumPy."""
+
+    spaces: ClassVar[tuple[str, ...]] = ("box", "labels")
+
+    @abstractmethod
+    def ask(self, run: "Run") -> Floats:
+        """Candidates, one per row. The core clips them and trims the last batch to the budget."""
+
+    @abstractmethod
+    def tell(self, run: "Run", batch: Population) -> Any:
+        """The next state, as plain data, given the priced candidates."""
+
+    def propose(self, run: "Run") -> Floats:
+        """What `ask` gives, checked, with the run's starting points in the first batch."""
+        x = np.array(self.ask(run), dtype=np.float64)
+        if x.ndim != 2 or not len(x) or x.shape[1] != run.space.size:
+            raise ValueError(
+                f"{self.name}.ask must return candidates as rows of {run.space.size} numbers, "
+                f"not an array of shape {x.shape}"
+            )
+        return run.with_starts(x)
+
+    def advance(self, run: "Run") -> None:
+        batch = run.evaluate(self.propose(run))
+        if run.remaining:  # a trimmed batch ends the run, so `tell` never has to expect one
+            run.state = self.tell(run, batch)

@@ -1,0 +1,103 @@
+"""Validated parameters, and the printing of a configured part as a recipe."""
+
+import numbers
+import operator
+import re
+import weakref
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+REGISTERED_NAMES: "weakref.WeakKeyDictionary[type, str]" = weakref.WeakKeyDictionary()
+
+_KINDS: dict[str, tuple[Any, str]] = {
+    "int": (numbers.Integral, "a whole number"),
+    "float": (numbers.Real, "a number"),
+    "bool": (bool, "True or False"),
+    "str": (str, "a string"),
+}
+_LIMITS = {
+    "at_least": operator.ge,
+    "above": operator.gt,
+    "at_most": operator.le,
+    "below": operator.lt,
+}
+
+
+def check(name: str, value: Any, kind: str, **limits: float) -> None:
+    """Refuse a value that is not of the kind ("int", "float", ...) or is outside the limits."""
+    required, described = _KINDS[kind]
+    if not isinstance(value, required) or (isinstance(value, bool) and kind != "bool"):
+        raise TypeError(f"{name} must be {described}, not {value!r}")
+    if kind == "int":
+        limits = {"below": 2**62, **limits}
+    elif kind == "float" and not abs(value) < 1e308 and value != limits.get("at_most"):
+        raise ValueError(f"{name} must be finite, not {value!r}")
+    for limit, bound in limits.items():
+        if not _LIMITS[limit](value, bound):
+            raise ValueError(f"{name} must be {limit.replace('_', ' ')} {bound}, not {value!r}")
+
+
+def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: float) -> Any:
+    """An attrs field, checked against its annotation and its limits.
+
+    The limits are `at_least`, `above`, `at_most` and `below`. `swarmkit describe` shows `doc`.
+    """
+
+    def validate(part: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
+        name = f"{part.name}: {field.name}"
+        kinds = getattr(field.type, "__name__", str(field.type)).split(" | ")
+        if value is None and "None" in kinds:
+            return
+        if choices and value not in choices:
+            raise ValueError(f"{name} must be one of {list(choices)}, not {value!r}")
+        if kinds[0] in _KINDS:
+            check(name, value, kinds[0], **limits)
+
+    return attrs.field(default=default, converter=_plain, validator=validate, metadata={"doc": doc})
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+class Configured:
+    """A part made from parameters. It prints as the recipe that rebuilds it."""
+
+    @property
+    def name(self) -> str:
+        kind = type(self)
+        return (
+            REGISTERED_NAMES.get(kind) or re.sub("(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
+        )
+
+    def __str__(self) -> str:
+        arguments: list[str] = []
+        for field in settable_fields(type(self)):
+            value = getattr(self, field.name)
+            if field.name == "parts":
+                arguments[:0] = map(_spell, value)
+            elif not _is_default(field, value):
+                arguments.append(f"{field.alias}={_spell(value)}")
+        return f"{self.name}({', '.join(arguments)})" if arguments else self.name
+
+
+def settable_fields(kind: Any) -> "list[attrs.Attribute[Any]]":
+    """The parameters that a class takes."""
+    return [field for field in attrs.fields(kind) if field.init] if attrs.has(kind) else []
+
+
+def _is_default(field: "attrs.Attribute[Any]", value: Any) -> bool:
+    return _spell(value) == _spell(field.default) or (
+        isinstance(value, Configured) and str(value) == field.default
+    )
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, Configured):
+        return str(value)
+    if isinstance(value, tuple | list | np.ndarray):
+        return f"[{', '.join(map(_spell, value))}]"
+    return repr(_plain(value))

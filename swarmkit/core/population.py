@@ -1,0 +1,42 @@
+"""Priced candidates. Values are always to be minimised, and never NaN."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from swarmkit.core.arrays import Floats
+
+
+@attrs.frozen(eq=False)
+class Solution:
+    """One candidate, with the kind of space ("box" or "labels") that `x` lies in."""
+
+    x: Floats
+    value: float
+    violation: float
+    kind: str
+
+
+@attrs.frozen(eq=False)
+class Population:
+    """Candidates, one per row of `x`. `a + b` joins two; `a[rows]` picks members."""
+
+    x: Floats
+    values: Floats
+    violations: Floats
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __add__(self, other: "Population") -> "Population":
+        return Population(
+            np.concatenate((self.x, other.x)),
+            np.concatenate((self.values, other.values)),
+            np.concatenate((self.violations, other.violations)),
+        )
+
+    def __getitem__(self, rows: Any) -> "Population":
+        if isinstance(rows, int | np.integer):
+            rows = [rows]
+        return Population(self.x[rows], self.values[rows], self.violations[rows])

@@ -1,0 +1,112 @@
+"""What is to be solved: a space, an objective and constraints."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import attrs
+import numpy as np
+
+from swarmkit.core.arrays import Floats
+from swarmkit.core.errors import Unsuitable
+from swarmkit.core.population import Solution
+from swarmkit.core.result import Result
+from swarmkit.core.space import Space
+
+
+@attrs.frozen(eq=False)
+class Compiled:
+    """A kernel `evaluate(context, x) -> (value, violation)`, which must not write to x.
+
+    `context` is a NamedTuple of arrays and numbers that the kernel reads with `unpack`.
+    """
+
+    context: tuple[Any, ...]
+    evaluate: Any
+
+
+@attrs.frozen(eq=False)
+class Moves:
+    """Kernels that price a change of one variable from a cache, one per slot.
+
+    - `load(context, slot, x)` builds the slot's cache for x.
+    - `price(context, slot, x, value, index, new) -> (value, violation)` prices `x[index] = new`.
+    - `apply(context, slot, x, index, new)` updates the cache, just before x itself changes.
+
+    Caches are not saved, so `apply` must leave exactly what `load` would build.
+    """
+
+    context: tuple[Any, ...]
+    load: Any
+    price: Any
+    apply: Any
+
+
+class Objective(ABC):
+    """The function to optimise. Only `evaluate` is required."""
+
+    @abstractmethod
+    def evaluate(self, x: Floats) -> Floats:
+        """One value for each row of x."""
+
+    def compiled(self) -> Compiled | None:
+        """A kernel to use in place of `evaluate`. Each run asks for its own."""
+        return None
+
+    def moves(self, slots: int) -> Moves | None:
+        """Cheap moves for `slots` candidates. Without them a move is a full evaluation."""
+        return None
+
+
+class Problem(ABC):
+    """Give a subclass a `space` and an `objective`, and `violations` if it has constraints."""
+
+    maximize: bool = False
+    start: Solution | None = None  # a first candidate; its value is not read
+
+    @property
+    @abstractmethod
+    def space(self) -> Space: ...
+
+    @property
+    @abstractmethod
+    def objective(self) -> Objective: ...
+
+    def violations(self, x: Floats) -> Floats:
+        """How far each row of x is from feasible: 0 if it is feasible, else positive."""
+        return np.zeros(len(x))
+
+    @property
+    def constrained(self) -> bool:
+        """Whether the user set constraints, which not every optimizer can honour."""
+        return type(self).violations is not Problem.violations
+
+    def space_of(self, *kinds: str) -> Space:
+        """The first of these kinds of space that the problem offers."""
+        if self.space.kind not in kinds:
+            raise Unsuitable(f"searches {' or '.join(kinds)}, which this problem does not offer")
+        return self.space
+
+    def convert(self, solution: Solution, space: Space) -> Floats:
+        """The solution as a candidate of another of the problem's spaces."""
+        return solution.x
+
+    def default_evaluations(self, space: Space) -> int:
+        """The budget of a search that was given no limit and has no stopping rule."""
+        return min(max(20_000, 2_000 * space.size), 200_000)
+
+    def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
+        """The values and violations of a batch, where `compiled` offers no kernel."""
+        return self.objective.evaluate(x.copy()), self.violations(x)
+
+    def compiled(self, space: Space) -> Compiled | None:
+        return None if self.constrained else self.objective.compiled()
+
+    def moves(self, space: Space, slots: int) -> Moves | None:
+        return None if self.constrained else self.objective.moves(slots)
+
+    def conclude(
+        self, best: Solution, model: Any, threads: int
+    ) -> tuple[type[Result], dict[str, Any]]:
+        """The class of the result, and those of its fields that describe the solution."""
+        value = -best.value if self.maximize else best.value
+        return Result, {"x": best.x, "value": value, "violation": best.violation}

@@ -1,0 +1,46 @@
+"""What a run returns, and what it tells a callback on the way."""
+
+import attrs
+
+from swarmkit.core.arrays import Floats
+from swarmkit.core.history import History
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Result:
+    """The best solution by Deb's rules, with its true value: no penalty, and the user's sign.
+
+    `stop_reason` is "max_evaluations", "max_seconds", "target", "converged" (the optimizer's own
+    rule), "callback", "interrupted" or "no_usable_value". `optimizer` is the recipe that ran, and
+    `seed` repeats the run.
+    """
+
+    x: Floats
+    value: float
+    violation: float
+    evaluations: int
+    seconds: float
+    stop_reason: str
+    optimizer: str
+    seed: int
+    history: History
+
+    @property
+    def feasible(self) -> bool:
+        return self.violation == 0
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Progress:
+    """The best so far. `fraction` is the share of the budget used, or None if that is open."""
+
+    x: Floats
+    value: float
+    violation: float
+    evaluations: int
+    seconds: float
+    fraction: float | None
+
+    @property
+    def feasible(self) -> bool:
+        return self.violation == 0

@@ -1,0 +1,298 @@
+"""One search in progress: all that an optimizer sees and changes."""
+
+import functools
+import hashlib
+import math
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmkit.core import clock
+from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.budget import Budget
+from swarmkit.core.errors import Unsuitable
+from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.population import Population, Solution
+from swarmkit.core.problem import Problem
+from swarmkit.core.space import Space
+from swarmkit.core.tally import UNLIMITED, Tally
+
+if TYPE_CHECKING:
+    from swarmkit.core.compiled.bridge import Bridge
+
+_IDLE_STEPS = 10_000
+
+
+def settle(optimizer: Optimizer, problem: Problem, budget: Budget) -> tuple[Optimizer, Space]:
+    """The optimizer that will really run and its space, or `Unsuitable` with the reason."""
+    try:
+        while (resolved := optimizer.resolve(problem, budget)) is not optimizer:
+            optimizer = resolved
+        return optimizer, optimizer.choose_space(problem)
+    except Unsuitable as refusal:
+        raise Unsuitable(f"{optimizer.name} {refusal}") from None
+
+
+class Run:
+    """`state` is plain data that is saved with the run; `cache` holds what can be rebuilt."""
+
+    def __init__(
+        self,
+        optimizer: Optimizer,
+        problem: Problem,
+        budget: Budget,
+        handler: ConstraintHandler,
+        seed: int,
+        threads: int,
+    ) -> None:
+        self.optimizer, self.space = settle(optimizer, problem, budget)
+        self.problem, self.handler, self.seed, self.threads = problem, handler, seed, threads
+        planned = budget.evaluations
+        if not budget.limited:
+            planned = self.optimizer.default_evaluations(problem, self.space)
+        self.tally = Tally(budget, planned)
+        self.state: Any = None
+        self.model: Any = None  # what the method learnt beyond the solution; goes to the result
+        self.cache: dict[str, Any] = {}
+        self.starts: list[Floats] = []  # candidates handed in before the first step
+        self._begun = self._finished = False
+        self._parts: dict[str, Run] = {}
+        self._saved_parts: dict[str, Any] = {}
+
+    # What an optimizer reads
+
+    @functools.cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    @property
+    def budget(self) -> Budget:
+        return self.tally.budget
+
+    @property
+    def spent(self) -> int:
+        return self.tally.spent
+
+    @property
+    def remaining(self) -> int:
+        """The evaluations still allowed: 0 once any limit is reached, vast if there is none."""
+        return self.tally.ceiling - self.tally.spent
+
+    @property
+    def seconds_left(self) -> float:
+        return min(self.tally.deadline, self.tally.cut_off) - clock.now()
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1: by evaluations, or by the clock where that is the only limit."""
+        return self.tally.progress
+
+    @property
+    def incumbent(self) -> Solution | None:
+        """The best so far, by Deb's rules."""
+        return self.tally.incumbent
+
+    @property
+    def going(self) -> bool:
+        """Whether to take another step before returning to the caller."""
+        return not self._finished and self.tally.going
+
+    @property
+    def stop_reason(self) -> str | None:
+        """Why the run is over, or None if it is not."""
+        return self.tally.stop_reason or ("converged" if self._finished else None)
+
+    # Pricing and ranking
+
+    def sample(self, count: int) -> Floats:
+        """Uniform candidates, the first of them replaced by any starting points."""
+        return self.with_starts(self.space.sample(self.rng, count))
+
+    def with_starts(self, x: Floats) -> Floats:
+        """Write the starting points over the first rows of x. They are handed out once."""
+        for row, start in zip(x, self.starts, strict=False):
+            row[:] = start
+        self.starts = []
+        return x
+
+    def evaluate(self, x: Floats) -> Population:
+        """Repair and price candidates. Those beyond the budget come back infinitely bad."""
+        return self._bridge.evaluate(self.space.repair(x))
+
+    def order(self, pool: Population) -> Integers:
+        """The members' indices from best to worst, by the run's handler. Ties keep their order."""
+        if not pool.violations.any():
+            return pool.values.argsort(kind="stable")
+        keys = self.handler.key(pool.values, pool.violations, self.progress, self._bridge.opening)
+        return np.lexsort(keys[::-1])
+
+    def best(self, pool: Population, count: int) -> Population:
+        return pool[self.order(pool)[:count]]
+
+    def call(self, kernel: Any, *arguments: Any, slots: int = 0) -> Any:
+        """Run `kernel(evaluator, *arguments)`, with move caches for `slots` candidates."""
+        return self._bridge.call(kernel, arguments, slots)
+
+    def forget_moves(self, slot: int) -> None:
+        """Say that the candidate in a slot was changed other than by a move."""
+        self._bridge.forget(slot)
+
+    def charge(self, evaluations: int = 1) -> None:
+        """Count work that the optimizer priced itself, such as a local-search pass."""
+        self.tally.spent += evaluations
+
+    def report(self, x: ArrayLike, value: float, violation: float = 0.0, kind: str = "") -> None:
+        """Offer a solution that the optimizer priced itself, in its own space or that of `kind`."""
+        if math.isnan(value):
+            value = violation = math.inf
+        if self.tally.improved_by(value, violation):
+            point = np.array(x, dtype=np.float64).ravel()
+            best = Solution(point, float(value), float(violation), kind or self.space.kind)
+            entry = np.array([self.spent, clock.now(), value, violation])
+            self.tally.record(best, entry, [self.optimizer.name])
+
+    def finish(self) -> None:
+        """End the run: the optimizer has nothing more to try."""
+        self._finished = True
+
+    # Driving a run from outside
+
+    def advance(self, until: int = UNLIMITED, seconds: float = math.inf) -> None:
+        """Take whole steps until `until` evaluations are spent in all, or `seconds` have passed."""
+        self.tally.until = until
+        self.tally.pause_at = clock.now() + seconds
+        self._take_steps()
+
+    def _take_steps(self) -> None:
+        if self.going and not self._begun:
+            self._begun = True
+            if self.optimizer.iterative and self.space.is_point:
+                self.evaluate(self.space.lower[np.newaxis])
+                self.finish()
+        idle = 0
+        while self.going:
+            before = self.spent
+            self.optimizer.advance(self)
+            idle = idle + 1 if self.spent == before else 0
+            if idle > _IDLE_STEPS:
+                raise RuntimeError(
+                    f"{self.optimizer.name} neither evaluates nor calls run.finish()"
+                )
+
+    def receive(self, solution: Solution, replacing: int | None = None) -> None:
+        """Hand the search a solution: as a start, as a migrant, or in place of one member.
+
+        In mid-run, a solution from another space costs one evaluation.
+        """
+        x = self.problem.convert(solution, self.space)
+        if not self._begun:
+            self.starts.append(self.space.repair(x))
+            return
+        if solution.kind == self.space.kind:
+            newcomer = Population(
+                np.array([x]), np.array([solution.value]), np.array([solution.violation])
+            )
+            if self.tally.improved_by(solution.value, solution.violation):
+                self.tally.incumbent = solution
+        else:
+            newcomer = self.evaluate(x[np.newaxis])
+        if replacing is None:
+            self.optimizer.receive(self, newcomer)
+        else:
+            self.optimizer.replace(self, replacing, newcomer)
+
+    # Parts, for hybrids
+
+    def share(self, fraction: float = 1.0) -> Budget:
+        """A fraction of what is left. With no limit here, a part too has none."""
+        evaluations = None
+        if self.tally.planned is not None:
+            evaluations = math.ceil(fraction * (self.tally.planned - self.spent))
+        seconds = None if self.budget.seconds is None else fraction * max(self.seconds_left, 0)
+        return attrs.evolve(self.budget, evaluations=evaluations, seconds=seconds)
+
+    def part(self, key: str, optimizer: Optimizer, budget: Budget) -> "Run":
+        """The inner run of that key, started on first use with a seed of its own."""
+        if key not in self._parts:
+            saved = self._saved_parts.pop(key, None)
+            budget = saved["tally"]["budget"] if saved else budget
+            seed = self._derive_seed(f"part {key}")
+            part = Run(optimizer, self.problem, budget, self.handler, seed, self.threads)
+            if saved:
+                part.restore(saved)
+            self._parts[key] = part
+        return self._parts[key]
+
+    def drop(self, key: str) -> None:
+        """Free a part that is no longer needed."""
+        del self._parts[key]
+
+    def drive(self, part: "Run", until: int = UNLIMITED) -> bool:
+        """Advance a part to `until` of its evaluations, or its end, on this run's account.
+
+        False means that this run had to pause first: return, and call again with the same `until`.
+        """
+        before, mine, its = part.spent, self.tally, part.tally
+        its.until = min(until, before + mine.until - mine.spent)
+        its.pause_at, its.cut_off = mine.pause_at, min(mine.deadline, mine.cut_off)
+        its.cap = before + self.remaining
+        try:
+            part._take_steps()
+        finally:
+            self._absorb(part, before)
+        return part.spent >= until or part.stop_reason is not None
+
+    def hand(self, part: "Run", solution: Solution, replacing: int | None = None) -> None:
+        """`part.receive`, with any evaluation that it costs put on this run's account."""
+        before = part.spent
+        part.tally.cap = before + self.remaining
+        part.receive(solution, replacing)
+        self._absorb(part, before)
+
+    def _absorb(self, part: "Run", spent_before: int) -> None:
+        if self.tally.absorb(part.tally, part.spent - spent_before):
+            self.model = part.model
+
+    # Saving
+
+    def snapshot(self) -> dict[str, Any]:
+        """The run between two steps, as plain data that shares its arrays: encode it at once."""
+        made = vars(self)
+        return {
+            "tally": self.tally.snapshot(),
+            "state": self.state,
+            "model": self.model,
+            "starts": self.starts,
+            "begun": self._begun,
+            "finished": self._finished,
+            "rng": self.rng.bit_generator.state if "rng" in made else None,
+            "bridge": self._bridge.snapshot() if "_bridge" in made else None,
+            "parts": self._saved_parts | {key: p.snapshot() for key, p in self._parts.items()},
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Continue from a snapshot. Call it on a new run of the same problem, recipe and seed."""
+        self.tally.restore(saved["tally"])
+        self.state, self.model, self.starts = saved["state"], saved["model"], saved["starts"]
+        self._begun, self._finished = saved["begun"], saved["finished"]
+        self._saved_parts = saved["parts"]
+        if saved["rng"]:
+            self.rng.bit_generator.state = saved["rng"]
+        if saved["bridge"]:
+            self._bridge.restore(saved["bridge"])
+
+    @functools.cached_property
+    def _bridge(self) -> "Bridge":
+        from swarmkit.core.compiled.bridge import Bridge
+
+        source, seed = self.optimizer.name, self._derive_seed("stream")
+        return Bridge(
+            self.problem, self.space, self.handler, self.tally, self.threads, source, seed
+        )
+
+    def _derive_seed(self, purpose: str) -> int:
+        digest = hashlib.blake2b(f"{self.seed} {purpose}".encode(), digest_size=8).digest()
+        return int.from_bytes(digest, "little")

@@ -1,0 +1,122 @@
+"""A run's accounts: what it has spent, where it must stop, and its best so far."""
+
+import math
+from array import array
+from typing import Any
+
+import numpy as np
+
+from swarmkit.core import clock
+from swarmkit.core.arrays import Floats
+from swarmkit.core.budget import Budget
+from swarmkit.core.history import History
+from swarmkit.core.population import Solution
+
+UNLIMITED = 2**62
+LOG_COLUMNS = 4  # evaluations, clock, value, violation
+
+
+class Tally:
+    def __init__(self, budget: Budget, planned: int | None) -> None:
+        self.spent = 0
+        self.started = clock.now()
+        self.incumbent: Solution | None = None
+        self._log, self._sources = array("d"), list[str]()
+        self.plan(budget, planned)
+        # The current slice: pause after a whole step past `until` or `pause_at`. A hybrid
+        # also passes down its own hard limits, as `cap` and `cut_off`.
+        self.until, self.pause_at, self.cap, self.cut_off = 0, math.inf, UNLIMITED, math.inf
+
+    def plan(self, budget: Budget, planned: int | None) -> None:
+        self.budget, self.planned = budget, planned
+        self.limit = UNLIMITED if planned is None else planned
+        self.deadline = math.inf if budget.seconds is None else self.started + budget.seconds
+
+    @property
+    def stop_reason(self) -> str | None:
+        """The limit that has been reached. The clock waits for a first answer."""
+        best, target = self.incumbent, self.budget.target
+        if best and target is not None and best.violation == 0 and best.value <= target:
+            return "target"
+        if self.spent >= self.limit:
+            return "max_evaluations"
+        return "max_seconds" if best and clock.now() >= self.deadline else None
+
+    @property
+    def ceiling(self) -> int:
+        """The count that no evaluation may pass now."""
+        if self.stop_reason or (self.incumbent and clock.now() >= self.cut_off):
+            return self.spent
+        return min(self.limit, self.cap)
+
+    @property
+    def going(self) -> bool:
+        return self.spent < min(self.until, self.ceiling) and clock.now() < self.pause_at
+
+    @property
+    def progress(self) -> float:
+        if self.planned is not None:
+            return self.spent / max(self.planned, 1)
+        if self.budget.seconds:
+            return min(1.0, (clock.now() - self.started) / self.budget.seconds)
+        return 0.0
+
+    def improved_by(self, value: Any, violation: Any) -> Any:
+        """Whether a pair, or each of many, beats the incumbent by Deb's rules."""
+        if (best := self.incumbent) is None:
+            return violation >= 0
+        return (violation < best.violation) | ((violation == best.violation) & (value < best.value))
+
+    def record(self, best: Solution, entries: Floats, sources: list[str]) -> None:
+        """Take a new incumbent, and the rows of the log that led to it."""
+        self.incumbent = best
+        self._log.frombytes(entries.tobytes())
+        self._sources += sources
+
+    def absorb(self, part: "Tally", spent: int) -> bool:
+        """Move here what a part found in its last `spent` evaluations. True if it is a gain."""
+        self.spent += spent
+        if not part._sources or part.incumbent is None:
+            return False
+        entries, sources = part._entries(), part._sources
+        part._log, part._sources = array("d"), []
+        gains = int(np.count_nonzero(self.improved_by(entries[:, 2], entries[:, 3])))
+        if gains:
+            entries[:, 0] += self.spent - part.spent
+            self.record(part.incumbent, entries[-gains:], sources[-gains:])
+        return gains > 0
+
+    def history(self, sign: float, final_value: float) -> History:
+        """The log in the user's sign, ending on the value that the result reports."""
+        entries = self._entries()
+        # The reported value is recomputed, so gains of mere rounding can lie beyond it.
+        beyond = (entries[:, 3] == entries[-1, 3]) & (entries[:, 2] <= sign * final_value)
+        count = int(beyond.argmax()) + 1 if beyond.any() else len(entries)
+        spent, seconds, values, violations = entries[:count].T
+        values *= sign
+        values[-1] = final_value
+        sources = self._sources[:count]
+        return History(spent.astype(np.int64), seconds - self.started, values, violations, sources)
+
+    def _entries(self) -> Floats:
+        return np.array(self._log).reshape(-1, LOG_COLUMNS)
+
+    def snapshot(self) -> dict[str, Any]:
+        log = self._entries()
+        log[:, 1] -= self.started
+        return {
+            "budget": self.budget,
+            "planned": self.planned,
+            "spent": self.spent,
+            "seconds": clock.now() - self.started,
+            "incumbent": self.incumbent,
+            "log": log,
+            "sources": list(self._sources),
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.spent, self.incumbent = saved["spent"], saved["incumbent"]
+        self.started = clock.now() - saved["seconds"]
+        self.plan(saved["budget"], saved["planned"])
+        self._log = array("d", (saved["log"] + [0, self.started, 0, 0]).tobytes())
+        self._sources = list(saved["sources"])

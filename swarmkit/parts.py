@@ -1,0 +1,104 @@
+"""Optimizers, objectives, handlers and indices by name."""
+
+from typing import Any
+
+import attrs
+
+from swarmkit.clustering.objective import ClusterObjective, CostFunction, Index, OfCenters
+from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.problem import Objective
+from swarmkit.registry.catalog import Entry, catalog, require_name
+from swarmkit.registry.recipes import build
+
+_SCRIPT = "this program"
+
+
+def optimizers() -> list[str]:
+    """The names of the installed optimizers."""
+    return catalog().names("optimizer")
+
+
+def optimizer(recipe: str | Optimizer | type[Optimizer], /, **parameters: Any) -> Optimizer:
+    """A configured Optimizer from a name, a recipe, a class or another instance."""
+    return _configured("optimizer", Optimizer, recipe, parameters)
+
+
+def handler(
+    recipe: str | ConstraintHandler | type[ConstraintHandler], /, **parameters: Any
+) -> ConstraintHandler:
+    """A configured ConstraintHandler."""
+    return _configured("handler", ConstraintHandler, recipe, parameters)
+
+
+def objective(recipe: Any, /, **parameters: Any) -> ClusterObjective:
+    """A clustering objective from a recipe, an index's name, a class or a plain cost function."""
+    if (
+        isinstance(recipe, str)
+        and catalog().claims("index", recipe)
+        and not catalog().claims("objective", recipe)
+    ):
+        recipe = index(recipe)
+    made = _configured("objective", object, recipe, parameters)
+    if isinstance(made, Index) and made.needs_truth:
+        raise ValueError("an index that needs the true classes cannot be the objective")
+    if isinstance(made, ClusterObjective):
+        return made
+    if isinstance(made, Objective):
+        return OfCenters(made)
+    if callable(made):
+        return CostFunction(made)
+    raise TypeError(f"objective must be a name, a ClusterObjective or a function, not {made!r}")
+
+
+def indices() -> list[str]:
+    """The names of the installed validity indices."""
+    return catalog().names("index")
+
+
+def index(name: str) -> Index:
+    """A validity index, to be called with the data (or the true classes) and the labels."""
+    return _configured("index", Index, name, {})
+
+
+def register(name: str, offer: Any) -> None:
+    """Give a class, a configured part or an optimizer's recipe a name, without packaging it.
+
+    Registering a name again replaces it. The name of an installed plugin is refused.
+    """
+    require_name(name)
+    kind = _kind_of(offer)
+    for claim in catalog().claims(kind, name):
+        if claim.package != _SCRIPT:
+            raise ValueError(f"the {kind} {name!r} is already claimed by {claim.package}")
+    catalog().remove(kind, name)
+    catalog().add(kind, Entry(name, offer, _SCRIPT))
+
+
+def _kind_of(offer: Any) -> str:
+    kinds = {
+        "optimizer": (Optimizer, str),
+        "index": (Index,),
+        "objective": (ClusterObjective, Objective),
+        "handler": (ConstraintHandler,),
+    }
+    for kind, bases in kinds.items():
+        if issubclass(offer if isinstance(offer, type) else type(offer), bases):
+            return kind
+    raise TypeError(
+        f"only an optimizer, objective, handler or index can be registered, not {offer!r}"
+    )
+
+
+def _configured(kind: str, base: Any, recipe: Any, parameters: dict[str, Any]) -> Any:
+    if isinstance(recipe, str):
+        made = build(kind, recipe, **parameters)
+    elif isinstance(recipe, type) and issubclass(recipe, base):
+        made = recipe(**parameters)
+    else:
+        made = attrs.evolve(recipe, **parameters) if parameters else recipe
+    if not isinstance(made, base):
+        raise TypeError(
+            f"{kind} must be a name, a recipe or a swarmkit.{base.__name__}, not {made!r}"
+        )
+    return made

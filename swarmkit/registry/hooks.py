@@ -1,0 +1,35 @@
+"""The hooks that a plugin may implement. Each returns a dict from names to what they stand for."""
+
+from typing import Any
+
+import pluggy
+
+hookimpl = pluggy.HookimplMarker("swarmkit")
+hookspec = pluggy.HookspecMarker("swarmkit")
+
+HOOKS = {
+    "optimizer": "swarmkit_optimizers",
+    "objective": "swarmkit_objectives",
+    "handler": "swarmkit_handlers",
+    "index": "swarmkit_indices",
+}
+
+
+@hookspec
+def swarmkit_optimizers() -> Any:
+    """Optimizer classes, configured optimizers, or recipes as strings."""
+
+
+@hookspec
+def swarmkit_objectives() -> Any:
+    """ClusterObjective classes or instances."""
+
+
+@hookspec
+def swarmkit_handlers() -> Any:
+    """ConstraintHandler classes or instances."""
+
+
+@hookspec
+def swarmkit_indices() -> Any:
+    """Index instances."""
