@@ -1,12 +1,19 @@
 """Rows stored as blocks, `[n / 32][d][32]`, so that one vector holds one feature of 32 rows."""
 
+import ctypes
 import math
 from typing import Any
 
 import numpy as np
 
-from swarmkit.kernels import Array, inlined, leaf
+from swarmkit.kernels import Array, Floats, compiler, inlined, leaf
 from swarmkit.kernels.simd import LANES, Vector, broadcast, fma, load, minimum, select
+
+internal = compiler(_nrt=False, no_cpython_wrapper=True)
+"""Like `leaf`, for a kernel that only kernels call. It compiles sooner."""
+
+absorbed = compiler(_nrt=False, no_cpython_wrapper=True, forceinline=True)
+"""Like `inlined`, for a kernel that only kernels call."""
 
 _CACHE_LINE = 64
 
@@ -20,7 +27,9 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     """`np.empty` that starts on a cache line, where vectors load fastest."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, raw, -raw.__array_interface__["data"][0] % _CACHE_LINE)
+    return np.ndarray(
+        shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % _CACHE_LINE
+    )
 
 
 def readonly(array: Array) -> Array:
@@ -28,6 +37,13 @@ def readonly(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def middle_row(rows: Array) -> Floats:
+    """Roughly the median of each column: an origin that no outlier drags away."""
+    some = rows[:: len(rows) // 16 + 1].astype(np.float64)
+    some.sort(axis=0)
+    return some[len(some) // 2]
 
 
 def to_blocks(rows: Array, dtype: Any, origin: Array | None = None, scale: float = 1.0) -> Array:

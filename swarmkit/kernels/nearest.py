@@ -1,12 +1,79 @@
-"""Each row's nearest centre, exactly, for rows as the user holds them."""
+"""Each row's nearest centre, exactly, for rows as the user holds them.
+
+Distances are taken in float32, 32 rows at a time. Where rounding leaves the winner in doubt, the
+contenders are measured again in float64. So the answer is that of float64, on any range of values.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, leaf, spans, spread
-from swarmkit.kernels.blocks import aligned, block_count, fill_blocks, nearest_in_block, readonly
-from swarmkit.kernels.simd import LANES, store
+from swarmkit.kernels.blocks import (
+    absorbed,
+    aligned,
+    distances_to_four,
+    distances_to_one,
+    internal,
+    keep_least,
+    middle_row,
+    readonly,
+)
+from swarmkit.kernels.groups import kernel_weights, squared_distance, weight_of
+from swarmkit.kernels.simd import (
+    LANES,
+    Vector,
+    broadcast,
+    cast,
+    lane,
+    lane_numbers,
+    load,
+    lowest_bit,
+    mask_bits,
+    maximum,
+    minimum,
+    select,
+    sqrt,
+    store,
+)
 
-_SPAN = 256 * LANES
+_EPSILON = 2.0**-23
+_JOB_WORK = 4_000_000  # rows · centres · features that pay for a trip to another thread
+_NOTHING = np.empty(0)
+
+
+class Targets(NamedTuple):
+    """The centres, and their float32 copy: shifted, scaled and followed by a row of zeros."""
+
+    centers: Floats
+    rounded: Array
+    origin: Floats
+    scale: float
+    masses: Floats  # empty, or the clusters' weights, to price a row as Hartigan does
+    drifts: Floats  # empty, or for each cluster the margin below which its rows are looked at
+
+
+def aim(centers: Floats, masses: Floats = _NOTHING, drifts: Floats = _NOTHING) -> Targets:
+    """Centres in the form that `scan` takes."""
+    origin, rounded = (
+        middle_row(centers),
+        np.zeros((len(centers) + 1, centers.shape[1]), np.float32),
+    )
+    return Targets(centers, rounded, origin, _round(centers, origin, rounded), masses, drifts)
+
+
+@leaf
+def _round(centers: Floats, origin: Floats, rounded: Array) -> float:
+    extent = 0.0
+    for center in range(len(centers)):
+        for feature in range(len(origin)):
+            extent = max(extent, abs(centers[center, feature] - origin[feature]))
+    scale = 2.0**40 / extent if extent > 1e-280 else 1.0  # high, so that less underflows
+    for center in range(len(centers)):
+        for feature in range(len(origin)):
+            rounded[center, feature] = (centers[center, feature] - origin[feature]) * scale
+    return scale
 
 
 def nearest_centers(rows: Array, centers: Array, threads: int = 1) -> tuple[Array, Floats]:
@@ -14,33 +81,189 @@ def nearest_centers(rows: Array, centers: Array, threads: int = 1) -> tuple[Arra
 
     `rows` is C-ordered float32 or float64, and is not copied. Ties go to the lowest label.
     """
-    count, features = rows.shape
-    rows, centers = readonly(rows), np.array(centers, np.float64, order="C")
-    labels = np.empty(block_count(count) * LANES, np.int32)
-    distances = np.empty(len(labels))
+    labels, distances = np.empty(len(rows), np.int32), np.empty(len(rows))
+    scan(
+        rows, None, aim(np.array(centers, np.float64, order="C")), labels, distances, None, threads
+    )
+    return labels, distances
 
-    def assign(span: tuple[int, int]) -> None:
-        start, stop = span
-        scratch = aligned((1, features, LANES), np.float64)
-        _assign(
-            rows[start:stop],
-            centers,
-            np.zeros(features),
-            scratch,
-            labels[start:],
-            distances[start:],
-        )
 
-    spread(assign, spans(count, _SPAN), threads)
-    return labels[:count], distances[:count]
+def scan(
+    rows: Array,
+    weights: Floats | None,
+    targets: Targets,
+    labels: Array,
+    measures: Floats,
+    moves: Array | None,
+    threads: int,
+) -> list[Array]:
+    """Find the rows' best centres, on threads. No result depends on how many there are.
+
+    Without `moves`, they are written to `labels`. With that (n, 2) scratch array, `labels` is
+    only read, and the rows that have a better centre are returned as arrays of (row, centre).
+
+    Without `targets.drifts`, `measures` gets the squared distances. With them it holds each row's
+    margin: its cluster's drift when it was last looked at, plus the lead that the cluster had.
+    """
+    (count, features), k = rows.shape, len(targets.centers)
+    rows, shares = readonly(rows), kernel_weights(weights)
+    found = np.empty((0, 2), np.int32) if moves is None else moves
+
+    def scan_span(span: tuple[int, int]) -> Array:
+        scratch = aligned((features + k, LANES), np.float32)
+        mine = found[span[0] :]
+        picked = np.zeros((2, LANES), np.int32)
+        block, costs = scratch[np.newaxis, :features], scratch[features:]
+        return mine[
+            : _scan(rows, shares, targets, *span, labels, measures, mine, block, costs, picked)
+        ]
+
+    size = count if threads == 1 else max(count // (4 * threads), _JOB_WORK // (k * features)) + 1
+    return spread(scan_span, spans(count, max(size, 1)), threads)
 
 
 @leaf
-def _assign(
-    rows: Array, centers: Array, origin: Array, scratch: Array, labels: Array, distances: Array
+def _scan(
+    rows: Array,
+    weights: Floats,
+    targets: Targets,
+    start: int,
+    stop: int,
+    labels: Array,
+    measures: Floats,
+    moves: Array,
+    block: Array,
+    costs: Array,
+    picked: Array,
+) -> int:
+    drifts, moved = targets.drifts, 0
+    while start < stop:
+        count = 0
+        while count < LANES and start < stop:
+            picked[0, count] = start
+            count += measures[start] <= drifts[np.uint32(labels[start])] if len(moves) else 1
+            start += 1
+        _gather(rows, targets, picked[0], count, block)
+        _fill_costs(block, targets.rounded, costs)
+        if len(targets.masses):
+            _weigh(weights, targets.masses, labels, picked[0], count, costs)
+        lead, limit, doubtful = _rank(block, targets, costs, picked)
+        while doubtful := doubtful & (1 << count) - 1:
+            place = lowest_bit(doubtful)
+            picked[1, place] = _decide(
+                rows, weights, targets, labels, picked[0, place], costs, place, lane(limit, place)
+            )
+            doubtful &= doubtful - 1
+        store(costs, 0, lead)
+        for place in range(count):
+            row, best = np.uint32(picked[0, place]), np.uint32(picked[1, place])
+            if len(drifts):
+                measures[row] = drifts[best] + costs[0, place] * (1 / targets.scale)
+            else:
+                measures[row] = squared_distance(rows, row, targets.centers, best)
+            if not len(moves):
+                labels[row] = best
+            elif labels[row] != best:
+                moves[moved, 0], moves[moved, 1] = row, best
+                moved += 1
+    return moved
+
+
+@absorbed
+def _gather(rows: Array, targets: Targets, picked: Array, count: int, block: Array) -> None:
+    for place in range(count):
+        row = np.uint32(picked[place])
+        for feature in range(rows.shape[1]):
+            block[0, feature, place] = (
+                rows[row, feature] - targets.origin[feature]
+            ) * targets.scale
+    for place in range(count, LANES):
+        for feature in range(rows.shape[1]):
+            block[0, feature, place] = 0
+
+
+@absorbed
+def _fill_costs(block: Array, centers: Array, costs: Array) -> None:
+    fours, first = len(costs) // 4 * 4, np.int64(0)
+    for j in range(0, fours, 4):
+        a, b, c, d = distances_to_four(block, first, centers, j, j + 1, j + 2, j + 3)
+        store(costs, j, a)
+        store(costs, j + 1, b)
+        store(costs, j + 2, c)
+        store(costs, j + 3, d)
+    for j in range(fours, len(costs)):
+        store(costs, j, distances_to_one(block, first, centers, j))
+
+
+@absorbed
+def hartigan_factor(mass: float, weight: float, member: bool) -> float:
+    """What a row costs in a cluster, for each unit of its weight and of its squared distance."""
+    if not member:
+        return mass / (mass + weight)
+    return mass / (mass - weight) if mass > weight * (1 + 1e-12) else 0.0
+
+
+@internal
+def _weigh(
+    weights: Floats, masses: Floats, labels: Array, picked: Array, count: int, costs: Array
 ) -> None:
-    for start in range(0, len(rows), LANES):
-        fill_blocks(rows[start : start + LANES], origin, 1.0, scratch)
-        best, label = nearest_in_block(scratch, np.int64(0), centers)
-        store(distances, start, best)
-        store(labels, start, label)
+    """Turn squared distances into Hartigan's costs."""
+    shares = broadcast(1, np.float64)
+    for place in range(count):
+        own, weight = labels[picked[place]], weight_of(weights, picked[place])
+        mass = masses[own]
+        costs[own, place] *= (
+            (mass + weight) / (mass - weight) if mass > weight * (1 + 1e-12) else 0.0
+        )
+        if len(weights):
+            shares = select(lane_numbers() == place, weight, shares)
+    for j in range(len(costs)):
+        if len(weights):
+            store(costs, j, load(costs, j) * cast(masses[j] / (shares + masses[j]), costs))
+        else:
+            store(costs, j, load(costs, j) * (masses[j] / (masses[j] + 1)))
+
+
+@absorbed
+def _rank(
+    block: Array, targets: Targets, costs: Array, picked: Array
+) -> tuple[Vector, Vector, int]:
+    """Pick the least costs. Returns their sure leads, the cost that is surely worse, and as bits
+    the lanes where the runner-up is not."""
+    first = second = broadcast(math.inf, costs)
+    label = broadcast(0, picked)
+    for j in range(len(costs)):
+        cost = load(costs, j)
+        second = minimum(maximum(cost, first), second)
+        first, label = keep_least(first, label, cost, j)
+    store(picked, 1, label)
+    size = sqrt(distances_to_one(block, np.int64(0), targets.rounded, len(costs)))
+    rounding = (block.shape[1] + 8) * _EPSILON
+    limit = sqrt(first) * (1 + rounding) + size * (4 * _EPSILON) + 1e-17
+    lead = sqrt(minimum(second, 1e38)) * (1 - rounding) - limit
+    return maximum(lead, 0), limit * limit, mask_bits(~(lead > 0))
+
+
+@internal
+def _decide(
+    rows: Array,
+    weights: Floats,
+    targets: Targets,
+    labels: Array,
+    row: int,
+    costs: Array,
+    place: int,
+    limit: float,
+) -> int:
+    """The best of a row's contenders, in float64."""
+    best, least = 0, math.inf
+    for j in range(len(costs)):
+        if not costs[j, place] > limit:
+            cost = squared_distance(rows, np.uint32(row), targets.centers, np.uint32(j))
+            if len(targets.masses):
+                cost *= hartigan_factor(
+                    targets.masses[j], weight_of(weights, row), labels[row] == j
+                )
+            if cost < least:
+                best, least = j, cost
+    return best
