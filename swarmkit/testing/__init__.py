@@ -1,0 +1,53 @@
+"""The contract of an optimizer, as checks that say what to fix."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from swarmkit import parts
+from swarmkit.api import Recipe
+from swarmkit.core.problem import Problem
+from swarmkit.testing import awkward, laws
+from swarmkit.testing.check import Check
+
+__all__ = ["Check", "check_optimizer", "checks", "parametrize_with_checks"]
+
+Problems = Sequence[Callable[[], Problem]]
+
+
+def checks(optimizer: Recipe, problems: Problems = ()) -> list[Check]:
+    """The checks that apply to an optimizer: those whose problem it accepts.
+
+    `problems` are functions that each build a Problem of your own, on which to test the laws too.
+    """
+    method = parts.optimizer(optimizer)
+    found = [
+        Check(method, rule, case)
+        for rule, cases in (*laws.rules(problems), *awkward.RULES)
+        for case in cases
+    ]
+    applicable = [check for check in found if check.applies]
+    if not applicable:
+        raise ValueError(f"{method} accepts none of the test problems; pass some as `problems`")
+    return applicable
+
+
+def check_optimizer(optimizer: Recipe, problems: Problems = ()) -> None:
+    """Run all the checks. The AssertionError lists each rule that is broken, with its remedy."""
+    failures: dict[Any, AssertionError] = {}
+    for check in checks(optimizer, problems):
+        if check.rule not in failures:
+            try:
+                check()
+            except AssertionError as failure:
+                failures[check.rule] = failure
+    if failures:
+        first = next(iter(failures.values()))
+        raise AssertionError("\n\n".join(map(str, failures.values()))) from first.__cause__
+
+
+def parametrize_with_checks(*optimizers: Recipe, problems: Problems = ()) -> Any:
+    """A pytest decorator that gives a test one `check` at a time, for it to call."""
+    import pytest
+
+    every = [check for optimizer in optimizers for check in checks(optimizer, problems)]
+    return pytest.mark.parametrize("check", every, ids=str)
