@@ -9,7 +9,7 @@ import numpy as np
 from swarmkit.clustering.inputs import as_centers, as_rows, as_weights
 from swarmkit.clustering.minkowski import SSE, Minkowski
 from swarmkit.clustering.objective import ClusterObjective, Pricing
-from swarmkit.clustering.result import ClusterResult
+from swarmkit.clustering.result import ClusterResult, Sample
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.parameters import check
@@ -141,6 +141,8 @@ class ClusteringProblem(Problem):
             "centers": centers,
             "objective": self.criterion,
             "model": model,
+            "feature_names": self.feature_names,
+            "sample": Sample.of(self.data),
         }
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,14 +1,26 @@
 """What `cluster` returns."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
 from swarmkit.clustering.inputs import as_rows, require_finite
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.result import Result
+from swarmkit.core.result import Result, load_plots
 from swarmkit.core.threads import available_threads
+
+
+class Sample(NamedTuple):
+    """Every `step`th row, kept so that a result can draw itself without holding all the data."""
+
+    rows: Array
+    step: int
+
+    @classmethod
+    def of(cls, data: Array) -> "Sample":
+        step = 1 + (len(data) - 1) // max(500, min(5_000, 50_000 // data.shape[1]))
+        return cls(data[::step].copy(), step)
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -20,10 +32,16 @@ class ClusterResult(Result):
     centers: Floats
     objective: ClusterObjective
     model: Any = attrs.field(repr=False)
+    feature_names: list[str] | None = attrs.field(default=None, repr=False)
+    sample: Sample | None = attrs.field(default=None, repr=False)
 
     @property
     def k(self) -> int:
         return len(self.centers)
+
+    def plot(self, data: Any = None, **options: Any) -> Any:
+        """A Figure of the clusters, what sets each apart, and the search: see `plots.overview`."""
+        return load_plots().overview(self, data, **options)
 
     def predict(self, data: Any, threads: int | None = None) -> Array:
         """Label new rows: by the method's own model if it has one, else by the nearest centre."""

@@ -1,5 +1,8 @@
 """What a run returns, and what it tells a callback on the way."""
 
+import importlib
+from typing import Any
+
 import attrs
 
 from swarmkit.core.arrays import Floats
@@ -29,6 +32,13 @@ class Result:
     def feasible(self) -> bool:
         return self.violation == 0
 
+    def plot(self) -> Any:
+        """A Matplotlib Figure of the best value against the evaluations spent."""
+        return load_plots().convergence(self)
+
+    def _repr_html_(self) -> str:
+        return load_plots().as_html(self)
+
 
 @attrs.frozen(eq=False, kw_only=True)
 class Progress:
@@ -44,3 +54,8 @@ class Progress:
     @property
     def feasible(self) -> bool:
         return self.violation == 0
+
+
+def load_plots() -> Any:
+    """The layer that draws, which lies above this one and is loaded only when asked to."""
+    return importlib.import_module("swarmkit.plots")

@@ -1,0 +1,26 @@
+"""The command line: one module a command. Each imports what is heavy only when it runs."""
+
+from collections.abc import Sequence
+
+import typer
+
+from swarmkit.cli import cluster, describe, listing, predict, terminal
+
+app = typer.Typer(
+    help="Metaheuristic clustering and optimisation. Try: swarmkit cluster sample:wine -k 3",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.callback()(terminal.version_option)
+app.command("cluster")(cluster.cluster)
+app.command("predict")(predict.predict)
+app.command("list")(listing.list_parts)
+app.command("describe")(describe.describe)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    with terminal.session():
+        app(arguments, prog_name="swarmkit")

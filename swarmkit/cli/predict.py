@@ -1,0 +1,61 @@
+"""`swarmkit predict`: label new rows with a saved model."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument
+
+from swarmkit.cli import options, terminal
+
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="Written by `cluster --save`.")]
+
+
+def predict(
+    model_file: ModelFile,
+    source: options.Source,
+    output: options.Output = None,
+    as_json: options.Json = False,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
+    header: options.Header = None,
+    skip: options.Skip = 0,
+    sheet: options.Sheet = None,
+) -> None:
+    """Label new rows, with the columns and scaling of a saved model."""
+    from swarmkit import files
+
+    model = files.Model.load(model_file)
+    if output:
+        files.check_destination(output, files.TABLE_SUFFIXES, [source, model_file])
+    with terminal.progress("Labelling"):
+        table = files.open_table(
+            source, encoding=encoding, delimiter=delimiter, header=header, skip=skip, sheet=sheet
+        )
+        data, labels = model.predict(table, decimal)
+        if output:
+            files.write_labelled(data, labels, output)
+    for line in data.notes:
+        terminal.note(line)
+
+    sizes = np.bincount(labels, minlength=len(model.numbers)).tolist()
+    if as_json:
+        terminal.show_json(
+            {
+                "rows": len(data.kept),
+                "rows_used": len(labels),
+                "features": data.features,
+                "k": len(sizes),
+                "sizes": sizes,
+                "labels": data.label_column(labels).to_list(),
+            }
+        )
+    else:
+        terminal.say(f"{table.source}: labelled {len(labels):,} of {len(data.kept):,} rows\n")
+        rows = [(str(number), f"{size:,}") for number, size in enumerate(sizes) if size]
+        terminal.show_table(["Cluster", "Rows"], rows, ">>")
+    if output or not as_json:
+        terminal.note(
+            f"Wrote {output}." if output else "--output or --json gives each row's label."
+        )

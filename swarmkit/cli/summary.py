@@ -1,0 +1,150 @@
+"""A clustering, for a person to read."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import swarmkit
+from swarmkit.cli.outcome import CHOOSER, Outcome, sample_of
+from swarmkit.cli.terminal import say, show_table
+from swarmkit.core.arrays import Floats
+from swarmkit.files.table import listing
+from swarmkit.plots.contrast import contrasts, telling_features, traits
+from swarmkit.plots.wording import figure_text, printable
+
+MOST_ROWS, MOST_COLUMNS, NAME_WIDTH = 30, 6, 32
+SCALES = {
+    "standard": "each column standardised to mean 0 and deviation 1 (--scale none keeps its units)",
+    "minmax": "each column scaled to run from 0 to 1",
+    "none": "none: each column counts in its own units",
+}
+STOPS = {
+    "max_evaluations": "all evaluations spent",
+    "max_seconds": "time up",
+    "no_usable_value": "no usable value seen",
+}
+
+
+def show(outcome: Outcome) -> None:
+    data, result = outcome.data, outcome.result
+    rows = f"{len(data.X):,}" + (f" of {len(data.kept):,}" if not data.kept.all() else "")
+    say(f"{data.table.source}: {rows} rows in {result.k} cluster{'s' * (result.k > 1)}\n")
+    show_table(["", ""], _facts(outcome))
+    if outcome.comparison:
+        _show_comparison(outcome)
+    sample = data.X[sample_of(len(data.X), max(1000, 100_000 // len(data.features)))]
+    contrast = contrasts(sample, result.centers)
+    _show_clusters(outcome, contrast)
+    _show_centers(outcome, contrast)
+    say()
+    show_table(["Index", "Value", ""], _indices(outcome), "<><")
+
+
+def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
+    data, result = outcome.data, outcome.result
+    yield "Features", listing(data.features)
+    if data.left_out:
+        yield "Left out", listing([f"{name} ({why})" for name, why in data.left_out.items()])
+    yield "Scaling", SCALES[data.scaling.name]
+    yield "Method", _method(outcome)
+    stop = STOPS.get(result.stop_reason, result.stop_reason)
+    yield (
+        "Result",
+        f"{outcome.model.objective} = {figure_text(result.value, 10)} after "
+        f"{result.evaluations:,} evaluation{'s' * (result.evaluations != 1)} in "
+        f"{figure_text(result.seconds, 2)} s ({stop}; seed {result.seed})",
+    )
+    if not result.feasible:
+        yield "Infeasible", "a cluster is empty or a constraint is not met; try a longer search"
+
+
+def _method(outcome: Outcome) -> str:
+    ran = outcome.result.optimizer
+    method = ran if outcome.asked == ran else f"{outcome.asked}, which ran {ran}"
+    if outcome.k_given:
+        if outcome.asked == "auto":
+            method += f", to minimise {outcome.model.objective} for the k given"
+        return f"{method}.\nWithout -k, auto finds density peaks: clusters of any shape and number."
+    if outcome.asked == "auto":
+        method += ", to find density peaks and so the number of clusters"
+    return f"{method}.\nWith -k N, auto minimises sse: N compact clusters about their centres."
+
+
+def _show_comparison(outcome: Outcome) -> None:
+    scores = list(outcome.metrics)
+    rows = [
+        [
+            str(row["k"]),
+            figure_text(row["value"], 6),
+            f"{row['smallest']:,}",
+            *(figure_text(row[name], 3) for name in scores),
+            "best" if row["k"] == outcome.result.k else "",
+        ]
+        for row in outcome.comparison
+    ]
+    say()
+    show_table(
+        ["k", outcome.model.objective, "Smallest", *scores, ""], rows, ">" * (len(scores) + 3)
+    )
+    say(f"k = {outcome.result.k} has the highest {CHOOSER}, and is described below.")
+
+
+def _show_clusters(outcome: Outcome, contrast: Floats) -> None:
+    data, labels = outcome.data, outcome.result.labels
+    names = [printable(name, NAME_WIDTH) for name in data.features]
+    titles = ["Cluster", "Rows", "Share", "What sets it apart"]
+    rows = [
+        [str(number), f"{size:,}", f"{size / len(labels):.1%}", traits(contrast[number], names)]
+        for number, size in enumerate(outcome.sizes[:MOST_ROWS])
+    ]
+    if data.truth is not None:
+        titles.append("Commonest class")
+        for number, row in enumerate(rows):
+            counts = np.bincount(data.truth[labels == number] + 1, minlength=2)[1:]
+            name = printable(data.classes[counts.argmax()], NAME_WIDTH)
+            row.append(f"{name} ({counts.max() / counts.sum():.0%})" if counts.any() else "")
+    say()
+    show_table(titles, rows, ">>>")
+    if len(rows) < len(outcome.sizes):
+        say(f"... and {len(outcome.sizes) - len(rows):,} smaller clusters")
+
+
+def _show_centers(outcome: Outcome, contrast: Floats) -> None:
+    """The longer side of the table runs down the page."""
+    centers = outcome.data.scaling.restore(outcome.result.centers)
+    k, d = centers.shape
+    by_cluster = k > max(d, MOST_COLUMNS)
+    most_clusters, most_features = (MOST_ROWS, MOST_COLUMNS) if by_cluster else (10, MOST_ROWS)
+    shown = np.sort(telling_features(contrast, outcome.sizes, most_features))
+    grid = [["Centre", *map(str, range(min(k, most_clusters)))]]
+    for at in shown:
+        name = printable(outcome.data.features[at], NAME_WIDTH)
+        grid.append([name, *_aligned(centers[:most_clusters, at])])
+    titles, *rows = zip(*grid, strict=True) if by_cluster else grid
+    say()
+    show_table(titles, rows, "<" + ">" * len(titles))
+    if k > most_clusters or d > most_features:
+        say("These are the largest clusters and the most telling features; --json has all.")
+
+
+def _aligned(values: Floats) -> list[str]:
+    """With equal decimals, and enough of them to tell the values apart."""
+    largest, spread = abs(values).max(), np.ptp(values)
+    if not 1e-4 <= largest < 1e12:
+        return [figure_text(value) for value in values]
+    scale = min(largest / 10, spread) if spread > 1e-9 * largest else largest / 10
+    decimals = int(np.clip(2 - np.floor(np.log10(scale)), 0, 8))
+    return [f"{value:z,.{decimals}f}" for value in values]
+
+
+def _indices(outcome: Outcome) -> Iterator[tuple[str, str, str]]:
+    for name, value in outcome.metrics.items():
+        index = swarmkit.index(name)
+        meaning = "higher is better" if index.higher_is_better else "lower is better"
+        if index.needs_truth:
+            meaning += "; agreement with the known classes"
+        elif name == "beta" and value >= 1:
+            meaning += f"; the clusters account for {1 - 1 / value:.0%} of the variance"
+        if name in outcome.sampled:
+            meaning += f"; on a sample of {outcome.sampled[name]:,} rows"
+        yield name, figure_text(value), meaning

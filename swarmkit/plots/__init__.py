@@ -1,0 +1,6 @@
+"""Pictures of results. Matplotlib loads with the first figure, and pyplot never does."""
+
+from swarmkit.plots.figures import SUFFIXES, convergence, overview, save
+from swarmkit.plots.notebook import as_html
+
+__all__ = ["SUFFIXES", "as_html", "convergence", "overview", "save"]

@@ -1,0 +1,108 @@
+"""Whole figures, put together from panels."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from swarmkit.clustering.inputs import as_rows
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.arrays import Array, Floats, Integers
+from swarmkit.core.result import Result
+from swarmkit.plots.contrast import contrasts
+from swarmkit.plots.wording import printable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SUFFIXES = (".png", ".svg")
+MOST_POINTS = 10_000
+
+
+def overview(
+    result: ClusterResult,
+    data: Any = None,
+    *,
+    features: Sequence[str] | None = None,
+    title: str | None = None,
+    restore: Callable[[Floats], Floats] | None = None,
+    comparison: Sequence[dict[str, Any]] = (),
+) -> "Figure":
+    """The clusters, what sets each apart, and the search's progress.
+
+    Without `data`, it draws the sample of rows that the result keeps. `restore` takes scaled rows
+    back to the units for the axes. `comparison` has the value and silhouette at each k.
+    """
+    from swarmkit.plots import canvas, panels
+
+    rows, labels = _rows(result, data)
+    names = [printable(name, 28) for name in feature_names(result, features)]
+    sizes = np.bincount(result.labels, minlength=result.k)
+    layout = [["clusters", "contrast"], ["clusters", "search"]]
+    heights = [2.6, 1.0]
+    if comparison:
+        layout, heights = [["values", "silhouettes"], *layout], [1.5, *heights]
+    with canvas.drawing(12, 1.75 * sum(heights)) as figure:
+        axes = figure.subplot_mosaic(layout, height_ratios=heights, width_ratios=[1.25, 1])  # type: ignore[arg-type]
+        counts = f"{len(result.labels):,} rows in {result.k} cluster{'s' * (result.k > 1)}"
+        heading = f"{printable(title, 70)}: {counts}" if title else counts
+        figure.suptitle(heading, x=0.005, ha="left", fontsize=14, fontweight="bold")
+        shown = _every_cluster(labels)
+        panels.clusters(
+            axes["clusters"], rows[shown], labels[shown], result.centers, names, restore
+        )
+        panels.contrast(axes["contrast"], contrasts(_thinned(rows), result.centers), sizes, names)
+        panels.search(axes["search"], result, objective_name(result))
+        if comparison:
+            panels.by_count(axes["values"], comparison, "value", objective_name(result), result.k)
+            panels.by_count(axes["silhouettes"], comparison, "silhouette", "silhouette", result.k)
+    return figure
+
+
+def convergence(result: Result) -> "Figure":
+    """The best value against the evaluations spent."""
+    from swarmkit.plots import canvas, panels
+
+    with canvas.drawing(7, 4) as figure:
+        panels.search(figure.subplots(), result, "value")
+    return figure
+
+
+def save(figure: "Figure", path: str | os.PathLike[str]) -> None:
+    figure.savefig(path, dpi=130)
+
+
+def feature_names(result: ClusterResult, given: Sequence[str] | None = None) -> list[str]:
+    count = result.centers.shape[1]
+    names = result.feature_names if given is None else given
+    if names is not None and len(names) != count:
+        raise ValueError(f"there are {count} features, but {len(names)} names")
+    return [f"feature {at}" for at in range(count)] if names is None else list(map(str, names))
+
+
+def objective_name(result: ClusterResult) -> str:
+    name = str(result.objective)
+    return name if len(name) <= 30 else "objective"
+
+
+def _rows(result: ClusterResult, data: Any) -> tuple[Array, Integers]:
+    if data is None:
+        if result.sample is None:
+            raise ValueError("this result keeps no rows to draw: pass the data")
+        return result.sample.rows, result.labels[:: result.sample.step]
+    rows, shape = as_rows(data), (len(result.labels), result.centers.shape[1])
+    if rows.shape != shape:
+        raise ValueError(f"the data has shape {rows.shape}, but what was clustered had {shape}")
+    return rows, result.labels
+
+
+def _every_cluster(labels: Integers) -> Integers:
+    """Rows to draw, in random order: a share of each cluster, but a score of even the smallest."""
+    rng, sizes = np.random.default_rng(0), np.bincount(labels)
+    chance = np.maximum(MOST_POINTS / len(labels), 20 / np.maximum(sizes, 1))
+    return rng.permutation(np.flatnonzero(rng.random(len(labels)) < chance[labels]))
+
+
+def _thinned(rows: Array) -> Array:
+    return rows[:: 1 + len(rows) // MOST_POINTS]

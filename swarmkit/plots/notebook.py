@@ -1,0 +1,58 @@
+"""A result as HTML, for notebooks."""
+
+import html
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.result import Result
+from swarmkit.plots.contrast import contrasts, traits
+from swarmkit.plots.figures import feature_names, objective_name
+from swarmkit.plots.wording import figure_text, printable
+
+MOST_ROWS = 20
+
+
+def as_html(result: Result) -> str:
+    if isinstance(result, ClusterResult):
+        heading = f"{len(result.labels):,} rows in {result.k} cluster{'s' * (result.k > 1)}"
+        name, table = objective_name(result), _clusters(result)
+    else:
+        heading, name = "Best solution", "value"
+        variables = [(f"x[{at}]", figure_text(x, 7)) for at, x in enumerate(result.x[:MOST_ROWS])]
+        table = _table(["variable", "value"], variables, len(result.x))
+    if not result.feasible:
+        heading += f" (infeasible: violation {figure_text(result.violation)})"
+    run = (
+        f"{name} = {figure_text(result.value, 7)}, by {result.optimizer} in "
+        f"{result.evaluations:,} evaluations and {figure_text(result.seconds, 2)} s "
+        f"({result.stop_reason}; seed {result.seed})"
+    )
+    # The classes keep MathJax from reading a `$` in a column's name as a formula.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><b>{heading}</b>'
+        f"<p>{html.escape(run)}</p>{table}</div>"
+    )
+
+
+def _clusters(result: ClusterResult) -> str:
+    sizes = np.bincount(result.labels, minlength=result.k)[:MOST_ROWS]
+    titles = ["cluster", "rows", "share"]
+    rows = [
+        [str(n), f"{size:,}", f"{size / len(result.labels):.1%}"] for n, size in enumerate(sizes)
+    ]
+    if result.sample is not None:
+        titles.append("what sets it apart")
+        names = [printable(name, 40) for name in feature_names(result)]
+        for row, contrast in zip(rows, contrasts(result.sample.rows, result.centers), strict=False):
+            row.append(traits(contrast, names))
+    return _table(titles, rows, result.k)
+
+
+def _table(titles: list[str], rows: Sequence[Sequence[str]], total: int) -> str:
+    def line(cells: Iterable[str], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    more = f"<p>and {total - len(rows):,} more</p>" if total > len(rows) else ""
+    return f"<table>{line(titles, 'th')}{''.join(line(row, 'td') for row in rows)}</table>{more}"

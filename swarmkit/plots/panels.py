@@ -1,0 +1,119 @@
+"""Each function fills one Axes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+
+from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.result import Result
+from swarmkit.plots.canvas import ACCENT, INK, colours
+from swarmkit.plots.contrast import telling_features
+from swarmkit.plots.wording import figure_text, printable
+
+MOST_FEATURES, MOST_CLUSTERS, MOST_BADGES = 13, 12, 60
+PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
+
+
+def clusters(
+    axes: Axes,
+    rows: Floats,
+    labels: Integers,
+    centers: Floats,
+    names: list[str],
+    restore: Callable[[Floats], Floats] | None,
+) -> None:
+    """Rows coloured by cluster, with each centre's number; projected, if need be."""
+    palette, title = colours(len(centers)), "Clusters"
+    if len(names) > 2:
+        rows, centers, names = _projected(rows, centers)
+        title += ", projected on the two principal components"
+    elif restore:
+        rows, centers = restore(rows), restore(centers)
+    if len(names) == 1:
+        groups = [rows[labels == number, 0] for number in range(len(centers))]
+        axes.hist(groups, 60, histtype="stepfilled", stacked=True, color=list(palette))
+        centers, names = np.pad(centers, [(0, 0), (0, 1)]), [*names, "rows drawn"]
+    else:
+        size, is_dense = np.clip(9000 / len(rows), 3, 30), len(rows) > 2000
+        x, y = rows.T
+        axes.scatter(x, y, size, palette[labels], alpha=0.75, lw=0, rasterized=is_dense)
+    for number, (x, y) in reversed(list(enumerate(centers[:MOST_BADGES]))):
+        badge = {"boxstyle": "circle,pad=0.25", "fc": "white", "ec": palette[number], "lw": 1.8}
+        size = 10 if len(centers) <= MOST_CLUSTERS else 7
+        axes.text(x, y, str(number), ha="center", va="center", size=size, bbox=badge)
+    axes.set(title=title, xlabel=names[0], ylabel=names[1])
+
+
+def contrast(axes: Axes, contrasts: Floats, sizes: Integers, names: list[str]) -> None:
+    """The most telling features against the largest clusters."""
+    across = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLUSTERS])
+    down = telling_features(contrasts, sizes, MOST_FEATURES)
+    grid = contrasts[across][:, down].T
+    axes.pcolormesh(grid, cmap="RdBu_r", vmin=-2.5, vmax=2.5, edgecolors="white", lw=1)
+    for (row, column), value in np.ndenumerate(grid):
+        ink = "white" if abs(value) > 1.5 else INK
+        axes.text(
+            column + 0.5, row + 0.5, f"{value:+z.1f}", ha="center", va="center", c=ink, size=8
+        )
+    counts = [f"{sizes[at]:,}" if len(across) <= 6 else _short(sizes[at]) for at in across]
+    headings = [f"{number}\n({count})" for number, count in zip(across, counts, strict=True)]
+    axes.set_xticks(np.arange(len(across)) + 0.5, headings)
+    axes.set_yticks(np.arange(len(down)) + 0.5, [names[at] for at in down])
+    axes.invert_yaxis()
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    which = "cluster" if len(across) == len(sizes) else f"the {len(across)} largest clusters"
+    axes.set_title("What sets each cluster apart")
+    axes.set_xlabel(f"{which} (rows); cells: standard deviations from the mean")
+
+
+def search(axes: Axes, result: Result, name: str) -> None:
+    """The best feasible value so far. If none was feasible, the least violation."""
+    history = result.history
+    values = history.values if result.feasible else history.violations
+    shown = np.isfinite(values) & ((history.violations == 0) | (not result.feasible))
+    spent, values = np.maximum(history.evaluations[shown], 1), values[shown]
+    if shown.any():
+        ends = np.append(spent, result.evaluations), np.append(values, values[-1])
+        axes.step(*ends, where="post", color=INK, lw=1.4)
+        axes.plot(spent[-1], values[-1], "o", color=ACCENT, ms=5)
+        if values.min() > 0 and values.max() / 100 > values.min():
+            axes.set_yscale("log")
+        if result.evaluations > 30 * spent[0]:
+            axes.set_xscale("log")
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set_major_formatter(PLAIN)
+        axis.set_minor_formatter(NullFormatter())
+    best = f"best {figure_text(result.value, 6)}" if result.feasible else "nothing feasible"
+    axes.set_title(f"Search: {best}")
+    axes.set_xlabel(f"evaluations by {printable(result.optimizer, 50)}")
+    axes.set_ylabel(name if result.feasible else "violation")
+
+
+def by_count(axes: Axes, rows: Sequence[dict[str, Any]], key: str, name: str, chosen: int) -> None:
+    """One figure of merit at each k."""
+    values = {row["k"]: row[key] for row in rows}
+    axes.plot(list(values), list(values.values()), "o-", color=INK, lw=1.2, ms=4)
+    axes.plot(chosen, values[chosen], "o", color=ACCENT, ms=9)
+    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True))
+    axes.set(title=f"{name} at each k", xlabel="k", ylabel=name)
+
+
+def _projected(rows: Floats, centers: Floats) -> tuple[Floats, Floats, list[str]]:
+    mean = rows.mean(axis=0, dtype=np.float64)
+    rows, centers = rows - mean, centers - mean
+    fitted = rows[: max(500, 1_000_000 // rows.shape[1])] / (abs(rows).max() or 1.0)
+    padded = np.pad(fitted, [(0, 1), (0, 0)])  # so that even one row has two directions
+    _, strengths, directions = np.linalg.svd(padded, full_matrices=False)
+    shares = strengths[:2] ** 2 / ((strengths**2).sum() or 1.0)
+    names = [f"component {n} ({share:.0%} of the variance)" for n, share in enumerate(shares, 1)]
+    return rows @ directions[:2].T, centers @ directions[:2].T, names
+
+
+def _short(count: int) -> str:
+    return str(count) if count < 1000 else f"{count / 1000:.{count < 10_000:d}f}k"
