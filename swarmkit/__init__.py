@@ -56,6 +56,7 @@ __all__ = [
     "Space",
     "Unsuitable",
     "cluster",
+    "compare",
     "handler",
     "hookimpl",
     "index",
@@ -77,4 +78,7 @@ def __getattr__(name: str) -> Any:
     # These load Numba or scikit-learn, so they wait until they are asked for.
     if name in ("kernels", "metrics", "sklearn", "testing"):
         return importlib.import_module(f"swarmkit.{name}")
+    if name in ("compare", "studies"):
+        studies = importlib.import_module("swarmkit.studies")
+        return studies.compare if name == "compare" else studies
     raise AttributeError(f"module 'swarmkit' has no attribute {name!r}")

@@ -53,7 +53,7 @@ def start(
         raise TypeError(f"problem must be a swarmkit.Problem, not a {type(problem).__name__}")
     if threads is not None:
         check("threads", threads, "int", at_least=1, at_most=1024)
-    budget = _budget(max_evaluations, max_seconds, target, problem.maximize)
+    budget = as_budget(max_evaluations, max_seconds, target, problem.maximize)
     method, ordering = parts.optimizer(optimizer), parts.handler(handler)
     try:
         run = Run(method, problem, budget, ordering, _seed(seed), threads or available_threads())
@@ -149,7 +149,7 @@ def _optimize(
     return solve(FunctionProblem(f, bounds, maximize=maximize, **of_problem), optimizer, **options)
 
 
-def _budget(evaluations: Any, seconds: Any, target: Any, maximize: bool) -> Budget:
+def as_budget(evaluations: Any, seconds: Any, target: Any, maximize: bool) -> Budget:
     if isinstance(evaluations, float) and evaluations.is_integer():  # as in 1e5
         evaluations = int(evaluations)
     if evaluations is not None:

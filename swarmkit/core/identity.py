@@ -1,0 +1,32 @@
+"""Short descriptions that tell whether saved work belongs to the call at hand."""
+
+import hashlib
+import re
+from typing import Any
+
+import numpy as np
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+def describe(value: Any) -> str:
+    """The same text for an equal value in any process. An array gives its shape and a digest."""
+    if not isinstance(value, np.ndarray):
+        return _ADDRESS.sub("", str(value))
+    digest = hashlib.sha256(value.dtype.str.encode())
+    digest.update(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
+    return f"{'×'.join(map(str, value.shape))} numbers {digest.hexdigest()[:24]}"
+
+
+def describe_all(values: dict[str, Any]) -> dict[str, str]:
+    """Those that are set, so that a setting added later does not disown older files."""
+    return {name: describe(value) for name, value in values.items() if value is not None}
+
+
+def differences(saved: dict[str, str], now: dict[str, str]) -> str:
+    """What changed, as a clause; empty if nothing did."""
+    return "; ".join(
+        f"{name} was {saved.get(name, 'not set')} and is now {now.get(name, 'not set')}"
+        for name in saved | now
+        if saved.get(name) != now.get(name)
+    )

@@ -1,0 +1,86 @@
+"""What is kept of each run."""
+
+import math
+from typing import Any, Self
+
+import attrs
+import numpy as np
+from attrs.validators import deep_iterable, deep_mapping, instance_of, optional
+
+from swarmkit.core.arrays import Floats
+from swarmkit.core.history import History
+
+Key = tuple[str, str, int]  # problem, optimizer, seed
+
+_CURVE_POINTS = 200
+_TEXT, _WHOLE, _REAL = instance_of(str), instance_of(int), instance_of(float)
+_REALS = deep_iterable(_REAL, instance_of(list))
+
+
+@attrs.frozen
+class Curve:
+    """A run's feasible improvements, thinned to a few hundred."""
+
+    evaluations: list[float] = attrs.field(factory=list, validator=_REALS)
+    seconds: list[float] = attrs.field(factory=list, validator=_REALS)
+    values: list[float] = attrs.field(factory=list, validator=_REALS)
+
+    def __attrs_post_init__(self) -> None:
+        if not len(self.evaluations) == len(self.seconds) == len(self.values):
+            raise ValueError("a curve's columns differ in length")
+
+    @classmethod
+    def of(cls, history: History) -> Self:
+        rows = np.flatnonzero((history.violations == 0) & np.isfinite(history.values))
+        if len(rows) > _CURVE_POINTS:
+            # The last gain in each step of a logarithmic axis, which is how curves are drawn.
+            spent = history.evaluations[rows].clip(1)
+            steps = np.geomspace(spent[0], spent[-1], _CURVE_POINTS)
+            rows = rows[np.union1d(spent.searchsorted(steps[1:], "right") - 1, [0, len(rows) - 1])]
+        columns = history.evaluations, history.seconds, history.values
+        return cls(*(column[rows].astype(float).tolist() for column in columns))
+
+    def at(self, axis: str, grid: Floats) -> Floats:
+        """The best value after so many "evaluations" or "seconds"; NaN before the first."""
+        reached = np.searchsorted(getattr(self, axis), grid, "right")
+        return np.array([math.nan, *self.values])[reached]
+
+
+@attrs.frozen
+class Record:
+    """One run. One that failed has an `error`, and NaN for its numbers.
+
+    `k` is the number of clusters found. `x` is the solution, except in clustering.
+    """
+
+    problem: str = attrs.field(validator=_TEXT)
+    optimizer: str = attrs.field(validator=_TEXT)
+    seed: int = attrs.field(validator=_WHOLE)
+    value: float = attrs.field(default=math.nan, validator=_REAL)
+    evaluations: int | None = attrs.field(default=None, validator=optional(_WHOLE))
+    seconds: float = attrs.field(default=math.nan, validator=_REAL)
+    violation: float = attrs.field(default=math.nan, validator=_REAL)
+    k: int | None = attrs.field(default=None, validator=optional(_WHOLE))
+    stop_reason: str = attrs.field(default="", validator=_TEXT)
+    indices: dict[str, float] = attrs.field(
+        factory=dict, validator=deep_mapping(_TEXT, _REAL, instance_of(dict))
+    )
+    error: str = attrs.field(default="", validator=_TEXT)
+    x: list[float] = attrs.field(factory=list, validator=_REALS, repr=False)
+    curve: Curve = attrs.field(factory=Curve, repr=False)
+
+    @property
+    def key(self) -> Key:
+        return self.problem, self.optimizer, self.seed
+
+    @property
+    def feasible(self) -> bool:
+        return self.violation == 0
+
+    def measure(self, name: str) -> float:
+        """A numeric field or an index, by name; NaN where there is none."""
+        found: Any = getattr(self, name) if name in MEASURES else self.indices.get(name)
+        return math.nan if found is None else float(found)
+
+
+MEASURES = ("value", "evaluations", "seconds", "violation", "k")

@@ -1,0 +1,93 @@
+"""One run of a study, wherever it takes place."""
+
+import contextlib
+import copy
+import math
+from typing import Any
+
+import attrs
+import numpy as np
+
+from swarmkit.api import solve
+from swarmkit.clustering.objective import Index
+from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.problem import Problem
+from swarmkit.functions.problem import FunctionProblem
+from swarmkit.studies.cases import Case
+from swarmkit.studies.records import Curve, Record
+
+_warm: set[tuple[str, bool]] = set()
+
+
+@attrs.frozen(eq=False)
+class Trials:
+    """All that a worker needs for the runs on one problem. `options` go to `solve`."""
+
+    name: str
+    case: Case
+    optimizers: dict[str, Optimizer]
+    indices: dict[str, Index]
+    options: dict[str, Any]
+
+    def run(self, which: tuple[str, int]) -> Record:
+        """Run one optimizer with one seed. An error is recorded, not raised."""
+        optimizer, seed = which
+        try:
+            return self._run(optimizer, seed)
+        except (Exception, SystemExit) as error:
+            return self.failure(which, error)
+
+    def failure(self, which: tuple[str, int], error: BaseException) -> Record:
+        return Record(self.name, *which, error=f"{type(error).__name__}: {error}"[:1000])
+
+    def _run(self, optimizer: str, seed: int) -> Record:
+        # A copy has no caches, so no run gains by another's preparations or shares its scratch.
+        problem, method = copy.copy(self.case.problem), self.optimizers[optimizer]
+        _warm_up(method, problem)
+        result = solve(problem, method, seed=seed, threads=1, **self.options)
+        if isinstance(result, ClusterResult):
+            solution: dict[str, Any] = {"k": result.k, "indices": self._scores(result)}
+        else:
+            solution = {"x": result.x.tolist()}
+        return Record(
+            self.name,
+            optimizer,
+            seed,
+            value=float(result.value),
+            evaluations=int(result.evaluations),
+            seconds=float(result.seconds),
+            violation=float(result.violation),
+            stop_reason=result.stop_reason,
+            curve=Curve.of(result.history),
+            **solution,
+        )
+
+    def _scores(self, result: ClusterResult) -> dict[str, float]:
+        problem, truth = self.case.problem, self.case.truth
+        assert isinstance(problem, ClusteringProblem)
+        scores = dict.fromkeys(self.indices, math.nan)
+        for name, index in self.indices.items():
+            with contextlib.suppress(ValueError):  # undefined, as for a single cluster
+                if index.needs_truth:
+                    known = ~np.ma.getmaskarray(truth)
+                    scores[name] = index(truth.data[known], result.labels[known])
+                else:
+                    scores[name] = index(problem.data, result.labels)
+        return scores
+
+
+def _warm_up(optimizer: Optimizer, problem: Problem) -> None:
+    """Run once on a toy, so that whichever optimizer comes first is not timed on imports."""
+    clustering = isinstance(problem, ClusteringProblem)
+    if (str(optimizer), clustering) in _warm:
+        return
+    _warm.add((str(optimizer), clustering))
+    with contextlib.suppress(Exception):  # the real run will say what is wrong
+        if isinstance(problem, ClusteringProblem):
+            rows = np.random.default_rng(0).random((40, 2)).astype(problem.data.dtype)
+            toy: Problem = ClusteringProblem(rows, problem.k and 2)
+        else:
+            toy = FunctionProblem(lambda x: x @ x, [(-1, 1)] * 2)
+        solve(toy, optimizer, seed=0, threads=1, max_evaluations=200, max_seconds=1)
