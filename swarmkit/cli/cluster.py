@@ -93,14 +93,18 @@ def cluster(
     for line in data.notes:
         terminal.note(line)
     Outcome.check(data, indices)
+    if output:
+        files.check_room(data, output)
 
     results, interrupted = _search(data, counts, search)
     outcome = Outcome.of(data, results, str(search["optimizer"]), objective, counts[0], indices)
-    if as_json:
-        terminal.show_json(outcome.report())
-    else:
-        summary.show(outcome)
-    _write(outcome, output, plot, save)
+    try:  # files first, since whatever reads stdout may close it
+        _write(outcome, output, plot, save)
+    finally:
+        if as_json:
+            terminal.show_json(outcome.report())
+        else:
+            summary.show(outcome)
     if interrupted:
         raise Exit(terminal.INTERRUPTED)
 

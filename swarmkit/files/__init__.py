@@ -2,7 +2,13 @@
 
 from swarmkit.files.dataset import Dataset, load
 from swarmkit.files.model import Model
-from swarmkit.files.output import TABLE_SUFFIXES, check_destination, replacing, write_labelled
+from swarmkit.files.output import (
+    TABLE_SUFFIXES,
+    check_destination,
+    check_room,
+    replacing,
+    write_labelled,
+)
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.sources import open_table
 from swarmkit.files.table import Table
@@ -14,6 +20,7 @@ __all__ = [
     "Scaling",
     "Table",
     "check_destination",
+    "check_room",
     "load",
     "open_table",
     "replacing",

@@ -33,7 +33,8 @@ def role_of(heading: str, cells: pl.Series, values: pl.Series) -> str | None:
     values = values.drop_nulls()
     if values.is_empty():
         return None
-    if DATE.fullmatch(words) and values.gt(10_000).all():
+    is_year = words == "year" and values.is_between(1800, 2200).all()
+    if is_year or (DATE.fullmatch(words) and values.gt(10_000).all()):
         return "date"
     if not _is_whole(values.head(100)):
         return None

@@ -38,6 +38,18 @@ def check_destination(
             raise ValueError("it is the input, or another output, and would be overwritten")
 
 
+def check_room(data: Dataset, path: Path) -> None:
+    """Refuse a workbook as the destination of more than a sheet holds."""
+    rows, columns = len(data.kept), len(data.table.header) + 1
+    if path.suffix.lower() == ".xlsx" and (
+        rows > workbook.MAX_ROWS or columns > workbook.MAX_COLUMNS
+    ):
+        raise ValueError(
+            f"{path}: a sheet holds {workbook.MAX_ROWS:,} rows of {workbook.MAX_COLUMNS:,} "
+            f"columns, not {rows:,} of {columns:,}. Write .csv or .parquet"
+        )
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes `path`'s place once it is complete, and otherwise vanishes."""
@@ -57,12 +69,12 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
     """Write the table of `data` with one more column, `cluster`. The suffix picks the format."""
     path, table = Path(path), data.table
     check_destination(path, TABLE_SUFFIXES, [table.source])
+    check_room(data, path)
     header = [*table.header, column_names([*table.header, "cluster"])[-1]]
     frames = _labelled(data, data.label_column(labels).alias(header[-1]))
     with naming(path), replacing(path) as scratch:
         match path.suffix.lower():
             case ".xlsx":
-                _check_sheet_size(len(data.kept), len(header))
                 rows = (row for frame in frames for row in _sheet_rows(frame, data))
                 workbook.write_workbook(scratch, header, rows)
             case ".parquet":
@@ -74,11 +86,8 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
 def _labelled(data: Dataset, labels: pl.Series) -> Iterator[pl.DataFrame]:
     done = 0
     for cells, _ in data.table.batches():
-        own, done = labels.slice(done, len(cells)), done + len(cells)
-        if done <= len(labels):
-            yield cells.with_columns(own)
-    if done != len(labels):
-        raise ValueError(f"{data.table.source} changed while it was being clustered")
+        yield cells.with_columns(labels.slice(done, len(cells)))
+        done += len(cells)
 
 
 def _write_parquet(path: Path, header: list[str], frames: Iterator[pl.DataFrame]) -> None:
@@ -141,14 +150,6 @@ def _sheet_rows(frame: pl.DataFrame, data: Dataset) -> Iterator[tuple[object, ..
         pairs = zip(cells.to_list(), values.to_list(), strict=True)
         columns.append([cell if value is None else value for cell, value in pairs])
     return zip(*columns, strict=True)
-
-
-def _check_sheet_size(rows: int, columns: int) -> None:
-    if rows > workbook.MAX_ROWS or columns > workbook.MAX_COLUMNS:
-        raise ValueError(
-            f"a sheet holds {workbook.MAX_ROWS:,} rows of {workbook.MAX_COLUMNS:,} columns, "
-            f"not {rows:,} of {columns:,}: write .csv or .parquet"
-        )
 
 
 def _is_same_file(path: Path, other: str | Path) -> bool:

@@ -65,6 +65,8 @@ class Scan:
             elif role := role_of(heading, cells, self.numbers[name]):
                 reasons[name] = role
         rest = [name for name in table.names if name not in reasons]
+        if not rest:  # with nothing else to go by, a count is the measurement
+            return {name: why for name, why in reasons.items() if why != "row number"}
         if rest[:1] == table.names[:1] and is_row_label(table.header, self.numbers[rest]):
             reasons[rest[0]] = "identifier"
         return reasons

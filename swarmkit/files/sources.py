@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+import attrs
 import numpy as np
 import polars as pl
 
@@ -38,17 +39,32 @@ def open_table(
         if name.startswith("sample:"):
             return _read_sample(name)
         path = _rereadable(source)
-        magic = _first_bytes(path)
-        if magic.startswith(b"\x93NUMPY"):
-            return _read_npy(path, name)
+        stamp, magic = _stamp(path), _first_bytes(path)
         if magic.startswith(b"PAR1\x15"):
             return _read_parquet(path, name)
         if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return read_workbook(path, name, sheet, header, skip)
-        text = Text(path, encoding or encoding_of(path))
-        if is_arff(text):
-            return read_arff(text, name)
-        return read_delimited(text, name, delimiter, header, skip)
+        if magic.startswith(b"\x93NUMPY"):
+            table = _read_npy(path, name)
+        elif is_arff(text := Text(path, encoding or encoding_of(path))):
+            table = read_arff(text, name)
+        else:
+            table = read_delimited(text, name, delimiter, header, skip)
+    return attrs.evolve(table, batches=lambda: _while_unchanged(table, path, stamp))
+
+
+def _while_unchanged(table: Table, path: Path, stamp: tuple[int, int]) -> Iterator[Batch]:
+    """Labels must not be written beside other rows than those they were found for."""
+    batches = table.batches()
+    while _stamp(path) == stamp:
+        if (batch := next(batches, None)) is None:
+            return
+        yield batch
+    raise ValueError(f"{table.source} changed while it was being clustered")
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    return path.stat().st_size, path.stat().st_mtime_ns
 
 
 def _rereadable(source: str | os.PathLike[str]) -> Path:

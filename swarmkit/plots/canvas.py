@@ -21,6 +21,8 @@ STYLE: Any = {
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
     "axes.titleweight": "bold",
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.1,
     "font.size": 9,
     "svg.fonttype": "none",
     "text.parse_math": False,  # a `$` in a column's name is only a dollar

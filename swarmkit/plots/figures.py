@@ -47,7 +47,7 @@ def overview(
         axes = figure.subplot_mosaic(layout, height_ratios=heights, width_ratios=[1.25, 1])  # type: ignore[arg-type]
         counts = f"{len(result.labels):,} rows in {result.k} cluster{'s' * (result.k > 1)}"
         heading = f"{printable(title, 70)}: {counts}" if title else counts
-        figure.suptitle(heading, x=0.005, ha="left", fontsize=14, fontweight="bold")
+        figure.suptitle(heading, x=0.01, ha="left", fontsize=14, fontweight="bold")
         shown = _every_cluster(labels)
         panels.clusters(
             axes["clusters"], rows[shown], labels[shown], result.centers, names, restore

@@ -28,8 +28,8 @@ def clusters(
     """Rows coloured by cluster, with each centre's number; projected, if need be."""
     palette, title = colours(len(centers)), "Clusters"
     if len(names) > 2:
-        rows, centers, names = _projected(rows, centers)
-        title += ", projected on the two principal components"
+        rows, centers, names = _projected(rows, labels, centers)
+        title += ", projected on the plane that best separates them"
     elif restore:
         rows, centers = restore(rows), restore(centers)
     if len(names) == 1:
@@ -104,15 +104,17 @@ def by_count(axes: Axes, rows: Sequence[dict[str, Any]], key: str, name: str, ch
     axes.set(title=f"{name} at each k", xlabel="k", ylabel=name)
 
 
-def _projected(rows: Floats, centers: Floats) -> tuple[Floats, Floats, list[str]]:
+def _projected(rows: Floats, labels: Integers, centers: Floats) -> tuple[Floats, Floats, list[str]]:
+    """Principal components, with each row drawn most of the way in to its centre."""
     mean = rows.mean(axis=0, dtype=np.float64)
-    rows, centers = rows - mean, centers - mean
-    fitted = rows[: max(500, 1_000_000 // rows.shape[1])] / (abs(rows).max() or 1.0)
-    padded = np.pad(fitted, [(0, 1), (0, 0)])  # so that even one row has two directions
-    _, strengths, directions = np.linalg.svd(padded, full_matrices=False)
-    shares = strengths[:2] ** 2 / ((strengths**2).sum() or 1.0)
-    names = [f"component {n} ({share:.0%} of the variance)" for n, share in enumerate(shares, 1)]
-    return rows @ directions[:2].T, centers @ directions[:2].T, names
+    unit = abs(rows - mean).max() or 1.0
+    rows, centers = (rows - mean) / unit, (centers - mean) / unit
+    some = slice(max(500, 1_000_000 // rows.shape[1]))
+    drawn_in = np.pad(0.9 * centers[labels[some]] + 0.1 * rows[some], [(0, 1), (0, 0)])
+    plane = np.linalg.svd(drawn_in, full_matrices=False)[2][:2].T
+    shares = (rows @ plane).var(axis=0) / (rows.var(axis=0).sum() or 1.0)
+    names = [f"direction {n} ({share:.0%} of the variance)" for n, share in enumerate(shares, 1)]
+    return rows @ plane * unit, centers @ plane * unit, names
 
 
 def _short(count: int) -> str:

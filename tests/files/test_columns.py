@@ -23,6 +23,8 @@ GAPS = "x,y,kind\n1,10,a\n?,20,b\n3,NA,a\n5,60,\n9,70,b\n"
         ("n", range(1, 31), "row number"),
         ("when", pd.date_range("2020-01-01", periods=30), "date"),
         ("order_date", 20200101 + DISTINCT % 28, "date"),
+        ("Year", 2007 + DISTINCT % 3, "date"),
+        ("year built", 1900 + DISTINCT % 90, None),
         ("city", ["Oslo", "Rome", "7"] * 10, "text"),
         ("spare", [None] * 30, "empty"),
         ("acid", DISTINCT, None),
