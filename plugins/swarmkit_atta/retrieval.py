@@ -1,0 +1,83 @@
+"""From the piles on the grid to clusters."""
+
+import math
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from swarmkit.kernels import Array, Floats, leaf
+from swarmkit.kernels.groups import group_means
+from swarmkit_atta.sorting import LAST_RADIUS
+
+
+def find_piles(places: Array, side: int, originals: Array, fewest: int) -> Array:
+    """Agglomerate by weighted single link, down to links longer than the ants can see.
+
+    `originals` gives each row's first copy, whose label it takes, so that equal rows stay together.
+    """
+    pairs = KDTree(places, boxsize=side).query_pairs(LAST_RADIUS, output_type="ndarray")
+    gaps = np.abs(places[pairs[:, 0]] - places[pairs[:, 1]])
+    lengths = np.hypot(*np.minimum(gaps, side - gaps).T)
+    order = np.lexsort((*pairs.T, lengths))
+    piles, sizes = np.arange(len(places)), np.ones(len(places))
+    following = np.arange(1, len(pairs) + 2) % (len(pairs) + 1)
+    _agglomerate(pairs[order], lengths[order], following, piles, sizes, originals == piles, fewest)
+    return np.unique(piles[originals], return_inverse=True)[1]
+
+
+@leaf
+def _agglomerate(
+    pairs: Array,
+    lengths: Floats,
+    following: Array,
+    piles: Array,
+    sizes: Floats,
+    counted: Array,
+    fewest: int,
+) -> None:
+    """`following` chains the pairs that still join two piles, shortest first, from its last entry."""
+    left, head = 0, len(pairs)
+    for row in range(len(piles)):
+        left += counted[row]
+    while left > fewest:
+        shortest, keeper, joiner = LAST_RADIUS + 1e-9, -1, -1
+        previous, pair = head, following[head]
+        while pair != head and lengths[pair] < shortest:
+            a, b = piles[pairs[pair, 0]], piles[pairs[pair, 1]]
+            if a == b:
+                following[previous] = following[pair]
+            else:
+                balance = min(sizes[a], sizes[b]) / max(sizes[a], sizes[b])
+                link = lengths[pair] * (1 + math.log10(1 + 9 * balance))
+                if link < shortest:
+                    shortest, keeper, joiner = link, a, b
+                previous = pair
+            pair = following[pair]
+        if keeper < 0:
+            return
+        left -= counted[keeper] & counted[joiner]
+        counted[keeper] |= counted[joiner]
+        sizes[keeper] += sizes[joiner]
+        for row in range(len(piles)):
+            piles[row] = keeper if piles[row] == joiner else piles[row]
+
+
+def merge_piles(points: Floats, piles: Array, k: int) -> Array:
+    """Join piles by Ward's rule until k are left. How near two piles lie on the grid is chance."""
+    count = int(piles.max()) + 1
+    means, sizes = group_means(points, piles.astype(np.int32), count, None)
+    clusters = np.arange(count)
+
+    def costs_with(pile: int) -> Floats:
+        costs = ((means - means[pile]) ** 2).sum(axis=1) / (1 / sizes + 1 / sizes[pile])
+        return np.where((clusters == np.arange(count)) & (clusters != pile), costs, np.inf)
+
+    costs = np.array([costs_with(pile) for pile in range(count)])
+    for _ in range(count - k):
+        keeper, joiner = divmod(int(costs.argmin()), count)
+        means[keeper] = np.average(means[[keeper, joiner]], axis=0, weights=sizes[[keeper, joiner]])
+        sizes[keeper] += sizes[joiner]
+        clusters[clusters == joiner] = keeper
+        costs[joiner] = costs[:, joiner] = np.inf
+        costs[keeper] = costs[:, keeper] = costs_with(keeper)
+    return np.unique(clusters, return_inverse=True)[1][piles]
