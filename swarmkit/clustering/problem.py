@@ -82,11 +82,17 @@ class ClusteringProblem(Problem):
         affordable = int(_DEFAULT_WORK / (self.data.size * (self.k or 1)))
         return min(super().default_evaluations(space), max(affordable, 1_000))
 
+    def sample(self, space: Space, rng: np.random.Generator, count: int) -> Floats:
+        # Most of the box is far from any row, so uniform centres would leave clusters empty.
+        return self.sample_centers(rng, count) if space.kind == "box" else space.sample(rng, count)
+
     def sample_centers(self, rng: np.random.Generator, count: int) -> Floats:
         """Candidates of the box that are each k different rows of the data."""
-        rows = len(self.data) if self.weights is None else np.flatnonzero(self.weights)
-        picks = [rng.choice(rows, self.k, replace=False) for _ in range(count)]
-        return self.data[np.array(picks)].reshape(count, -1).astype(np.float64)
+        assert self.k is not None
+        rows = np.arange(len(self.data)) if self.weights is None else np.flatnonzero(self.weights)
+        pool = rng.choice(rows, min(len(rows), count * self.k), replace=False)
+        picks = rng.permuted(np.tile(pool, (count, 1)), axis=1)[:, : self.k]
+        return self.data[picks].reshape(count, -1).astype(np.float64)
 
     def decode(self, x: Floats, kind: str, threads: int = 1) -> tuple[Array, Floats]:
         """The labels (int32) and centres that a candidate of either space stands for."""

@@ -86,6 +86,10 @@ class Problem(ABC):
             raise Unsuitable(f"searches {' or '.join(kinds)}, which this problem does not offer")
         return self.space
 
+    def sample(self, space: Space, rng: np.random.Generator, count: int) -> Floats:
+        """Random candidates to start a search from: by default uniform ones."""
+        return space.sample(rng, count)
+
     def convert(self, solution: Solution, space: Space) -> Floats:
         """The solution as a candidate of another of the problem's spaces."""
         return solution.x

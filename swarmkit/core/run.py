@@ -108,8 +108,8 @@ class Run:
     # Pricing and ranking
 
     def sample(self, count: int) -> Floats:
-        """Uniform candidates, the first of them replaced by any starting points."""
-        return self.with_starts(self.space.sample(self.rng, count))
+        """The problem's random candidates, the first of them replaced by any starting points."""
+        return self.with_starts(self.problem.sample(self.space, self.rng, count))
 
     def with_starts(self, x: Floats) -> Floats:
         """Write the starting points over the first rows of x. They are handed out once."""
