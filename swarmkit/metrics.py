@@ -145,9 +145,11 @@ def _overlap(
                 continue  # no row of either comes near the middle
             for feature in range(means.shape[1]):
                 middle[0, feature] = (means[i, feature] + means[j, feature]) / 2
-            if between := _density(rows, edges, i, j, middle, 0, radius):
+            between = _density(rows, edges, i, j, middle, 0, radius)
+            if between:
                 at_i = _density(rows, edges, i, j, means, i, radius)
-                overlap += between / max(at_i, _density(rows, edges, i, j, means, j, radius), 1)
+                at_j = _density(rows, edges, i, j, means, j, radius)
+                overlap += between / max(at_i, at_j, 1)
     return overlap
 
 

@@ -1,6 +1,6 @@
 """Pricing a move of one coordinate of one centre in O(n), from cached spans.
 
-Applying a move recomputes that centre's spans outright. So no rounding builds up, and the cache
+Applying a move recomputes that centre's spans outright. So no rounding builds up, and a price
 depends on the candidate alone, not on the moves that led to it.
 """
 
@@ -13,11 +13,12 @@ from numba import float64, int32, int64
 from swarmkit.clustering.center_pricing import unflatten
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.problem import Moves
-from swarmkit.kernels import layout, leaf, unpack
+from swarmkit.kernels import inlined, layout, leaf, unpack
 from swarmkit.kernels.blocks import aligned
 from swarmkit.kernels.minkowski import raised, spans_to_one
 from swarmkit.kernels.simd import (
     LANES,
+    Vector,
     broadcast,
     fma,
     lane,
@@ -43,8 +44,8 @@ class _Cache(NamedTuple):
     exponent: float
     centers: Floats  # [slot][k][d]
     spans: Floats  # [slot][k][row]
-    least: Floats  # [slot][nearest, runner-up][row]
-    labels: Array  # likewise
+    least: Floats  # [slot][nearest, runner-up, a bound on the rest][row]
+    labels: Array  # [slot][nearest, runner-up][row]
     sizes: Array  # [slot][k], and a last row of scratch
 
 
@@ -68,7 +69,7 @@ def center_moves(
 ) -> Moves | None:
     """None for a norm other than 1 and 2, and where the caches would pass 1 GiB."""
     rows = len(weights)
-    if r not in (1, 2) or 8 * slots * (k + 3) * rows > _MOST_BYTES:
+    if r not in (1, 2) or 8 * slots * (k + 4) * rows > _MOST_BYTES:
         return None
     cache = _Cache(
         blocks,
@@ -78,7 +79,7 @@ def center_moves(
         exponent,
         centers=np.empty((slots, k, blocks.shape[1])),
         spans=aligned((slots, k, rows), np.float64),
-        least=aligned((slots, 2, rows), np.float64),
+        least=aligned((slots, 3, rows), np.float64),
         labels=aligned((slots, 2, rows), np.int32),
         sizes=np.empty((slots + 1, k), np.int64),
     )
@@ -92,10 +93,13 @@ def _load(context: int, slot: int, x: Floats) -> None:
     unflatten(x, cache.centers[slot])
     for center in range(k):
         cache.sizes[slot, center] = 0
-    for row in range(len(cache.weights)):
-        cache.labels[slot, 0, row] = 0
-        cache.sizes[slot, 0] += cache.weights[row] > 0
-    _refresh(context, slot, 0, k)
+    for block in range(len(cache.blocks)):
+        for center in range(k):
+            _measure(cache, slot, block, center)
+        for row in range(block * LANES, (block + 1) * LANES):
+            cache.labels[slot, 0, row] = 0
+            cache.sizes[slot, 0] += cache.weights[row] > 0
+        _rank_all(context, slot, block * LANES)
 
 
 @leaf
@@ -103,33 +107,74 @@ def _apply(context: int, slot: int, x: Floats, index: int, new: float) -> None:
     cache = unpack(context, _CACHE)
     center, feature = divmod(index, cache.blocks.shape[1])
     cache.centers[slot, center, feature] = new
-    _refresh(context, slot, center, center + 1)
+    for block in range(len(cache.blocks)):
+        span = _measure(cache, slot, block, center)
+        if not _rank_one(cache, slot, block * LANES, center, span):
+            _rank_all(context, slot, block * LANES)
+
+
+@inlined
+def _measure(cache: _Cache, slot: int, block: int, center: int) -> Vector:
+    span = spans_to_one(cache.blocks, block, cache.centers[slot], center, cache.r)
+    store(cache.spans, (slot, center, block * LANES), span)
+    return span
+
+
+@inlined
+def _rank_one(cache: _Cache, slot: int, at: int, center: int, span: Vector) -> bool:
+    """Rank a moved centre against a block's two nearest. False if that does not settle it."""
+    least, labels = cache.least, cache.labels
+    first, second, rest = (
+        load(least, (slot, 0, at)),
+        load(least, (slot, 1, at)),
+        load(least, (slot, 2, at)),
+    )
+    owner, runner_up = load(labels, (slot, 0, at)), load(labels, (slot, 1, at))
+    placed = (owner == center) | (runner_up == center)
+    # The nearest and the next among the other centres; the next may be only a bound.
+    near, near_label = (
+        select(owner == center, second, first),
+        select(owner == center, runner_up, owner),
+    )
+    far = select(placed, rest, second)
+    if mask_bits((span == near) | (span == far) | (placed & (span > far))):
+        return False
+    runner_up = select(span < near, near_label, select(span < far, center, runner_up))
+    second, rest = minimum(maximum(span, near), far), minimum(maximum(span, far), rest)
+    owner = select(span < near, center, near_label)
+    _keep(cache, slot, at, (minimum(span, near), second, rest), owner, runner_up)
+    return True
 
 
 @leaf
-def _refresh(context: int, slot: int, start: int, stop: int) -> None:
-    """Recompute the spans to some centres, then each row's two nearest and the clusters' sizes."""
-    blocks, weights, _, r, _, centers, spans, least, labels, sizes = unpack(context, _CACHE)
-    for block in range(len(blocks)):
-        at = block * LANES
-        for center in range(start, stop):
-            store(spans, (slot, center, at), spans_to_one(blocks, block, centers[slot], center, r))
-        first = second = broadcast(math.inf, blocks)
-        owner = runner_up = broadcast(0, labels)
-        for center in range(sizes.shape[1]):
-            span = load(spans, (slot, center, at))
-            runner_up = select(span < first, owner, select(span < second, center, runner_up))
-            owner = select(span < first, center, owner)
-            first, second = minimum(span, first), minimum(maximum(span, first), second)
-        movers = mask_bits((owner != load(labels, (slot, 0, at))) & (load(weights, at) > 0))
-        while movers:
-            sizes[slot, labels[slot, 0, at + lowest_bit(movers)]] -= 1
-            sizes[slot, lane(owner, lowest_bit(movers))] += 1
-            movers &= movers - 1
-        store(least, (slot, 0, at), first)
-        store(least, (slot, 1, at), second)
-        store(labels, (slot, 0, at), owner)
-        store(labels, (slot, 1, at), runner_up)
+def _rank_all(context: int, slot: int, at: int) -> None:
+    cache = unpack(context, _CACHE)
+    first = second = rest = broadcast(math.inf, cache.spans)
+    owner = runner_up = broadcast(0, cache.labels)
+    for center in range(cache.sizes.shape[1]):
+        span = load(cache.spans, (slot, center, at))
+        runner_up = select(span < first, owner, select(span < second, center, runner_up))
+        owner = select(span < first, center, owner)
+        rest = minimum(maximum(span, second), rest)
+        first, second = minimum(span, first), minimum(maximum(span, first), second)
+    _keep(cache, slot, at, (first, second, rest), owner, runner_up)
+
+
+@inlined
+def _keep(
+    cache: _Cache, slot: int, at: int, spans: Vector, owner: Vector, runner_up: Vector
+) -> None:
+    labels = cache.labels
+    movers = mask_bits((owner != load(labels, (slot, 0, at))) & (load(cache.weights, at) > 0))
+    while movers:
+        cache.sizes[slot, labels[slot, 0, at + lowest_bit(movers)]] -= 1
+        cache.sizes[slot, lane(owner, lowest_bit(movers))] += 1
+        movers &= movers - 1
+    store(labels, (slot, 0, at), owner)
+    store(labels, (slot, 1, at), runner_up)
+    store(cache.least, (slot, 0, at), spans[0])
+    store(cache.least, (slot, 1, at), spans[1])
+    store(cache.least, (slot, 2, at), spans[2])
 
 
 @leaf

@@ -1,0 +1,85 @@
+"""The bee colony on clustering: the cost of a candidate, and the quality at the defaults."""
+
+import functools
+
+import numpy as np
+import pygmo
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits, load_wine, make_blobs
+
+import swarmkit
+from benchmarks.harness import load, section, table, timed
+
+BEST_KNOWN = {  # k, SSE, sum of distances
+    "iris": (3, 78.94084, 96.65548),
+    "wine": (3, 2370689.687, 16292.1846),
+    "wbc": (2, 19323.174, 2964.387),
+    "thyroid": (3, 28560.151, 1866.4662),
+    "glass": (6, 336.06054, 210.0010),
+}
+
+
+class PeerProblem:
+    def __init__(self, data, k):
+        self.data, self.k = data, k
+
+    def fitness(self, x):
+        return [cdist(x.reshape(self.k, -1), self.data, "sqeuclidean").min(axis=0).sum()]
+
+    def get_bounds(self):
+        return np.tile(self.data.min(axis=0), self.k), np.tile(self.data.max(axis=0), self.k)
+
+
+def peer_microseconds(data, k, evaluations):
+    population = pygmo.population(PeerProblem(data, k), 20, seed=0)
+    colony = pygmo.algorithm(pygmo.bee_colony(evaluations // 40, 20 * data.shape[1] * k, seed=0))
+    seconds, evolved = timed(lambda: colony.evolve(population))
+    return 1e6 * seconds / (evolved.problem.get_fevals() - 20)
+
+
+def speed():
+    for name, data, k in [
+        ("wine", load_wine().data, 3),
+        ("digits", load_digits().data, 10),
+        ("blobs", make_blobs(5_000, 2, centers=15, random_state=0)[0], 15),
+        ("blobs", make_blobs(20_000, 16, centers=26, random_state=0)[0], 26),
+        ("blobs", make_blobs(100_000, 32, centers=20, random_state=0)[0], 20),
+    ]:
+        run = functools.partial(swarmkit.cluster, data, k, "abc", seed=0, threads=1)
+        run(max_evaluations=100)
+        seconds, result = timed(functools.partial(run, max_evaluations=20_000), 3 if k < 20 else 1)
+        ours = 1e6 * seconds / result.evaluations
+        peer = peer_microseconds(data, k, int(np.clip(4e9 / (data.size * k), 80, 20_000)))
+        yield f"{name}, {len(data):,} × {data.shape[1]}, k = {k}", ours, peer, peer / ours
+
+
+def quality():
+    for name, (k, *best_values) in BEST_KNOWN.items():
+        data = load(f"uci/{name}")[0]
+        for objective, best in zip(("sse", "distance"), best_values, strict=True):
+            runs = [
+                swarmkit.cluster(data, k, "abc", objective=objective, seed=s) for s in range(20)
+            ]
+            gaps = 100 * (np.array([run.value for run in runs]) / best - 1)
+            milliseconds = 1e3 * np.median([run.seconds for run in runs])
+            yield (
+                name,
+                objective,
+                (gaps <= 0.01).sum(),
+                f"{abs(np.median(gaps)):.4f}%",
+                milliseconds,
+            )
+
+
+if __name__ == "__main__":
+    section(
+        "The bee colony: cost of a candidate",
+        """Microseconds for each evaluation on one thread. swarmkit's is the whole `cluster` call of
+        20,000 evaluations; pygmo's `bee_colony` has 20 sources too, and a `cdist` objective.""",
+    )
+    table(["Data", "swarmkit", "pygmo", "Times as fast"], speed())
+    section(
+        "The bee colony: quality at the defaults",
+        "20 seeds on raw features, against the best-known values.",
+    )
+    table(["Data", "Objective", "Seeds within 0.01%", "Median gap", "ms a run"], quality())

@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
+from sklearn.datasets import load_iris, make_blobs
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import swarmkit
+from swarmkit.sklearn import SwarmClustering
+
+IRIS = load_iris().data
+AS_KMEANS = {"check_sample_weight_equivalence_on_dense_data": "a random start depends on row order"}
+
+
+@parametrize_with_checks(
+    [SwarmClustering(n_clusters=2, random_state=0)], expected_failed_checks=lambda _: AS_KMEANS
+)
+def test_it_passes_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "init", ["k-means++", "random", IRIS[[0, 50, 100]], lambda X, k, random_state: X[:k]]
+)
+@pytest.mark.parametrize("random_state", [0, np.random.RandomState(0)])
+def test_it_takes_the_arguments_of_kmeans_and_does_no_worse(init, random_state):
+    arguments = {"n_clusters": 3, "init": init, "random_state": random_state}
+    ours = SwarmClustering(**arguments).fit(IRIS)
+    assert ours.inertia_ <= KMeans(**arguments).fit(IRIS).inertia_ + 1e-9
+    assert ours.inertia_ == pytest.approx(78.85144, abs=1e-5)
+
+
+def test_it_gives_what_cluster_gives():
+    fitted = SwarmClustering(5, optimizer="abc", random_state=3, max_evaluations=500).fit(IRIS)
+    result = swarmkit.cluster(IRIS, 5, "abc", seed=3, max_evaluations=500)
+    assert (fitted.inertia_, fitted.n_iter_) == (result.value, 500)
+    assert np.array_equal(fitted.labels_, result.labels)
+
+
+@pytest.mark.parametrize(("objective", "r", "p"), [("sse", 2, 2), ("minkowski(r=1, p=1)", 1, 1)])
+def test_predict_transform_and_score_agree_far_from_the_origin(objective, r, p):
+    data, weights = IRIS + 1e8, np.arange(150) % 3
+    fitted = SwarmClustering(3, objective=objective, random_state=0).fit(data)
+    distances = cdist(data, fitted.cluster_centers_, "minkowski", p=r)
+    assert fitted.transform(data) == pytest.approx(distances, abs=1e-6)
+    assert np.array_equal(fitted.predict(data), distances.argmin(axis=1))
+    expected = -(weights * distances.min(axis=1) ** p).sum()
+    assert fitted.score(data, sample_weight=weights) == pytest.approx(expected)
+
+
+def test_a_grid_search_over_a_pipeline_finds_the_number_of_blobs():
+    data, truth = make_blobs(200, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+    pipeline = make_pipeline(StandardScaler(), SwarmClustering(random_state=0))
+    grid = {"swarmclustering__n_clusters": [2, 3, 5]}
+    search = GridSearchCV(pipeline, grid, scoring="adjusted_rand_score", cv=2).fit(data, truth)
+    assert search.best_params_ == {"swarmclustering__n_clusters": 3}
+
+
+def test_it_keeps_feature_names_and_refuses_other_ones():
+    frame = pd.DataFrame(IRIS, columns=list("abcd"))
+    fitted = SwarmClustering(2, random_state=0).fit(frame)
+    assert list(fitted.feature_names_in_) == list("abcd")
+    assert list(fitted.get_feature_names_out()) == ["swarmclustering0", "swarmclustering1"]
+    with pytest.raises(ValueError, match="feature names"):
+        fitted.predict(frame[list("dcba")])
