@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, compiler, inlined, leaf
+from swarmkit.kernels import Array, Floats, compiler, inlined, leaf, spans, spread
 from swarmkit.kernels.blocks import readonly
 
 _NO_WEIGHTS = np.empty(0)
+_PIECE, _MOST_PIECES = 2**20, 16  # values that pay for a thread; each piece has sums of its own
 _summing = compiler(_nrt=False, forceinline=True, fastmath={"reassoc", "contract"})
 
 
@@ -30,13 +31,43 @@ def squared_distance(rows: Array, row: int, centers: Floats, center: int) -> flo
     return total
 
 
+def _pieces(rows: Array) -> list[slice]:
+    size = max(_PIECE // rows.shape[1], len(rows) // _MOST_PIECES) + 1
+    return [slice(*span) for span in spans(len(rows), size)]
+
+
 def group_means(
-    rows: Array, labels: Array, k: int, weights: Floats | None
+    rows: Array, labels: Array, k: int, weights: Floats | None, threads: int = 1
 ) -> tuple[Floats, Floats]:
     """Each group's mean and total weight. An empty group gets the first row as its mean."""
-    (means, anchors), masses = np.empty((2, k, rows.shape[1])), np.empty(k)
-    fill_means(readonly(rows), labels, kernel_weights(weights), means, masses, anchors)
+    rows, shares = readonly(rows), kernel_weights(weights)
+
+    def means_of(piece: slice) -> tuple[Floats, Floats]:
+        means, masses = np.empty((k, rows.shape[1])), np.empty(k)
+        fill_means(rows[piece], labels[piece], shares[piece], means, masses, np.empty_like(means))
+        return means, masses
+
+    (means, masses), *others = spread(means_of, _pieces(rows), threads)
+    for more_means, more_masses in others:
+        fresh = (masses == 0) & (more_masses > 0)
+        means[fresh] = more_means[fresh]
+        masses += more_masses
+        means += (more_masses / np.where(masses, masses, 1))[:, np.newaxis] * (more_means - means)
     return means, masses
+
+
+def group_error(
+    rows: Array, labels: Array, centers: Floats, weights: Floats | None, threads: int = 1
+) -> float:
+    """`squared_error`, on threads."""
+    rows, shares = readonly(rows), kernel_weights(weights)
+    return sum(
+        spread(
+            lambda piece: squared_error(rows[piece], labels[piece], shares[piece], centers),
+            _pieces(rows),
+            threads,
+        )
+    )
 
 
 @leaf

@@ -1,0 +1,34 @@
+"""`auto`: the recipe that suits the problem."""
+
+from typing import Any
+
+import attrs
+
+import swarmkit
+
+
+@attrs.frozen
+class Auto(swarmkit.Optimizer):
+    """The best recipe that swarmkit has for the problem. The result's `optimizer` spells it out."""
+
+    def resolve(self, problem: swarmkit.Problem, budget: swarmkit.Budget) -> swarmkit.Optimizer:
+        return swarmkit.optimizer(recipe(problem, budget))
+
+    def advance(self, run: swarmkit.Run) -> None:
+        raise AssertionError("auto resolves to a recipe before it runs")
+
+
+def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
+    """What `auto` stands for."""
+    if not isinstance(problem, swarmkit.ClusteringProblem):
+        return "abc"
+    if problem.k is None:
+        return "peaks"
+    if isinstance(problem.criterion, swarmkit.Minkowski):
+        return "swap" if problem.is_sse else "kmeans"
+    return "abc"
+
+
+@swarmkit.hookimpl
+def swarmkit_optimizers() -> dict[str, Any]:
+    return {"auto": Auto}

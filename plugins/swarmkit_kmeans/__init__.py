@@ -1,0 +1,110 @@
+"""k-means, and the two searches that outdo it: Hartigan's moves and guided swaps."""
+
+from typing import Any, ClassVar
+
+import attrs
+
+import swarmkit
+from swarmkit import parameter
+
+
+class _CenterSearch(swarmkit.Optimizer):
+    """What the three share: they move k centres, price their own work, and end by themselves."""
+
+    honours_constraints: ClassVar[bool] = False
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        if not isinstance(problem, swarmkit.ClusteringProblem):
+            raise swarmkit.Unsuitable("only clusters data")
+        return super().choose_space(problem)
+
+    def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> None:
+        return None
+
+    def members(self, run: swarmkit.Run) -> None:
+        return None
+
+    def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
+        """Start again from a newcomer that is the best so far."""
+        best = run.incumbent
+        if best and (newcomer.violations[0], newcomer.values[0]) <= (best.violation, best.value):
+            run.state, run.starts = None, [newcomer.x[0].copy()]
+
+
+@attrs.frozen
+class KMeans(_CenterSearch):
+    """Lloyd's k-means: give each row to its nearest centre, move the centres, and repeat.
+
+    Lloyd (1982), from one start. An empty cluster takes the row farthest from its centre. Under
+    another objective than SSE the centres are that objective's, which makes k-medians of it.
+    Departure: on large data, k-means++ draws from a weighted sample.
+    """
+
+    start: str = parameter(
+        "k-means++", "how the first centres are drawn", choices=("k-means++", "random")
+    )
+    passes: int = parameter(300, "the most passes over the rows", at_least=1)
+    tolerance: float = parameter(
+        0.0, "stop after a pass that gains less than this share of the value", at_least=0
+    )
+
+    def advance(self, run: swarmkit.Run) -> None:
+        from swarmkit_kmeans.polish import Polish
+        from swarmkit_kmeans.stages import first_centers
+
+        if run.state is None:
+            centers = first_centers(run, self.start)
+            run.state = Polish.start(run, centers, hartigan=False)
+        elif not run.state.step(run, self.tolerance):
+            run.finish()
+        if run.state.passes >= self.passes:
+            run.finish()
+
+
+@attrs.frozen
+class Hartigan(_CenterSearch):
+    """Hartigan's local search: move single rows while that lowers the SSE, means and all.
+
+    Hartigan and Wong (1979). Where it ends, k-means cannot gain, but it often gains where k-means
+    has ended. Departure: on large data it stops once a pass gains under a millionth of the SSE.
+    """
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        if isinstance(problem, swarmkit.ClusteringProblem) and not problem.is_sse:
+            raise swarmkit.Unsuitable("only minimises SSE")
+        return super().choose_space(problem)
+
+    def advance(self, run: swarmkit.Run) -> None:
+        from swarmkit_kmeans.search import advance
+
+        advance(run, effort=0)
+
+
+@attrs.frozen
+class Swap(_CenterSearch):
+    """Guided swaps: move a centre that is little missed to where it saves much, and descend.
+
+    After Fränti (2018), Efficiency of random swap clustering. Departures: both ends of a swap are
+    guided, the descent is Hartigan's, and a slightly worse partition may be kept. It serves SSE
+    and every Minkowski objective, and searches large data on a sample.
+    """
+
+    effort: float = parameter(
+        1.0, "how long to search when no limit is given: twice this, about twice as long", above=0
+    )
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        clustering = isinstance(problem, swarmkit.ClusteringProblem)
+        if clustering and not isinstance(problem.criterion, swarmkit.Minkowski):
+            raise swarmkit.Unsuitable("only minimises SSE, distances and Minkowski objectives")
+        return super().choose_space(problem)
+
+    def advance(self, run: swarmkit.Run) -> None:
+        from swarmkit_kmeans.search import advance
+
+        advance(run, self.effort)
+
+
+@swarmkit.hookimpl
+def swarmkit_optimizers() -> dict[str, Any]:
+    return {"kmeans": KMeans, "hartigan": Hartigan, "swap": Swap}

@@ -1,0 +1,86 @@
+"""Passes over all the rows, each one an evaluation."""
+
+import time
+from typing import Any
+
+import attrs
+import numpy as np
+
+import swarmkit
+from swarmkit import Array, Floats
+from swarmkit.kernels.descent import Descent, refill
+
+_ROUNDING = 1e-10  # by which an SSE kept up move by move may be too low
+
+
+@attrs.define(eq=False)
+class Alternation:
+    """Lloyd's scheme for any objective: its best labels, its best centres, and again."""
+
+    labels: Array
+    centers: Floats
+    value: float
+
+
+@attrs.define(eq=False)
+class Polish:
+    """A descent from given centres, which reports as it goes."""
+
+    descent: Descent | Alternation
+    passes: int = 1
+
+    @classmethod
+    def start(cls, run: swarmkit.Run, centers: Floats, hartigan: bool) -> "Polish":
+        """Make the first pass."""
+        problem: Any = run.problem
+        began = time.perf_counter()
+        run.charge()
+        if not problem.is_sse:
+            return cls(_assign(run, centers))
+        descent = Descent.start(problem.data, problem.weights, centers, hartigan, run.threads)
+        report(run, descent.centers, descent.sse)
+        return cls(descent)
+
+    def step(self, run: swarmkit.Run, tolerance: float) -> bool:
+        """Make one more pass. False if nothing moved, or the gain was under the tolerance."""
+        run.charge()
+        self.passes += 1
+        if isinstance(self.descent, Descent):
+            return _step(run, self.descent, tolerance)
+        problem: Any = run.problem
+        before = self.descent
+        centers = problem.criterion.centers(problem.data, before.labels, problem.k, problem.weights)
+        self.descent = after = _assign(run, centers)
+        slight = 0 <= before.value - after.value < tolerance * abs(after.value)
+        return not slight and not np.array_equal(before.labels, after.labels)
+
+
+def _step(run: swarmkit.Run, descent: Descent, tolerance: float) -> bool:
+    problem: Any = run.problem
+    before = descent.sse
+    moved = descent.step(problem.data, problem.weights, run.threads)
+    going = moved > 0 and before - descent.sse > tolerance * descent.sse
+    if going:
+        report(run, descent.centers, descent.sse + _ROUNDING * descent.exact_sse)
+    elif descent.sse != descent.exact_sse:
+        descent.refresh(problem.data, problem.weights, run.threads)
+        report(run, descent.centers, descent.sse)
+    return going
+
+
+def _assign(run: swarmkit.Run, centers: Floats) -> Alternation:
+    problem: Any = run.problem
+    labels = problem.criterion.assign(problem.data, centers, run.threads)
+    if (empty := np.bincount(labels, problem.weights, len(centers)) == 0).any():
+        refill(problem.data, problem.weights, centers, empty, run.threads)
+        labels = problem.criterion.assign(problem.data, centers, run.threads)
+    value, violation = problem.judge(labels, centers)
+    value = -value if problem.maximize else value
+    report(run, centers, *((np.inf, np.inf) if np.isnan(value) else (value, violation)))
+    return Alternation(labels, centers, value)
+
+
+def report(run: swarmkit.Run, centers: Floats, value: float, violation: float = 0.0) -> None:
+    """Offer centres, which rounding may have left just outside the data's range."""
+    problem: Any = run.problem
+    run.report(np.minimum(np.maximum(centers, problem.lower), problem.upper), value, violation)

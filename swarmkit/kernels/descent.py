@@ -1,0 +1,168 @@
+"""Lloyd's and Hartigan's passes over rows as the user holds them: exact, threaded, with no copy.
+
+A pass finds each row's best cluster with the centres held still, then makes the moves. It skips a
+row while the centres have drifted less than the lead that its cluster had (Hamerly 2010).
+"""
+
+import math
+
+import attrs
+import numpy as np
+
+from swarmkit.kernels import Array, Floats, leaf
+from swarmkit.kernels.blocks import readonly
+from swarmkit.kernels.groups import (
+    group_error,
+    group_means,
+    kernel_weights,
+    squared_distance,
+    weight_of,
+)
+from swarmkit.kernels.nearest import aim, hartigan_factor, nearest_centers, scan
+
+_MARGIN = 1 - 1e-9  # a move must gain more than rounding could
+
+
+@attrs.define(eq=False)
+class Descent:
+    """A partition, its means and its SSE about them. It is plain data, so a run can save it."""
+
+    hartigan: bool
+    labels: Array
+    centers: Floats
+    masses: Floats
+    margins: Floats
+    drifts: Floats
+    sse: float = math.inf
+    exact_sse: float = math.inf  # when it was last summed afresh
+
+    @classmethod
+    def start(
+        cls, rows: Array, weights: Floats | None, centers: Floats, hartigan: bool, threads: int
+    ) -> "Descent":
+        """Give each row to its nearest centre, refill empty clusters, and take the means."""
+        count, k = len(rows), len(centers)
+        labels, margins = np.empty(count, np.int32), np.empty(count)
+        descent = cls(hartigan, labels, centers.copy(), np.empty(k), margins, np.zeros(k))
+        scan(
+            rows, None, aim(descent.centers, drifts=descent.drifts), labels, margins, None, threads
+        )
+        descent.refresh(rows, weights, threads)
+        descent._note_drift(centers)
+        if hartigan:  # the leads were taken without Hartigan's factors
+            spread = math.sqrt(descent.sse / descent.masses.sum())
+            descent.drifts += (
+                4 * spread * descent.masses.sum() / count / descent.masses.clip(1e-300)
+            )
+        return descent
+
+    def step(self, rows: Array, weights: Floats | None, threads: int) -> int:
+        """Make one pass, and return how many rows moved."""
+        before, moved = self.centers.copy(), 0
+        targets = aim(before, self.masses if self.hartigan else np.empty(0), self.drifts)
+        room = np.empty((len(rows), 2), np.int32)
+        for moves in scan(rows, weights, targets, self.labels, self.margins, room, threads):
+            made, self.sse = _move(
+                readonly(rows),
+                kernel_weights(weights),
+                moves,
+                self.hartigan,
+                self.labels,
+                self.margins,
+                self.centers,
+                self.masses,
+                self.sse,
+            )
+            moved += made
+        if not self.sse > 1e-3 * self.exact_sse:  # a cluster emptied, or few digits are left
+            self.refresh(rows, weights, threads)
+            self.margins.fill(0)
+            self.drifts.fill(0)
+        self._note_drift(before)
+        return moved
+
+    def refresh(self, rows: Array, weights: Floats | None, threads: int) -> None:
+        """Take the means and the SSE afresh, free of the rounding that moves leave."""
+        k = len(self.centers)
+        means, self.masses = group_means(rows, self.labels, k, weights, threads)
+        if not self.masses.all():
+            self.labels[:] = refill(rows, weights, means, self.masses == 0, threads)
+            self.margins.fill(0)
+            means, self.masses = group_means(rows, self.labels, k, weights, threads)
+        self.centers = means
+        self.sse = self.exact_sse = group_error(rows, self.labels, means, weights, threads)
+
+    def _note_drift(self, before: Floats) -> None:
+        _add_drift(before, self.centers, self.drifts)
+
+
+def refill(
+    rows: Array, weights: Floats | None, centers: Floats, empty: Array, threads: int
+) -> Array:
+    """Move the centres marked `empty` onto the rows farthest from the others. Returns the labels."""
+    distances = nearest_centers(rows, centers[~empty], threads)[1]
+    for _ in range(len(centers)):
+        if weights is not None:
+            distances[weights == 0] = 0
+        for cluster in np.flatnonzero(empty):
+            centers[cluster] = rows[distances.argmax()]
+            to_new = nearest_centers(rows, centers[cluster : cluster + 1], threads)[1]
+            np.minimum(distances, to_new, out=distances)
+        labels, distances = nearest_centers(rows, centers, threads)
+        empty = np.bincount(labels, weights, len(centers)) == 0
+        if not empty.any():
+            break
+    return labels
+
+
+@leaf
+def _add_drift(before: Floats, after: Floats, drifts: Floats) -> None:
+    """A row's lead shrinks by at most its own centre's step plus the longest step."""
+    longest = 0.0
+    for center in range(len(after)):
+        step = math.sqrt(squared_distance(before, center, after, center))
+        drifts[center] += step
+        longest = max(longest, step)
+    for center in range(len(after)):
+        drifts[center] += longest
+
+
+@leaf
+def _move(
+    rows: Array,
+    weights: Floats,
+    moves: Array,
+    hartigan: bool,
+    labels: Array,
+    margins: Floats,
+    centers: Floats,
+    masses: Floats,
+    sse: float,
+) -> tuple[int, float]:
+    """Make Lloyd's moves, or those of Hartigan's that still gain. Returns their number and the
+    SSE, which is NaN if a cluster was emptied."""
+    made = 0
+    for move in range(len(moves)):
+        row, target = np.uint32(moves[move, 0]), np.uint32(moves[move, 1])
+        source, weight = np.uint32(labels[row]), weight_of(weights, row)
+        leave = hartigan_factor(masses[source], weight, True)
+        saving = leave * squared_distance(rows, row, centers, source)
+        cost = hartigan_factor(masses[target], weight, False)
+        cost *= squared_distance(rows, row, centers, target)
+        if hartigan and not cost < saving * _MARGIN:
+            margins[row] = 0
+            continue
+        made += 1
+        labels[row] = target
+        if leave == 0:
+            sse = math.nan
+            continue
+        sse += weight * (cost - saving)
+        masses[source] -= weight
+        masses[target] += weight
+        push, pull = weight / masses[source], weight / masses[target]
+        for feature in range(rows.shape[1]):
+            centers[source, feature] -= push * (rows[row, feature] - centers[source, feature])
+        for feature in range(rows.shape[1]):
+            centers[target, feature] += pull * (rows[row, feature] - centers[target, feature])
+    return made, sse

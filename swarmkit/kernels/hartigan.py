@@ -1,0 +1,265 @@
+"""Hartigan's local search on a table, 32 rows at a time.
+
+Moving a row x of weight w from cluster A to B changes the SSE by
+w·(n_B / (n_B + w)·‖x − m_B‖² − n_A / (n_A − w)·‖x − m_A‖²), where n is a cluster's weight and m
+its mean (Hartigan and Wong 1979). A sweep looks only at centres that moved in the last one, and
+only in blocks within their reach; the rest are looked at where a row's bound allows a gain.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from swarmkit.kernels import Array
+from swarmkit.kernels.blocks import absorbed, distances_to_four, distances_to_one, internal
+from swarmkit.kernels.effort import Effort, spent
+from swarmkit.kernels.partition import (
+    ACTIVE,
+    CHANGED,
+    DISTANCE,
+    IDLE,
+    JOIN,
+    LEAVE,
+    LISTED,
+    MASS,
+    OWN,
+    RIVAL,
+    SIZE,
+    WANTED,
+    Partition,
+    features_of,
+    measure,
+    recenter,
+    transfer,
+)
+from swarmkit.kernels.simd import (
+    LANES,
+    Vector,
+    broadcast,
+    fma,
+    greatest,
+    lane,
+    load,
+    lowest_bit,
+    mask_bits,
+    maximum,
+    minimum,
+    select,
+    store,
+    total,
+)
+from swarmkit.kernels.table import Table
+
+Prices: TypeAlias = tuple[Vector, Vector, Vector, Vector]
+"""Of a block's rows: DISTANCE, OWN, the least cost seen in another cluster, and that cluster."""
+
+_MARGIN = 1 - 1e-5  # a move must gain more than rounding could
+_SETTLED = 1e-9
+_HOPE = 5
+_MOST_SWEEPS = 1000
+
+
+@internal
+def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: float) -> float:
+    """Sweep until nothing moves, and return the SSE; or infinity once getting under `bar` looks
+    hopeless. Without a bar, a descent that is cut short returns where it got to."""
+    for done in range(_MOST_SWEEPS):
+        if spent(effort):
+            break
+        gain = sweep(table, part, effort, False)
+        sse -= gain
+        if gain == 0 or gain < _SETTLED * sse:
+            return measure(table, part)
+        if sse < gain:  # so great a fall leaves few digits
+            sse = measure(table, part)
+        elif done > 0 and sse - bar > _HOPE * gain:
+            break
+    return max(sse, 0.0) if bar == np.inf else np.inf
+
+
+@internal
+def sweep(table: Table, part: Partition, effort: Effort, frozen: bool) -> float:
+    """Offer each row its best move, and return the gain. If `frozen`, no centre follows."""
+    notes, active = part.notes, 0
+    for cluster in range(len(part.centers)):
+        notes[ACTIVE, active] = cluster
+        active += notes[CHANGED, cluster]
+        notes[CHANGED, cluster] = notes[WANTED, cluster] = 0
+    gain = 0.0
+    for group in range(len(table.boxes)):
+        blocks = _mark_group(table, part, group, active)
+        while blocks:
+            block = group * LANES + lowest_bit(blocks)
+            blocks &= blocks - 1
+            gain += _visit(table, part, effort, block, frozen)
+    effort.passes += 1
+    effort.work += active * len(table.boxes) * (table.rows.shape[1] + 4) + 200
+    return gain
+
+
+@absorbed
+def _mark_group(table: Table, part: Partition, group: int, active: int) -> int:
+    """Note which of 32 blocks each active centre matters to. Returns all such blocks, as bits."""
+    notes, blocks = part.notes, 0
+    for at in range(0, notes.shape[1], LANES):
+        store(notes, (IDLE, at), load(part.near, (group, at)))
+    for place in range(active):
+        cluster = notes[ACTIVE, place]
+        within = within_reach(table, part, group, cluster)
+        # A centre that has just left a block's reach may still have rows there.
+        notes[WANTED, cluster] = within | part.near[group, cluster]
+        notes[IDLE, cluster], part.near[group, cluster] = 0, within
+        blocks |= notes[WANTED, cluster]
+    return blocks_of(table, group, blocks)
+
+
+@absorbed
+def blocks_of(table: Table, group: int, bits: int) -> int:
+    """A group's bits, without those past the last block."""
+    return bits & (1 << min(LANES, len(table.blocks) - group * LANES)) - 1
+
+
+@absorbed
+def box_distances(boxes: Array, group: int, centers: Array, center: int) -> Vector:
+    """The squared distances from a centre to the boxes of 32 blocks."""
+    features, distances = boxes.shape[1] // 2, broadcast(0, boxes)
+    for feature in range(features):
+        x = centers[center, feature]
+        lower, upper = load(boxes, (group, feature)), load(boxes, (group, features + feature))
+        gap = minimum(maximum(lower, x), upper) - x
+        distances = fma(gap, gap, distances)
+    return distances
+
+
+@absorbed
+def within_reach(table: Table, part: Partition, group: int, cluster: int) -> int:
+    """Those of 32 blocks in which a row might cost less than the block's reach, as bits."""
+    costs = box_distances(table.boxes, group, part.centers, cluster) * part.clusters[cluster, JOIN]
+    return mask_bits(costs <= load(part.reach, group * LANES))
+
+
+@absorbed
+def _visit(table: Table, part: Partition, effort: Effort, block: int, frozen: bool) -> float:
+    """Bring a block's costs up to date, and make its moves."""
+    at, costs, reach = block * LANES, part.costs, part.reach[block]
+    bound = load(costs, (RIVAL, at))
+    distance, own = load(costs, (DISTANCE, at)), load(costs, (OWN, at))
+    best, target = broadcast(np.inf, own), broadcast(0, np.int32)
+    # First the active centres, then the others within reach, then all, as far as is needed.
+    for stage in range(3):
+        count = _list_centers(part, block, stage)
+        distance, own, best, target = _scan(
+            table, part, block, count, (distance, own, best, target)
+        )
+        effort.work += count * (table.rows.shape[1] + 4) + 30
+        if stage == 0:
+            if not mask_bits(bound < own):
+                bound = minimum(bound, best)
+                break
+        elif stage == 1:
+            bound = minimum(best, reach)
+            if not mask_bits(minimum(own, best) > reach):
+                break
+        else:
+            bound, part.reach[block] = best, greatest(best)
+    store(costs, (DISTANCE, at), distance)
+    store(costs, (OWN, at), own)
+    store(costs, (RIVAL, at), bound)
+    gain, lanes = 0.0, mask_bits(best < own)
+    while lanes:
+        place = lowest_bit(lanes)
+        lanes &= lanes - 1
+        gain += _offer(table, part, at + place, lane(target, place), frozen)
+        # Wherever the row now is, that centre must visit this block when it next moves.
+        part.near[block // LANES, part.labels[at + place]] |= 1 << block % LANES
+        effort.work += 50 + table.rows.shape[1]
+    return gain
+
+
+@absorbed
+def _list_centers(part: Partition, block: int, stage: int) -> int:
+    notes, count, bit = part.notes, 0, 1 << block % LANES
+    if stage == 2:
+        for cluster in range(len(part.centers)):
+            notes[LISTED, cluster] = cluster
+            part.near[block // LANES, cluster] |= bit
+        return len(part.centers)
+    for at in range(0, notes.shape[1], LANES):
+        clusters = mask_bits(load(notes, (WANTED + stage, at)) & bit != 0)
+        while clusters:
+            notes[LISTED, count] = at + lowest_bit(clusters)
+            clusters &= clusters - 1
+            count += 1
+    return count
+
+
+@absorbed
+def _scan(table: Table, part: Partition, block: int, count: int, prices: Prices) -> Prices:
+    """Price a block's rows in the listed clusters."""
+    notes, fours = part.notes, count // 4 * 4
+    for at in range(0, fours, 4):
+        a, b = np.uint32(notes[LISTED, at]), np.uint32(notes[LISTED, at + 1])
+        c, d = np.uint32(notes[LISTED, at + 2]), np.uint32(notes[LISTED, at + 3])
+        to_a, to_b, to_c, to_d = distances_to_four(table.blocks, block, part.centers, a, b, c, d)
+        prices = _price(table, part, block, a, to_a, prices)
+        prices = _price(table, part, block, b, to_b, prices)
+        prices = _price(table, part, block, c, to_c, prices)
+        prices = _price(table, part, block, d, to_d, prices)
+    for at in range(fours, count):
+        a = np.uint32(notes[LISTED, at])
+        to_a = distances_to_one(table.blocks, block, part.centers, a)
+        prices = _price(table, part, block, a, to_a, prices)
+    return prices
+
+
+@absorbed
+def _price(
+    table: Table, part: Partition, block: int, cluster: int, to: Vector, prices: Prices
+) -> Prices:
+    distance, own, best, target = prices
+    members = load(part.labels, block * LANES) == cluster
+    if table.weighted:
+        mass, weights = part.clusters[cluster, MASS], load(table.weights, block * LANES)
+        leave = mass if part.clusters[cluster, SIZE] > 1 else 0.0
+        rest = maximum(select(members, 0 - weights, weights) + mass, mass * 1e-15)
+        joining = to * mass / rest
+        leaving = joining if leave else broadcast(0, to)
+    else:
+        joining, leaving = to * part.clusters[cluster, JOIN], to * part.clusters[cluster, LEAVE]
+    joining = select(members, np.inf, joining)
+    return (
+        select(members, to, distance),
+        select(members, leaving, own),
+        minimum(joining, best),
+        select(joining < best, cluster, target),
+    )
+
+
+@absorbed
+def _offer(table: Table, part: Partition, row: int, target: int, frozen: bool) -> float:
+    """Move a row if that gains, now that earlier rows have moved the centres."""
+    source, weight = part.labels[row], np.float64(table.weights[row])
+    here = there = broadcast(0, table.rows)
+    for at in range(0, table.rows.shape[1], LANES):
+        x = features_of(table.rows, row, at)
+        from_here, from_there = (
+            x - load(part.centers, (source, at)),
+            x - load(part.centers, (target, at)),
+        )
+        here, there = fma(from_here, from_here, here), fma(from_there, from_there, there)
+    mass_here, mass_there, distance = (
+        part.clusters[source, MASS],
+        part.clusters[target, MASS],
+        total(there),
+    )
+    saving = total(here) * (mass_here / (mass_here - weight))
+    cost = distance * (mass_there / (mass_there + weight))
+    alone = part.clusters[source, SIZE] < 2 or mass_here <= weight
+    if alone or not (frozen or cost < saving * _MARGIN):
+        return 0.0
+    transfer(table, part, row, target)
+    part.costs[DISTANCE, row] = distance
+    if not frozen:
+        recenter(part, source)
+        recenter(part, target)
+    return weight * (saving - cost)

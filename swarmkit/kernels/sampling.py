@@ -1,0 +1,85 @@
+"""Smaller stand-ins for large data: fewer rows, and fewer features."""
+
+import numpy as np
+
+from swarmkit.kernels import Array, Floats, Stream, leaf, uniform
+from swarmkit.kernels.blocks import readonly
+from swarmkit.kernels.groups import kernel_weights, weight_of
+from swarmkit.kernels.nearest import nearest_centers
+
+
+def even_sample(count: int, weights: Floats | None, size: int, rng: np.random.Generator) -> Array:
+    """The indices of `size` rows, drawn with replacement in proportion to their weights."""
+    if weights is None:
+        return np.sort(rng.integers(count, size=size))
+    totals = weights.cumsum()
+    return totals.searchsorted(np.sort(rng.random(size)) * totals[-1], side="right").clip(
+        max=count - 1
+    )
+
+
+def coreset(
+    rows: Array, weights: Floats | None, guide: Floats, size: int, rng: Stream, threads: int
+) -> tuple[Array, Floats]:
+    """The indices of about `size` rows, and weights that make their SSE an unbiased estimate.
+
+    A row's chance grows with its distance from the `guide` centres and with the smallness of its
+    cluster there, so a small far group is kept (sensitivity sampling; Bachem, Lucic and Krause 2017).
+    """
+    labels, distances = nearest_centers(rows, guide, threads)
+    room = min(len(rows), 2 * size)
+    chosen, shares = np.empty(room, np.intp), np.empty(room)
+    masses = np.zeros(len(guide))
+    count = _draw(kernel_weights(weights), labels, distances, masses, size, rng, chosen, shares)
+    return chosen[:count], shares[:count]
+
+
+@leaf
+def _draw(
+    weights: Floats,
+    labels: Array,
+    distances: Floats,
+    masses: Floats,
+    size: int,
+    rng: Stream,
+    chosen: Array,
+    shares: Floats,
+) -> int:
+    mass = sse = 0.0
+    for row in range(len(labels)):
+        weight = weight_of(weights, row)
+        masses[np.uint32(labels[row])] += weight
+        mass, sse = mass + weight, sse + weight * distances[row]
+    # Half of the sample is spread evenly, a quarter by cluster and a quarter by distance.
+    by_distance = size / 4 / sse if sse else 0.0
+    for cluster in range(len(masses)):
+        masses[cluster] = size / 2 / mass + size / 4 / len(masses) / max(masses[cluster], 1e-300)
+    count, wait = 0, uniform(rng)
+    for row in range(len(labels)):
+        weight = weight_of(weights, row)
+        chance = min(1.0, weight * (masses[np.uint32(labels[row])] + by_distance * distances[row]))
+        wait -= chance
+        if wait < 0 and count < len(chosen):
+            chosen[count], shares[count] = row, weight / chance
+            count += 1
+            wait += 1
+    return count
+
+
+def sketch(rows: Array, origin: Floats, width: int) -> Floats:
+    """Rows folded into `width` features, with their distances kept to about √(2 / width).
+
+    This is a count sketch (Charikar, Chen and Farach-Colton 2002), the same for every call.
+    """
+    rng, features = np.random.default_rng(0), rows.shape[1]
+    places, signs = rng.permutation(features) % width, rng.choice([-1.0, 1.0], features)
+    folded = np.zeros((len(rows), width))
+    _fold(readonly(rows), origin, places.astype(np.uint32), signs, folded)
+    return folded
+
+
+@leaf
+def _fold(rows: Array, origin: Floats, places: Array, signs: Floats, folded: Floats) -> None:
+    for row in range(len(rows)):
+        for feature in range(len(places)):
+            folded[row, places[feature]] += signs[feature] * (rows[row, feature] - origin[feature])
