@@ -23,7 +23,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if not isinstance(problem, swarmkit.ClusteringProblem):
         return "abc"
     if problem.k is None:
-        return "peaks"
+        return "peaks" if "peaks" in swarmkit.optimizers() else "kmeans"
     if isinstance(problem.criterion, swarmkit.Minkowski):
         return "swap" if problem.is_sse else "kmeans"
     return "abc"
