@@ -1,0 +1,73 @@
+"""What both methods do around their own splits: sample, then carry the result to every row."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import swarmkit
+from swarmkit.kernels import Floats
+from swarmkit_apc.anchors import LOW_DIMENSION, Anchors
+from swarmkit_apc.hierarchy import SPACING, Hierarchy, Splits
+from swarmkit_apc.sampling import distinct, sample_points
+
+if TYPE_CHECKING:
+    from swarmkit_apc import Peaks, PheromoneDensity
+
+
+def fit_peaks(method: "Peaks", run: swarmkit.Run) -> Hierarchy:
+    from swarmkit_apc.peaks import find_splits
+
+    problem = _problem(run)
+    few_features = np.count_nonzero(problem.upper > problem.lower) <= LOW_DIMENSION
+    size = method.sample or (20_000 if few_features else 10_000)
+    anchors, weights = _anchor(run, size, rescale=False)
+    splits = find_splits(anchors.points, weights, run.threads)
+    return _hierarchy(run, size, anchors, weights, splits, len(weights))
+
+
+def fit_apc(method: "PheromoneDensity", run: swarmkit.Run) -> Hierarchy:
+    from swarmkit_apc.aggregation import aggregate
+
+    anchors, weights = _anchor(run, method.sample, rescale=method.scale == "minmax")
+    splits, delta = aggregate(anchors.points, weights, method, _problem(run).k or 1, run.threads)
+    groups = 1 + int(np.count_nonzero(splits.bases != SPACING))
+    return _hierarchy(run, method.sample, anchors, weights, splits, groups, delta)
+
+
+def _problem(run: swarmkit.Run) -> swarmkit.ClusteringProblem:
+    assert isinstance(run.problem, swarmkit.ClusteringProblem)
+    return run.problem
+
+
+def _anchor(run: swarmkit.Run, size: int, rescale: bool) -> tuple[Anchors, Floats]:
+    problem = _problem(run)
+    least = problem.k or 1
+    points, weights = sample_points(
+        problem.data, problem.weights, size, least, run.rng, run.threads
+    )
+    lower, upper = problem.lower, problem.upper
+    if problem.weights is not None:  # rows of no weight have no say
+        lower, upper = points.min(axis=0), points.max(axis=0)
+    columns = np.flatnonzero(upper > lower) if (upper > lower).any() else np.zeros(1, np.intp)
+    origin, scale = np.zeros(len(columns)), np.ones(len(columns))
+    if rescale and len(points) > 1:
+        origin, scale = origin + lower[columns], scale * (upper - lower)[columns]
+    points, weights = distinct((points[:, columns] - origin) / scale, weights)
+    return Anchors(points, len(lower), columns, origin, scale), weights
+
+
+def _hierarchy(
+    run: swarmkit.Run,
+    size: int,
+    anchors: Anchors,
+    weights: Floats,
+    splits: Splits,
+    finest: int,
+    delta: float | None = None,
+) -> Hierarchy:
+    problem = _problem(run)
+    if len(problem.data) > size:
+        anchors = anchors.with_patches(splits.cut(splits.found))
+    homes = anchors.locate(problem.data, run.threads)
+    k, shares = problem.k or splits.found, weights / weights.sum()
+    return Hierarchy(k, splits.found, finest, delta, splits, anchors, shares, homes)

@@ -1,0 +1,121 @@
+"""What `peaks` and `apc` learn: nested clusterings for every k, and the evidence for each."""
+
+import math
+import numbers
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from swarmkit.kernels import Array, Floats, Integers
+from swarmkit.kernels.linkage import components
+from swarmkit_apc.anchors import Anchors
+
+DIP, VALLEY, PILE, LINKAGE, SPACING = range(5)
+_BASES = (
+    "a dip in density",
+    "a valley between mounds",
+    "repeated rows",
+    "average linkage",
+    "the longest step",
+)
+_CLOSE = 1.0
+
+
+class Splits(NamedTuple):
+    """The edges of a spanning tree over the anchors. Cutting one splits a cluster in two."""
+
+    edges: Integers
+    evidence: Floats
+    bases: Integers
+
+    @classmethod
+    def of(cls, edges: Integers, evidence: Floats, basis: int) -> "Splits":
+        return cls(edges, evidence, np.full(len(edges), basis, np.int8))
+
+    @classmethod
+    def strongest_first(cls, *layers: "Splits") -> "Splits":
+        """Join layers that are given children first, so that a tie puts the parent first."""
+        edges, evidence, bases = map(np.concatenate, zip(*layers, strict=True))
+        order = np.argsort(evidence, kind="stable")[::-1]
+        return cls(edges[order], evidence[order], bases[order])
+
+    @property
+    def found(self) -> int:
+        """The number of clusters that the evidence favours."""
+        return 1 + int(np.count_nonzero(self.evidence > 0))
+
+    def cut(self, k: int) -> Integers:
+        return components(len(self.edges) + 1, self.edges[k - 1 :])
+
+
+class Candidate(NamedTuple):
+    """One number of clusters, and the split that makes it from one fewer.
+
+    `evidence` is about how many standard errors that split stands above the bar (NaN for k = 1).
+    `parts` are the two sides' shares of all rows. `verdict` is "chosen", "close" or empty.
+    """
+
+    k: int
+    evidence: float
+    basis: str
+    parts: tuple[float, float]
+    verdict: str
+
+
+@attrs.frozen(eq=False)
+class Hierarchy:
+    """`k` is the cut in use, `found` the one that the evidence favours, `finest` the last one."""
+
+    k: int
+    found: int
+    finest: int
+    delta: float | None
+    """The spread that `apc` used."""
+    splits: Splits = attrs.field(repr=False)
+    anchors: Anchors = attrs.field(repr=False)
+    shares: Floats = attrs.field(repr=False)
+    homes: Integers = attrs.field(repr=False)
+    """The anchor of each row that was clustered."""
+
+    def cut(self, k: int | None = None) -> Array:
+        """The rows' labels for k clusters, as a run with that k and the same seed gives them."""
+        return self._labels(k)[self.homes]
+
+    def predict(self, rows: Any, k: int | None = None, threads: int = 1) -> Array:
+        """Label new rows as the clustered rows nearest to them, whatever the clusters' shapes."""
+        rows = np.asarray(rows)
+        rows = rows[:, None] if rows.ndim == 1 else rows
+        if rows.shape[1:] != (self.anchors.features,) or not rows.size:
+            raise ValueError(f"expected rows of {self.anchors.features} features, not {rows.shape}")
+        return self._labels(k)[self.anchors.locate(rows, threads)]
+
+    def without_rows(self) -> "Hierarchy":
+        """Enough for `predict`, at a size that does not grow with the data."""
+        return attrs.evolve(self, homes=self.homes[:0])
+
+    def candidates(self, around: int = 4) -> list[Candidate]:
+        """Why this k: a row for each k within `around` of the one found or the one in use."""
+        wanted = {k + step for k in (self.found, self.k) for step in range(-around, around + 1)}
+        return [self._candidate(k) for k in sorted(wanted) if 1 <= k <= self.finest]
+
+    def _candidate(self, k: int) -> Candidate:
+        # The evidence falls with k, so the split farthest from the bar is the one farthest in k.
+        doubt = (
+            abs(self.splits.evidence[k - 1 if k < self.found else k - 2]) if k != self.found else 0
+        )
+        verdict = "chosen" if k == self.found else "close" if doubt < _CLOSE else ""
+        if k == 1:
+            return Candidate(k, math.nan, "", (1.0, 0.0), verdict)
+        labels = self.splits.cut(k)
+        small, large = sorted(np.bincount(labels, self.shares)[labels[self.splits.edges[k - 2]]])
+        evidence, basis = self.splits.evidence[k - 2], _BASES[self.splits.bases[k - 2]]
+        return Candidate(k, float(evidence), basis, (float(large), float(small)), verdict)
+
+    def _labels(self, k: int | None) -> Integers:
+        k = self.k if k is None else k
+        if isinstance(k, bool) or not isinstance(k, numbers.Integral):
+            raise TypeError(f"k must be a whole number, not {k!r}")
+        if not 1 <= k <= self.finest:
+            raise ValueError(f"this hierarchy has cuts for k from 1 to {self.finest}, not {k}")
+        return self.splits.cut(k)

@@ -1,0 +1,143 @@
+"""Merge neighbouring basins, the least significant dip between them first."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmkit.kernels import Floats, Integers, inlined, kernel, leaf
+
+
+class Basins(NamedTuple):
+    """A row for each basin. `peaks` and `variances` (a sum) have a column for each scale."""
+
+    peaks: Floats
+    variances: Floats
+    sizes: Floats
+    altitudes: Floats  # a sum
+    means: Floats
+    scatters: Floats
+
+
+class Borders(NamedTuple):
+    """A row for each pair of basins that touch: their highest link by scale, and how many links."""
+
+    ends: Integers
+    saddles: Floats
+    links: Floats
+
+
+@kernel
+def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floats) -> int:
+    """Fill in (survivor, absorbed) pairs until no border is left, and say how many there are."""
+    ends = borders.ends
+    live = np.arange(len(ends))
+    scores = np.empty(len(ends))
+    border_to = np.full(len(basins.sizes), -1)
+    for border in live:
+        scores[border] = _score(basins, borders, border)
+    done, left = 0, len(live)
+    while left:
+        weakest = live[0]
+        for place in range(left):
+            if scores[live[place]] < scores[weakest]:
+                weakest = live[place]
+        survivor, absorbed = ends[weakest, 0], ends[weakest, 1]
+        merges[done, 0], merges[done, 1] = survivor, absorbed
+        evidence[done] = scores[weakest] + _plausibility(basins, borders, weakest)
+        done += 1
+        left = _join_borders(basins, borders, weakest, live[:left], border_to)
+        _join_basins(basins, survivor, absorbed)
+        for border in live[:left]:
+            if ends[border, 0] == survivor:
+                border_to[ends[border, 1]] = -1
+                scores[border] = _score(basins, borders, border)
+    return done
+
+
+@inlined
+def _length(basins: Basins, borders: Borders, border: int, scale: int) -> float:
+    """The log of the longer side's radius, in spacings at the saddle: its room for chance dips."""
+    a, b = borders.ends[border, 0], borders.ends[border, 1]
+    squared = max(basins.scatters[a] / basins.sizes[a], basins.scatters[b] / basins.sizes[b])
+    return math.log1p(math.sqrt(squared) * math.exp(borders.saddles[border, scale]))
+
+
+@leaf
+def _score(basins: Basins, borders: Borders, border: int) -> float:
+    """The dip's z-score at its clearest scale, less for long sides and more for a narrow neck."""
+    a, b = borders.ends[border, 0], borders.ends[border, 1]
+    clearest = -math.inf
+    for scale in range(basins.peaks.shape[1]):
+        dip = min(basins.peaks[a, scale], basins.peaks[b, scale]) - borders.saddles[border, scale]
+        variance = basins.variances[a, scale] + basins.variances[b, scale]
+        noise = math.sqrt(variance / (basins.sizes[a] + basins.sizes[b]))
+        clearest = max(clearest, dip / noise - 1.2 * _length(basins, borders, border, scale))
+    neck = (borders.links[border] + 1) / min(basins.sizes[a], basins.sizes[b])
+    return clearest - 0.8 * math.log(neck)
+
+
+@leaf
+def _plausibility(basins: Basins, borders: Borders, border: int) -> float:
+    """True splits more often have short, large sides of unlike density than chance ones do."""
+    a, b = borders.ends[border, 0], borders.ends[border, 1]
+    length = _length(basins, borders, border, min(1, basins.peaks.shape[1] - 1))
+    contrast = abs(basins.altitudes[a] / basins.sizes[a] - basins.altitudes[b] / basins.sizes[b])
+    return 0.5 * math.log(min(basins.sizes[a], basins.sizes[b])) + 2 * (contrast - length)
+
+
+@leaf
+def _join_borders(
+    basins: Basins, borders: Borders, gone: int, live: Integers, border_to: Integers
+) -> int:
+    """Hand both sides' borders to the survivor, one a neighbour, and pack those left in `live`."""
+    ends, saddles = borders.ends, borders.saddles
+    survivor, absorbed = ends[gone, 0], ends[gone, 1]
+    left = 0
+    for border in live:
+        near, far = ends[border, 0], ends[border, 1]
+        if far in (survivor, absorbed):
+            near, far = far, near
+        if border == gone:
+            continue
+        if near in (survivor, absorbed):
+            twin = border_to[far]
+            for scale in range(saddles.shape[1]):
+                # From the lower side, the way to the joint peak leads over the saddle just merged.
+                if basins.peaks[near, scale] < basins.peaks[survivor + absorbed - near, scale]:
+                    saddles[border, scale] = min(saddles[border, scale], saddles[gone, scale])
+                if twin >= 0:
+                    saddles[twin, scale] = max(saddles[twin, scale], saddles[border, scale])
+            if twin >= 0:
+                borders.links[twin] += borders.links[border]
+                continue
+            border_to[far], ends[border, 0], ends[border, 1] = border, survivor, far
+        live[left] = border
+        left += 1
+    return left
+
+
+@leaf
+def _join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
+    share = basins.sizes[absorbed] / (basins.sizes[survivor] + basins.sizes[absorbed])
+    for feature in range(basins.means.shape[1]):
+        gap = basins.means[absorbed, feature] - basins.means[survivor, feature]
+        basins.scatters[survivor] += gap * gap * share * basins.sizes[survivor]
+        basins.means[survivor, feature] += gap * share
+    for scale in range(basins.peaks.shape[1]):
+        basins.peaks[survivor, scale] = max(
+            basins.peaks[survivor, scale], basins.peaks[absorbed, scale]
+        )
+        basins.variances[survivor, scale] += basins.variances[absorbed, scale]
+    basins.scatters[survivor] += basins.scatters[absorbed]
+    basins.altitudes[survivor] += basins.altitudes[absorbed]
+    basins.sizes[survivor] += basins.sizes[absorbed]
+
+
+@leaf
+def raise_to_children(merges: Integers, evidence: Floats, strongest: Floats) -> None:
+    """A split is as well founded as any split that needs it. `strongest` starts at −∞."""
+    for step in range(len(merges)):
+        survivor, absorbed = merges[step, 0], merges[step, 1]
+        evidence[step] = max(evidence[step], strongest[survivor], strongest[absorbed])
+        strongest[survivor] = evidence[step]
