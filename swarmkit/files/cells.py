@@ -1,9 +1,13 @@
 """Numbers as people write them: `12,5`, `1,234.5`, `(3.2)`, `$40`, `n/a`."""
 
+import itertools
 import re
 
 import attrs
+import numpy as np
 import polars as pl
+
+from swarmkit.core.arrays import Array, Floats
 
 MISSING = ["", "?", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"]
 SPACES = " '\u00a0\u202f\u2019"  # which may stand between thousands under either decimal mark
@@ -47,90 +51,102 @@ class Notation:
         """Work out the notation from some rows."""
         if decimal not in (None, *THOUSANDS):
             raise ValueError(f"the decimal mark is '.' or ',', not {decimal!r}")
-        columns = [tidy(cells).drop_nulls() for cells in sample if cells.dtype == pl.String]
-        units = {cells.name: unit for cells in columns if (unit := _usual_unit(cells))}
-        bare = [_bare(cells, units.get(cells.name)) for cells in columns]
-        return cls(decimal or _decimal_mark(bare, semicolons), units)
+        names = [name for name, dtype in sample.schema.items() if dtype == pl.String]
+        if not names:
+            return cls(decimal, {})
+        column = pl.Series(names).gather(np.arange(len(names)).repeat(len(sample)))
+        cells = pl.DataFrame({"column": column, "text": tidy(_stacked(sample, names))}).drop_nulls()
+        return cls(decimal or _decimal_mark(cells, semicolons), _units(cells))
 
-    def read(self, cells: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
-        """The cells as numbers, else null; and, by column, the rows that hold anything else."""
-        values, words = cells.cast(pl.Float64, strict=False), {}
-        finite = values.select(pl.all().is_finite().sum()).row(0)
-        for column, count in zip(cells, finite, strict=True):
-            is_text = column.dtype == pl.String
-            special = is_text and (self.decimal == "," or column.name in self.units)
-            if special or count + column.null_count() < len(column):
-                numbers, word_rows = self._read_column(column)
-                values = values.with_columns(numbers)
-                if len(word_rows):
-                    words[column.name] = word_rows
-        return values, words
+    def read(self, cells: pl.DataFrame) -> tuple[Floats, Array]:
+        """The cells as numbers, else NaN; and a flag for each that is not even a gap."""
+        units = [(name, unit) for name, unit in self.units.items() if name in cells]
+        cells = cells.with_columns(_without_unit(*pair) for pair in units)
+        values = self._plain(cells).to_numpy(order="c", writable=True)
+        odd = ~np.isfinite(values)
+        if not odd.any():
+            return values, odd
+        rows, columns = odd.nonzero()
+        used = odd.any(axis=0)
+        stacked = _stacked(cells, list(itertools.compress(cells.columns, used)))
+        text = stacked.gather((used.cumsum() - 1)[columns] * len(cells) + rows)
+        values[rows, columns], odd[rows, columns] = self._odd(text)
+        return values, odd
 
-    def _read_column(self, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
-        unit = self.units.get(cells.name)
-        if cells.dtype != pl.String:
-            values = cells.cast(pl.Float64)
-        elif unit:
-            values = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True).alias(cells.name)
-        else:
-            values = self._plain(cells.str.strip_chars())
-        rows = (cells.is_not_null() & ~values.is_finite().fill_null(False)).arg_true()
-        odd = tidy(cells.gather(rows))
-        spellings = odd.drop_nulls().unique()
-        numbers = odd.replace_strict(spellings, self._written(spellings, unit), default=None)
-        return values.scatter(rows, numbers), rows.filter(odd.is_not_null() & numbers.is_null())
+    def _plain(self, cells: pl.DataFrame) -> pl.DataFrame:
+        if self.decimal == ",":  # a point then makes the cast fail, and leaves the cell to `_odd`
+            text = pl.col(pl.String).str.replace(".", "?", literal=True)
+            cells = cells.with_columns(text.str.replace(",", ".", literal=True))
+        return cells.cast(pl.Float64, strict=False)
 
-    def _plain(self, text: pl.Series) -> pl.Series:
-        if self.decimal == ",":  # a point then makes the cast fail, and leaves it to `_written`
-            text = text.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
-        return text.cast(pl.Float64, strict=False)
-
-    def _written(self, text: pl.Series, unit: str | None) -> pl.Series:
-        bare = _bare(text, unit).str.extract(f"^[+-]?{GRAMMAR[self.decimal or '.']}$", 0)
-        bare = bare.str.replace_all(f"[{THOUSANDS.get(self.decimal or '', SPACES)}]", "")
-        values = self._plain(bare)
-        return values.set(~values.is_finite().fill_null(False), None)
-
-
-def _usual_unit(cells: pl.Series) -> str | None:
-    units = cells.filter(cells.str.contains(r"\d")).str.extract(UNIT).drop_nulls()
-    return units.mode().sort()[0] if 2 * len(units) > len(cells) else None
+    def _odd(self, text: pl.Series) -> tuple[Floats, Array]:
+        """Like `read`, for the cells that are not plain numbers."""
+        text = text.str.strip_chars()
+        values = self._plain(text.to_frame()).to_series().to_numpy(writable=True)
+        left = ~np.isfinite(values)
+        text = tidy(text.filter(left))
+        written = text.str.contains(r"^\D?\D?\d").fill_null(False)
+        digits = _signed(text.filter(written))
+        digits = digits.str.extract(f"^[+-]?{GRAMMAR[self.decimal or '.']}$", 0)
+        digits = digits.str.replace_all(f"[{THOUSANDS.get(self.decimal or '', SPACES)}]", "")
+        values[np.flatnonzero(left)[written]] = self._plain(digits.to_frame()).to_series()
+        values[np.isinf(values)] = np.nan
+        left[left] = text.is_not_null().to_numpy() & np.isnan(values[left])
+        return values, left
 
 
-def _bare(text: pl.Series, unit: str | None) -> pl.Series:
-    """Without the unit (null where that is absent), and with any minus sign as a leading `-`."""
-    if unit:
-        text = text.set(~text.str.contains(unit, literal=True), None)
-        text = text.str.replace(rf"\s*{re.escape(unit)}\s*", "")
+def _stacked(cells: pl.DataFrame, names: list[str]) -> pl.Series:
+    """Columns end to end, since a call costs more than a short column does."""
+    return pl.concat(cells[names].cast(pl.String).get_columns(), rechunk=True)
+
+
+def _signed(text: pl.Series) -> pl.Series:
     return text.str.replace(r"^(?:\((.+)\)|−(.+)|(.+)-)$", "-${1}${2}${3}")
 
 
-def _decimal_mark(columns: list[pl.Series], semicolons: bool) -> str | None:
+def _units(cells: pl.DataFrame) -> dict[str, str]:
+    """The columns in which most cells have a unit, each with its commonest."""
+    text, unit = pl.col("text"), pl.col("unit")
+    cells = cells.with_columns(unit=pl.when(text.str.contains(r"\d")).then(text.str.extract(UNIT)))
+    cells = cells.filter(unit.is_not_null().mean().over("column") > 0.5).drop_nulls()
+    return dict(cells.group_by("column").agg(unit.mode().min()).rows())
+
+
+def _without_unit(name: str, unit: str) -> pl.Expr:
+    """A cell that lacks its column's unit is spoilt, so that it is reported and not misread."""
+    text = pl.col(name).str.strip_chars()
+    return (
+        pl.when(text.str.contains(unit, literal=True) | text.str.to_lowercase().is_in(MISSING))
+        .then(text.str.replace(rf"\s*{re.escape(unit)}\s*", ""))
+        .otherwise(text + " without its unit")
+    )
+
+
+def _decimal_mark(cells: pl.DataFrame, semicolons: bool) -> str | None:
     """The mark that more cells need. `1.234` and `1,234` fit either, so they do not vote."""
-    votes, undecided = dict.fromkeys(GRAMMAR, 0), []
-    for cells in columns:
-        point, comma = (cells.str.contains(f"^[+-]?{GRAMMAR[mark]}$") for mark in ".,")
-        if 2 * (point | comma).sum() >= len(cells):
-            votes["."] += int((point & ~comma).sum())
-            votes[","] += int((comma & ~point).sum())
-            undecided.append(cells.filter(point & comma))
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    marks = {_mark_of_ambiguous(cells, semicolons) for cells in undecided}
-    return "," if "," in marks else "." if "." in marks else None
+    text = _signed(cells["text"].str.replace(rf"\s*{UNIT}\s*", ""))
+    fits = {mark: text.str.contains(f"^[+-]?{GRAMMAR[mark]}$") for mark in GRAMMAR}
+    point, comma = map(pl.col, fits)
+    numeric = cells.with_columns(text, **fits).filter((point | comma).mean().over("column") >= 0.5)
+    points, commas = numeric.select((point & ~comma).sum(), (comma & ~point).sum()).row(0)
+    if points or commas:
+        return "." if points >= commas else ","
+    is_marked = pl.col("text").str.contains("[.,]").any().over("column")
+    undecided = numeric.filter(point & comma).filter(is_marked)
+    marks = {_mark_of_ambiguous(part, semicolons) for part in undecided.partition_by("column")}
+    return "," if "," in marks else "." if marks else None
 
 
-def _mark_of_ambiguous(cells: pl.Series, semicolons: bool) -> str | None:
+def _mark_of_ambiguous(cells: pl.DataFrame, semicolons: bool) -> str:
     """Thousands marks come and go with a number's size; three decimals are in every cell."""
-    marked = cells.filter(cells.str.contains("[.,]"))
-    if marked.is_empty():
-        return None
-    has_comma, in_every_cell = "," in marked[0], len(marked) == len(cells)
+    marked = cells.filter(pl.col("text").str.contains("[.,]"))
+    column, example = marked.row(0)[:2]
+    has_comma, in_every_cell = "," in example, len(marked) == len(cells)
     if not has_comma and (in_every_cell or not semicolons):
         return "."
     if has_comma and in_every_cell == semicolons:
         return "," if semicolons else "."
     raise ValueError(
-        f"{marked[0]!r} in column {cells.name!r} could have decimals or thousands. "
+        f"{example!r} in column {column!r} could have decimals or thousands. "
         "Give the decimal mark: --decimal . or --decimal ,"
     )

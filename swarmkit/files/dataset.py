@@ -73,13 +73,13 @@ def load(
             raise ValueError(f"the truth is one column, not {listing(truths)}")
         scan, features, left_out = _choose(table, chosen, ignored, truths, decimal)
         numbers = scan.features(features)
-        fill = _fill(numbers, missing)
-        X, kept = scan.complete_rows(numbers, fill)
+        fill = _fill(scan, numbers, missing)
+        X, kept = _complete_rows(scan, numbers, fill)
         if not len(X) or (missing is None and len(numbers) > 2 * len(X)):
             raise ValueError(
                 f"{len(numbers) - len(X):,} of its {len(numbers):,} rows have a gap "
-                f"({_gaps(numbers)}). Fill them with --missing mean or --missing median, --ignore "
-                "those columns, or lose the rows with --missing drop"
+                f"({_gaps(scan)}). Fill them with --missing mean or --missing median, "
+                "--ignore those columns, or lose the rows with --missing drop"
             )
         notes = _notes(scan, numbers, X) + [
             f"Column {name!r} is used as a feature. If it holds classes, name it with --truth."
@@ -95,9 +95,9 @@ def load_like(
     table: Table, features: list[str], scaling: Scaling, fill: Floats | None, decimal: str | None
 ) -> Dataset:
     """Read new rows as earlier ones were read."""
-    scan = Scan.of(table, features, None, decimal)
+    scan = Scan(table, features, None, decimal)
     numbers = scan.features(features)
-    X, kept = scan.complete_rows(numbers, fill)
+    X, kept = _complete_rows(scan, numbers, fill)
     scaling.apply(X)
     return Dataset(table, scan.notation, features, X, kept, scaling, fill, _notes(scan, numbers, X))
 
@@ -109,7 +109,7 @@ def _choose(
     reasons = dict.fromkeys(set(table.names).difference(chosen or table.names), "not chosen")
     reasons |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(truths, "truth")
     wanted = [name for name in chosen or table.names if name not in reasons]
-    scan = Scan.of(table, wanted, truths[0] if truths else None, decimal)
+    scan = Scan(table, wanted, truths[0] if truths else None, decimal)
     if not chosen:
         reasons = scan.not_features() | reasons
     left_out = {name: reasons[name] for name in table.names if name in reasons}
@@ -119,29 +119,42 @@ def _choose(
     return scan, features, left_out
 
 
-def _fill(numbers: pl.DataFrame, missing: str | None) -> Floats | None:
-    for column in numbers:
-        if not column.count():
-            raise ValueError(f"column {column.name!r} is empty")
-    return (
-        None if missing in (None, "drop") else getattr(numbers, str(missing))().to_numpy().ravel()
-    )
+def _fill(scan: Scan, numbers: Floats, missing: str | None) -> Floats | None:
+    for name, gaps in zip(scan.places, scan.gaps, strict=True):
+        if gaps >= len(numbers):
+            raise ValueError(f"column {name!r} is empty")
+    if missing in (None, "drop"):
+        return None
+    middle: Any = np.nanmean if missing == "mean" else np.nanmedian
+    return np.array([middle(column) for column in numbers.T])
 
 
-def _notes(scan: Scan, numbers: pl.DataFrame, X: Floats) -> list[str]:
+def _complete_rows(scan: Scan, numbers: Floats, fill: Floats | None) -> tuple[Floats, Array]:
+    """The rows with no gap, once any are filled; and a flag for each row of the table."""
+    kept = np.arange(scan.rows) < len(numbers)
+    if not scan.gaps.any():
+        return numbers, kept
+    if fill is not None:
+        np.copyto(numbers, fill, where=np.isnan(numbers))
+        return numbers, kept
+    kept[: len(numbers)] = ~np.isnan(numbers).any(axis=1)
+    return numbers[kept[: len(numbers)]], kept
+
+
+def _notes(scan: Scan, numbers: Floats, X: Floats) -> list[str]:
     notes = list(scan.table.notes)
-    if len(numbers) < len(scan.numbers):
+    if len(numbers) < scan.rows:
         notes.append("The last row holds totals, and was left out.")
     if dropped := len(numbers) - len(X):
         rows = "1 row" if dropped == 1 else f"{dropped:,} rows"
-        notes.append(f"Left out {rows} with a gap ({_gaps(numbers)}); --missing can fill gaps.")
-    elif gaps := _gaps(numbers):
+        notes.append(f"Left out {rows} with a gap ({_gaps(scan)}); --missing can fill gaps.")
+    elif gaps := _gaps(scan):
         notes.append(f"Filled the gaps ({gaps}).")
     return notes
 
 
-def _gaps(numbers: pl.DataFrame) -> str:
-    counts = +Counter({column.name: column.null_count() for column in numbers})
+def _gaps(scan: Scan) -> str:
+    counts = +Counter(dict(zip(scan.places, scan.gaps, strict=True)))
     return listing([f"{count:,} in {name}" for name, count in counts.most_common()], 3)
 
 

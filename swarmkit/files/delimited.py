@@ -20,8 +20,8 @@ from swarmkit.files.table import Batch, Dialect, Table, column_names
 
 BLOCK, BLOCK_PER_COLUMN = 1 << 21, 1 << 13  # characters
 DELIMITERS = ",\t;| "
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-ENCODINGS += [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)] + ["gb18030"]
+# A table has too little prose to tell more code pages apart: given all, French reads as Czech.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 
 csv.field_size_limit(max(csv.field_size_limit(), BLOCK))
 
@@ -93,23 +93,23 @@ class Text:
         is_padded = self.options["skipinitialspace"] and '"' in block
         if self.comment or is_padded or "\n" not in block:
             return None
-        data = block.encode()
+        data = _single_spaced(block.encode()) if delimiter == " " else block.encode()
         try:
             cells = pl.read_csv(
                 data, has_header=False, separator=delimiter, schema=dict.fromkeys(names, pl.String)
             )
-        except pl.exceptions.PolarsError:
+        except (pl.exceptions.PolarsError, OSError):  # the latter if it starts like a zlib stream
             return None
         codes = np.frombuffer(data, np.uint8)
         if len(cells) != np.count_nonzero(codes[:-1] == ord("\n")) + 1:
             return None
         if cells[names[-1]].has_nulls():  # Polars fills a short row with nulls
+            if delimiter == " ":
+                return None
             inner = pl.sum_horizontal(pl.all().str.count_matches(delimiter, literal=True).sum())
             quoted = cells.select(inner).item() if '"' in block else 0
             if block.count(delimiter) - quoted != len(cells) * (len(names) - 1):
                 return None
-        if delimiter == " " and any(cells.null_count().row(0)):
-            return None
         blank = pl.all().str.strip_chars().fill_null("") == ""
         suspects = cells.filter(cells[names[0]].str.strip_chars().fill_null("") == "")
         if len(suspects) and suspects.select(pl.all_horizontal(blank).any()).item():
@@ -141,7 +141,7 @@ def encoding_of(path: Path) -> str:
     whole_units = sample + b"\n" * (len(sample) % 2)
     match = charset_normalizer.from_bytes(whole_units, cp_isolation=ENCODINGS).best()
     if match is None:
-        raise ValueError("it is not text, xlsx, Parquet or .npy. If it is text, give --encoding")
+        raise ValueError("its format or encoding is not known. If it is text, give its --encoding")
     return "utf-8-sig" if match.bom and match.encoding == "utf_8" else match.encoding
 
 
@@ -153,6 +153,13 @@ def first_lines(lines: Iterable[str]) -> list[str]:
         if len(head) >= HEAD_ROWS or (len(head) >= 20 and size > 50_000):
             break
     return head
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """With one space between cells and none at either end of a line."""
+    codes = np.frombuffer(data.replace(b"\t", b" ") + b"\n", np.uint8)
+    is_spare = (codes[:-1] == ord(" ")) & (codes[1:] <= ord(" "))
+    return codes[:-1][~is_spare].tobytes().replace(b"\n ", b"\n").lstrip(b" ")
 
 
 def _options(head: list[str], delimiter: str) -> dict[str, Any]:

@@ -1,10 +1,7 @@
 """Writing every row and column back, with its cluster."""
 
 import codecs
-import contextlib
 import os
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,6 +9,7 @@ import attrs
 import polars as pl
 
 from swarmkit.core.arrays import Integers
+from swarmkit.core.atomic import replacing
 from swarmkit.files import workbook
 from swarmkit.files.cells import GRAMMAR
 from swarmkit.files.dataset import Dataset
@@ -48,21 +46,6 @@ def check_room(data: Dataset, path: Path) -> None:
             f"{path}: a sheet holds {workbook.MAX_ROWS:,} rows of {workbook.MAX_COLUMNS:,} "
             f"columns, not {rows:,} of {columns:,}. Write .csv or .parquet"
         )
-
-
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch file that takes `path`'s place once it is complete, and otherwise vanishes."""
-    path = path.resolve()
-    scratch = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
-    try:
-        scratch.touch()
-        if path.exists():
-            shutil.copymode(path, scratch)
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]) -> None:
@@ -136,7 +119,10 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
 def _with_numbers(frame: pl.DataFrame, data: Dataset) -> pl.DataFrame:
     """Features that were text become numbers, in the formats that tell the two apart."""
     text = [name for name in data.features if frame[name].dtype == pl.String]
-    return frame.with_columns(data.notation.read(frame[text])[0]) if text else frame
+    if not text:
+        return frame
+    values = data.notation.read(frame[text])[0]
+    return frame.with_columns(pl.DataFrame(values, text, orient="row", nan_to_null=True))
 
 
 def _sheet_rows(frame: pl.DataFrame, data: Dataset) -> Iterator[tuple[object, ...]]:

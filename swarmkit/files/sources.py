@@ -50,7 +50,10 @@ def open_table(
             table = read_arff(text, name)
         else:
             table = read_delimited(text, name, delimiter, header, skip)
-    return attrs.evolve(table, batches=lambda: _while_unchanged(table, path, stamp))
+    notes = list(table.notes)
+    if table.dialect and not encoding and table.dialect.encoding.startswith("cp"):
+        notes.append(f"Read as {table.dialect.encoding}. If letters look wrong, give --encoding.")
+    return attrs.evolve(table, notes=notes, batches=lambda: _while_unchanged(table, path, stamp))
 
 
 def _while_unchanged(table: Table, path: Path, stamp: tuple[int, int]) -> Iterator[Batch]:

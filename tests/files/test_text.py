@@ -39,6 +39,7 @@ SPELLINGS = {
     "line break in a name": CLEAN.replace("name", '"full\nname"'),
     "numpy header": "# x y\n1.5 2e3\n-2.25 30\n3 1234.5\n",
     "numbers inside text": "name,x,y\nLot 1200 B,1.5,2000\nLot 1300 C,-2.25,30\nA 1 B,3,1234.5\n",
+    "starts like zlib": CLEAN.replace("René", "x^2"),
     "totals": CLEAN + "Total,2.25,3264.5\n",
 }
 
@@ -54,6 +55,16 @@ def test_encodings_give_the_same_text(saved, encoding):
     text = CLEAN.replace("name,x", "Stück,Größe")
     data = load(saved(text, encoding=encoding))
     assert (data.table.names, data.X.tolist()) == (["Stück", "Größe", "y"], X)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Temp (°C)", "cp1252"), ("crème brûlée", "cp1252"), ("año", "cp1252"), ("рост", "cp1251")],
+)
+def test_windows_code_pages_are_told_apart_and_named(saved, name, encoding):
+    data = load(saved(f"{name},y\n1,2\n4,3\n", encoding=encoding))
+    assert data.features == [name, "y"]
+    assert encoding in data.notes[0]
 
 
 def test_an_accent_far_into_a_large_windows_file_is_read(saved, monkeypatch):
