@@ -26,6 +26,13 @@ class Population:
     values: Floats
     violations: Floats
 
+    @staticmethod
+    def of(solution: Solution) -> "Population":
+        """A population of one, with a copy of the solution's x."""
+        return Population(
+            np.array([solution.x]), np.array([solution.value]), np.array([solution.violation])
+        )
+
     def __len__(self) -> int:
         return len(self.values)
 

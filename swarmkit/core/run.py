@@ -192,9 +192,7 @@ class Run:
             self.starts.append(self.space.repair(x))
             return
         if solution.kind == self.space.kind:
-            newcomer = Population(
-                np.array([x]), np.array([solution.value]), np.array([solution.violation])
-            )
+            newcomer = Population.of(solution)
             if self.tally.improved_by(solution.value, solution.violation):
                 self.tally.incumbent = solution
         else:
