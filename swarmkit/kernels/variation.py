@@ -115,12 +115,13 @@ def fly(
 ) -> None:
     """A particle's step: v ← w·v + c₁u₁(own − x) + c₂u₂(leader − x), then x ← x + v.
 
-    `pulls` is w, c₁, c₂ and the top speed as a share of the box. `draws` has two rows of uniform
-    numbers. A variable that meets a bound stops there.
+    `pulls` is w, c₁, c₂ and the top speed as a share of the box. `draws` has two uniform numbers
+    for each variable. A variable that meets a bound stops there.
     """
     inertia, cognitive, social, top_speed = pulls
     for i in range(len(x)):
-        to_own, to_leader = draws[0, i] * (own[i] - x[i]), draws[1, i] * (leader[i] - x[i])
+        to_own = draws[i] * (own[i] - x[i])
+        to_leader = draws[len(x) + i] * (leader[i] - x[i])
         limit = top_speed * (upper[i] - lower[i])
         speed = clip(inertia * velocity[i] + cognitive * to_own + social * to_leader, -limit, limit)
         free = x[i] + speed

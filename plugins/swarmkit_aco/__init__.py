@@ -1,0 +1,55 @@
+"""Ant colony optimisation."""
+
+from typing import Any
+
+import attrs
+
+import swarmkit
+from swarmkit import Run, parameter
+
+
+@attrs.frozen
+class AntColony(swarmkit.Optimizer):
+    """Ant colony optimisation: ants build solutions along the trails that good ones have left.
+
+    On a box, ACO_R (Socha and Dorigo 2008): an ant samples about one guide from an archive. On
+    labels, Shelokar, Jayaraman and Kulkarni (2004): an ant labels each row by a table of pheromone,
+    and the best fifth try a small change and lay more. Departures there: each lays the same amount,
+    not 1 / value, so that any objective serves; and a trail never fades away altogether.
+    """
+
+    form: str | None = parameter(
+        None, "the space to search; by default the box", choices=("box", "labels")
+    )
+    ants: int | None = parameter(
+        None, "ants in each round; by default 2 on a box and 50 on labels", at_least=1
+    )
+    archive: int = parameter(50, "on a box, K: the solutions kept", at_least=2)
+    locality: float = parameter(0.1, "on a box, q: less favours the best guides more", above=0)
+    spread: float = parameter(0.85, "on a box, ξ: more converges more slowly", above=0)
+    evaporation: float = parameter(0.1, "on labels, ρ: the share that fades", above=0, at_most=1)
+    greed: float = parameter(
+        0.0, "on labels, q₀: the chance of taking the strongest trail", at_least=0, at_most=1
+    )
+    change: float = parameter(
+        0.01, "on labels, the share of rows that a small change relabels", at_least=0, at_most=1
+    )
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        return problem.space_of(self.form) if self.form else problem.space_of("box", "labels")
+
+    def advance(self, run: Run) -> None:
+        if run.space.kind == "box":
+            from swarmkit_aco.archive import search_box
+
+            search_box(run, self.archive, self.ants or 2, self.locality, float(self.spread))
+        else:
+            from swarmkit_aco.trails import Manners, search_labels
+
+            manners = Manners(float(self.evaporation), float(self.greed), float(self.change))
+            search_labels(run, self.ants or 50, manners)
+
+
+@swarmkit.hookimpl
+def swarmkit_optimizers() -> dict[str, Any]:
+    return {"aco": AntColony}

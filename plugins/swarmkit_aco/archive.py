@@ -1,0 +1,52 @@
+"""ACO_R, whose pheromone is an archive of solutions."""
+
+import numpy as np
+
+from swarmkit import Run
+from swarmkit.kernels import Evaluator, Floats, going, inlined, leaf
+from swarmkit.kernels.selection import Pool, Ranking, price, rank, roulette, survive
+from swarmkit.kernels.variation import gaussian
+
+
+def search_box(run: Run, kept: int, ants: int, locality: float, spread: float) -> None:
+    """Send out ants until the slice ends."""
+    space = run.space
+    if run.state is None:
+        run.state = Pool.of(run.evaluate(run.sample(kept)))
+    wheel = np.exp(-0.5 * np.minimum(np.arange(kept) / kept / locality, 30) ** 2).cumsum()
+    scratch = Pool.empty(ants, space.size), Ranking.empty(kept), np.empty(space.size)
+    run.call(_search, run.state, *scratch, wheel, spread, space.lower, space.upper)
+
+
+@leaf
+def _search(
+    evaluator: Evaluator,
+    archive: Pool,
+    ants: Pool,
+    ranking: Ranking,
+    deviations: Floats,
+    wheel: Floats,
+    spread: float,
+    lower: Floats,
+    upper: Floats,
+) -> None:
+    while going(evaluator):
+        rank(evaluator, archive.values, archive.violations, ranking)
+        for ant in range(len(ants.x)):
+            guide = archive.x[ranking.order[roulette(evaluator.rng, wheel)]]
+            _measure(archive.x, guide, spread, deviations)
+            gaussian(evaluator.rng, guide, deviations, lower, upper, ants.x[ant])
+        price(evaluator, ants)
+        survive(evaluator, archive, ranking.order, ants)
+
+
+@inlined
+def _measure(archive: Floats, guide: Floats, spread: float, deviations: Floats) -> None:
+    """σ = ξ · the mean distance of the other members from the guide, in each variable."""
+    for i in range(len(guide)):
+        deviations[i] = 0.0
+    for member in range(len(archive)):
+        for i in range(len(guide)):
+            deviations[i] += abs(archive[member, i] - guide[i])
+    for i in range(len(guide)):
+        deviations[i] *= spread / (len(archive) - 1)

@@ -1,0 +1,106 @@
+"""Shelokar's colony, whose pheromone is a table of rows by labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmkit import Labels, Run
+from swarmkit.kernels import Evaluator, Floats, Stream, fill_uniform, going, inlined, leaf, uniform
+from swarmkit.kernels.selection import Pool, Ranking, beats, copy, copy_member, price, rank
+from swarmkit.kernels.variation import relabel
+
+_STRAYS = 0.3  # rows that an ant still labels otherwise once the trails have settled
+
+
+class Trails(NamedTuple):
+    """The last ants, and `pheromone[label][row]`."""
+
+    x: Floats
+    values: Floats
+    violations: Floats
+    pheromone: Floats
+
+
+class Manners(NamedTuple):
+    evaporation: float
+    greed: float
+    change: float
+
+
+def search_labels(run: Run, count: int, manners: Manners) -> None:
+    """Send out ants until the slice ends."""
+    space = run.space
+    assert isinstance(space, Labels)
+    if run.state is None:
+        first = run.evaluate(run.sample(count))
+        pheromone = run.rng.uniform(0.5, 1.5, (space.k, space.size))
+        run.state = Trails(first.x, first.values, first.violations, pheromone)
+    *ants, pheromone = run.state
+    scratch = Pool.empty(-(-count // 5), space.size), Ranking.empty(count), np.empty(space.size)
+    run.call(_search, Pool(*ants), pheromone, manners, *scratch, np.empty_like(pheromone))
+
+
+@leaf
+def _search(
+    evaluator: Evaluator,
+    ants: Pool,
+    pheromone: Floats,
+    manners: Manners,
+    elite: Pool,
+    ranking: Ranking,
+    draws: Floats,
+    wheels: Floats,
+) -> None:
+    rng, order = evaluator.rng, ranking.order
+    while going(evaluator):
+        rank(evaluator, ants.values, ants.violations, ranking)
+        for place in range(len(elite.x)):
+            copy(ants.x[order[place]], elite.x[place])
+            relabel(rng, elite.x[place], len(pheromone), manners.change)
+        price(evaluator, elite)
+        for place in range(len(elite.x)):
+            if not beats(evaluator, elite, place, ants, order[place]):
+                copy_member(ants, order[place], elite, place)
+        _lay(pheromone, elite.x, manners.evaporation, wheels)
+        for ant in range(len(ants.x)):
+            _follow(rng, wheels, draws, ants.x[ant])
+            if manners.greed:
+                _take_strongest(rng, pheromone, manners.greed, ants.x[ant])
+        price(evaluator, ants)
+
+
+@inlined
+def _lay(pheromone: Floats, strings: Floats, evaporation: float, wheels: Floats) -> None:
+    """Fade the trails, add the strings, and make each row's wheel of running totals."""
+    k, rows = pheromone.shape
+    faintest = len(strings) / evaporation * _STRAYS / (rows * (k - 1))
+    for label in range(k):
+        for row in range(rows):
+            pheromone[label, row] = max((1 - evaporation) * pheromone[label, row], faintest)
+    for string in strings:
+        for row in range(rows):
+            pheromone[int(string[row]), row] += 1
+    for label in range(k):
+        for row in range(rows):
+            wheels[label, row] = pheromone[label, row] + (wheels[label - 1, row] if label else 0.0)
+
+
+@inlined
+def _follow(rng: Stream, wheels: Floats, draws: Floats, string: Floats) -> None:
+    """Spin the wheels of all rows together."""
+    fill_uniform(rng, draws)
+    for row in range(len(string)):
+        draws[row] *= wheels[-1, row]
+        string[row] = 0
+    for label in range(len(wheels) - 1):
+        for row in range(len(string)):
+            string[row] += wheels[label, row] <= draws[row]
+
+
+@inlined
+def _take_strongest(rng: Stream, pheromone: Floats, greed: float, string: Floats) -> None:
+    for row in range(len(string)):
+        if uniform(rng) < greed:
+            for label in range(len(pheromone)):
+                if pheromone[label, row] > pheromone[int(string[row]), row]:
+                    string[row] = label

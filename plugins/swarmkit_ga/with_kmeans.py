@@ -1,0 +1,225 @@
+"""Generations of KGA and GKA, whose children each take one k-means pass."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmkit import ClusteringProblem, Run
+from swarmkit.kernels import (
+    Array,
+    Evaluator,
+    Floats,
+    Integers,
+    Stream,
+    charge,
+    evaluate_batch,
+    going,
+    inlined,
+    leaf,
+    remaining,
+    uniform,
+)
+from swarmkit.kernels.blocks import nearest_in_block, readonly, to_blocks
+from swarmkit.kernels.groups import fill_means, kernel_weights, squared_distance, weight_of
+from swarmkit.kernels.selection import Pool, copy_member, fill_wheel, rank, roulette
+from swarmkit.kernels.simd import LANES, store
+from swarmkit.kernels.variation import skip
+from swarmkit_ga.breeding import Nursery, mate, succeed
+
+_FARTHEST_SHARE = 1.01  # GKA's c_m: above 1, so that even the farthest cluster may be drawn
+
+
+class Grouping(NamedTuple):
+    """The rows, and scratch space for one partition of them."""
+
+    rows: Floats
+    blocks: Floats
+    weights: Floats
+    labels: Array
+    distances: Floats
+    sizes: Floats
+    means: Floats
+    anchors: Floats
+    wheel: Floats
+
+
+def _grouping(run: Run) -> Grouping:
+    problem = run.problem
+    assert isinstance(problem, ClusteringProblem)
+    assert problem.k is not None
+    if "grouping" not in run.cache:
+        rows = readonly(problem.data.astype(np.float64, copy=False))
+        blocks, weights = to_blocks(rows, np.float64), kernel_weights(problem.weights)
+        labels, distances = np.empty(len(blocks) * LANES, np.int32), np.empty(len(blocks) * LANES)
+        (sizes, wheel), (means, anchors) = (
+            np.empty((2, problem.k)),
+            np.empty((2, problem.k, rows.shape[1])),
+        )
+        run.cache["grouping"] = Grouping(
+            rows, blocks, weights, labels, distances, sizes, means, anchors, wheel
+        )
+    return run.cache["grouping"]
+
+
+@leaf
+def _assign(grouping: Grouping, centers: Floats) -> None:
+    """Label each row by its nearest centre. An empty cluster takes the farthest row it may."""
+    labels, distances, sizes = grouping.labels, grouping.distances, grouping.sizes
+    for block in range(len(grouping.blocks)):
+        distance, label = nearest_in_block(grouping.blocks, block, centers)
+        store(distances, block * LANES, distance)
+        store(labels, block * LANES, label)
+    _count_sizes(grouping)
+    for empty in range(len(sizes)):
+        if sizes[empty] == 0:
+            chosen, farthest = 0, -1.0
+            for row in range(len(grouping.rows)):
+                spare = sizes[labels[row]] > 1 and weight_of(grouping.weights, row) > 0
+                if spare and distances[row] > farthest:
+                    chosen, farthest = row, distances[row]
+            _move(grouping, chosen, empty)
+
+
+@leaf
+def _count_sizes(grouping: Grouping) -> None:
+    for cluster in range(len(grouping.sizes)):
+        grouping.sizes[cluster] = 0
+    for row in range(len(grouping.rows)):
+        grouping.sizes[grouping.labels[row]] += weight_of(grouping.weights, row) > 0
+
+
+@inlined
+def _move(grouping: Grouping, row: int, cluster: int) -> None:
+    counts = weight_of(grouping.weights, row) > 0
+    grouping.sizes[grouping.labels[row]] -= counts
+    grouping.sizes[cluster] += counts
+    grouping.labels[row] = cluster
+
+
+@inlined
+def _average(grouping: Grouping, means: Floats) -> None:
+    masses = grouping.wheel  # free between mutations
+    fill_means(grouping.rows, grouping.labels, grouping.weights, means, masses, grouping.anchors)
+
+
+@inlined
+def _price_child(evaluator: Evaluator, children: Pool, child: int) -> None:
+    """One by one, so that a run which ends in mid-generation has priced all that it paid for."""
+    x = children.x[child : child + 1]
+    evaluate_batch(evaluator, x, children.values[child:], children.violations[child:])
+
+
+def breed_kga(run: Run, crossover: float, mutation: float) -> None:
+    """Breed until the slice ends."""
+    grouping, nursery = _grouping(run), Nursery.of(run.state)
+    centers = nursery.children.x.reshape(-1, *grouping.means.shape)
+    rates, space = (crossover, mutation), run.space
+    run.call(_breed_kga, run.state, nursery, grouping, centers, rates, space.lower, space.upper)
+
+
+@leaf
+def _breed_kga(
+    evaluator: Evaluator,
+    parents: Pool,
+    nursery: Nursery,
+    grouping: Grouping,
+    centers: Floats,
+    rates: tuple[float, float],
+    lower: Floats,
+    upper: Floats,
+) -> None:
+    """`centers` is the children's x, seen as [child][cluster][feature]."""
+    (crossover, mutation), rng = rates, evaluator.rng
+    children, order = nursery.children, nursery.ranking.order
+    while going(evaluator):
+        rank(evaluator, parents.values, parents.violations, nursery.ranking)
+        fill_wheel(parents, order, nursery.wheel)
+        mate(rng, parents, nursery.wheel, crossover, children)
+        best, worst = parents.values[order[0]], parents.values[order[-1]]
+        for child in range(len(centers)):
+            if not remaining(evaluator):
+                return
+            if uniform(rng) < mutation:
+                badness = (children.values[child] - best) / (worst - best)
+                _shift(rng, children.x[child], badness if 0 <= badness < 1 else 1.0, lower, upper)
+            _assign(grouping, centers[child])
+            _average(grouping, centers[child])
+            charge(evaluator, 1)
+            _price_child(evaluator, children, child)
+        succeed(evaluator, parents, order[0], children)
+
+
+@inlined
+def _shift(rng: Stream, x: Floats, reach: float, lower: Floats, upper: Floats) -> None:
+    """KGA's mutation: all genes go one share δ ~ U(−reach, reach) of their way to a bound."""
+    delta = reach * (2 * uniform(rng) - 1)
+    for i in range(len(x)):
+        x[i] += delta * (upper[i] - x[i] if delta >= 0 else x[i] - lower[i])
+
+
+def breed_gka(run: Run, mutation: float) -> None:
+    """Breed until the slice ends."""
+    run.call(_breed_gka, run.state, Nursery.of(run.state), _grouping(run), mutation)
+
+
+@leaf
+def _breed_gka(
+    evaluator: Evaluator, parents: Pool, nursery: Nursery, grouping: Grouping, mutation: float
+) -> None:
+    rng, children = evaluator.rng, nursery.children
+    while going(evaluator):
+        rank(evaluator, parents.values, parents.violations, nursery.ranking)
+        _fill_truncated_wheel(parents, nursery.ranking.order, nursery.wheel)
+        for child in range(len(children.x)):
+            if not remaining(evaluator):
+                return
+            parent = parents.x[roulette(rng, nursery.wheel)]
+            for row in range(len(parent)):
+                grouping.labels[row] = parent[row]
+            _redraw_labels(rng, grouping, mutation)
+            _average(grouping, grouping.means)
+            _assign(grouping, grouping.means)
+            for row in range(len(parent)):
+                children.x[child, row] = grouping.labels[row]
+            charge(evaluator, 1)
+            _price_child(evaluator, children, child)
+        for child in range(len(children.x)):
+            copy_member(children, child, parents, child)
+
+
+@inlined
+def _fill_truncated_wheel(pool: Pool, order: Integers, wheel: Floats) -> None:
+    """Shares of max(0, mean + 2·deviation − value), where all members have a usable value."""
+    mean = variance = violation = running = 0.0
+    for member in range(len(wheel)):
+        mean += pool.values[member] / len(wheel)
+        violation += pool.violations[member]
+    for value in pool.values:
+        variance += (value - mean) ** 2 / len(wheel)
+    for member in range(len(wheel)):
+        running += max(0.0, mean + 2 * math.sqrt(variance) - pool.values[member])
+        wheel[member] = running
+    if violation or not 0 < variance < math.inf:
+        fill_wheel(pool, order, wheel)
+
+
+@inlined
+def _redraw_labels(rng: Stream, grouping: Grouping, rate: float) -> None:
+    """GKA's mutation: a row that is not alone draws a cluster, the nearer ones more often."""
+    _average(grouping, grouping.means)
+    _count_sizes(grouping)
+    wheel, row = grouping.wheel, skip(rng, rate)
+    while row < len(grouping.rows):
+        farthest = running = 0.0
+        for cluster in range(len(wheel)):
+            wheel[cluster] = math.sqrt(
+                squared_distance(grouping.rows, row, grouping.means, cluster)
+            )
+            farthest = max(farthest, wheel[cluster])
+        for cluster in range(len(wheel)):
+            running += _FARTHEST_SHARE * farthest - wheel[cluster]
+            wheel[cluster] = running
+        if grouping.sizes[grouping.labels[row]] > 1:
+            _move(grouping, row, roulette(rng, wheel))
+        row += 1 + skip(rng, rate)

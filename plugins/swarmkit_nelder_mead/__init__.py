@@ -1,0 +1,88 @@
+"""The simplex method of Nelder and Mead."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+import swarmkit
+from swarmkit import Population, Run, parameter
+
+_MOST_VARIABLES = 5_000  # where the simplex and its working copies take about 1 GB
+_SCOUTS = 20  # random candidates, of which a descent starts from the best
+
+
+@attrs.frozen
+class NelderMead(swarmkit.Optimizer):
+    """The Nelder-Mead simplex: the worst of D + 1 points is reflected through the others.
+
+    Nelder and Mead (1965), with the coefficients of Gao and Han (2012). Departures: points are
+    clipped to the box, and a collapsed simplex is rebuilt about its best vertex. When that gains
+    nothing, a search that was given a starting point ends, and any other starts again at random.
+    """
+
+    edge: float = parameter(0.05, "a new simplex's edges, as a share of the box", above=0, below=1)
+    tolerance: float = parameter(
+        1e-12, "the relative spread of values, or of points, at which it collapses", at_least=0
+    )
+    adaptive: bool = parameter(True, "False keeps the coefficients at 2, ½ and ½ for any D")
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        space = super().choose_space(problem)
+        if space.size > _MOST_VARIABLES:
+            raise swarmkit.Unsuitable(
+                f"needs memory for D² numbers, so it takes at most {_MOST_VARIABLES:,} variables, "
+                f"not {space.size:,}"
+            )
+        return space
+
+    def advance(self, run: Run) -> None:
+        from swarmkit_nelder_mead.descent import descend, gained
+
+        if run.state is None:
+            self._begin(run, local=bool(run.starts))
+        if not descend(run, self.adaptive, float(self.tolerance)):
+            return
+        best = run.best(self._vertices(run), 1)
+        if gained(run, best):
+            self._build(run, best, run.state.local)
+        elif run.state.local:
+            run.finish()
+        else:
+            self._begin(run, local=False)
+
+    def receive(self, run: Run, newcomer: Population) -> None:
+        """A migrant that beats every vertex becomes one. Any other would only spoil the simplex."""
+        vertices = self._vertices(run)
+        if run.order(vertices + newcomer)[0] == len(vertices):
+            super().receive(run, newcomer)
+
+    def replace(self, run: Run, index: int, newcomer: Population) -> None:
+        super().replace(run, index, newcomer)
+        run.state.steps[0] = 0
+
+    def _vertices(self, run: Run) -> Population:
+        return Population(run.state.x, run.state.values, run.state.violations)
+
+    def _begin(self, run: Run, local: bool) -> None:
+        scouts = run.evaluate(run.sample(len(run.starts) or _SCOUTS))
+        self._build(run, run.best(scouts, 1), local)
+
+    def _build(self, run: Run, corner: Population, local: bool) -> None:
+        """A simplex with an edge along each free variable, pointing into the box."""
+        from swarmkit_nelder_mead.descent import Simplex
+
+        space, x = run.space, corner.x[0]
+        edges = np.maximum(self.edge * (space.upper - space.lower), space.integral)
+        edges[x - space.lower > space.upper - x] *= -1
+        others = run.evaluate((x + np.diag(edges))[space.lower < space.upper])
+        vertices, sums = corner + others, np.zeros((2, space.size))
+        pair = float(corner.values[0]), float(corner.violations[0])
+        run.state = Simplex(
+            vertices.x, vertices.values, vertices.violations, sums, np.zeros(1, int), pair, local
+        )
+
+
+@swarmkit.hookimpl
+def swarmkit_optimizers() -> dict[str, Any]:
+    return {"nelder_mead": NelderMead}

@@ -1,0 +1,62 @@
+"""Binding close rows into units, by single linkage."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmkit import ClusteringProblem, Run
+from swarmkit.kernels import Array, Integers
+
+_NEIGHBOURS = 8  # of each row, among which the links are sought
+_EXACT_ROWS = 5_000  # beyond these, a near neighbour may stand in for the nearest
+
+
+class Units(NamedTuple):
+    """Unit u is `rows[starts[u] : starts[u + 1]]`."""
+
+    rows: Integers
+    starts: Integers
+
+
+def most_joins(run: Run, share: float) -> int:
+    """The joins that leave that many units for each row, and at least two for each cluster."""
+    problem = run.problem
+    if not isinstance(problem, ClusteringProblem) or not problem.k:
+        return 0
+    rows = len(problem.data)
+    return max(rows - max(2 * problem.k, int(np.ceil(share * rows))), 0)
+
+
+def units_after(run: Run, joins: int) -> Units:
+    """The units that the closest joins make."""
+    if run.cache.get("joins") != joins:
+        units = _components(run, joins) if joins else np.arange(run.space.size)
+        starts = np.append(0, np.bincount(units).cumsum())
+        run.cache.update(joins=joins, units=Units(units.argsort(kind="stable"), starts))
+    return run.cache["units"]
+
+
+def _components(run: Run, joins: int) -> Array:
+    from scipy.sparse import coo_array, csgraph
+
+    problem = run.problem
+    assert isinstance(problem, ClusteringProblem)
+    if "links" not in run.cache:
+        run.cache["links"] = _shortest_links(problem.data)
+    a, b = run.cache["links"][:, :joins]
+    graph = coo_array((np.ones(len(a)), (a, b)), (len(problem.data),) * 2)
+    return csgraph.connected_components(graph, directed=False)[1]
+
+
+def _shortest_links(data: Array) -> Array:
+    """The two ends of each edge of the neighbour graph's spanning forest, shortest first."""
+    from scipy.sparse import coo_array, csgraph
+    from scipy.spatial import KDTree
+
+    count, width = len(data), min(len(data), _NEIGHBOURS + 1)
+    distances, ends = KDTree(data).query(data, width, eps=0 if count <= _EXACT_ROWS else 10)
+    # Ranks from 1 stand in for lengths, since a sparse graph has no edge of length 0.
+    ranks = 1.0 + distances.argsort(axis=None, kind="stable").argsort()
+    graph = coo_array((ranks, (np.arange(count).repeat(width), ends.ravel())), (count, count))
+    forest = csgraph.minimum_spanning_tree(graph).tocoo()
+    return np.array([forest.row, forest.col])[:, forest.data.argsort()]
