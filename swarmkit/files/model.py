@@ -92,7 +92,7 @@ class Model:
                 return _from_json(stored)
             except (KeyError, TypeError, ValueError, OverflowError) as error:
                 raise ValueError(
-                    f"the model is damaged ({type(error).__name__}: {error})"
+                    f"the model cannot be used ({type(error).__name__}: {error})"
                 ) from error
 
 
@@ -101,6 +101,9 @@ def _from_json(stored: dict[str, Any]) -> Model:
     texts = [*features, stored["objective"], scaling["name"]]
     if not isinstance(features, list) or not all(isinstance(text, str) for text in texts):
         raise ValueError("a name is not text")
+    if not isinstance(stored["width"], int | None):
+        raise ValueError("its width is not a count")
+    parts.objective(stored["objective"])  # which may come from a plugin that is not installed
     d, k = len(features), len(stored["numbers"])
     if not k or sorted(stored["numbers"]) != list(range(k)) or min(scaling["spread"]) <= 0:
         raise ValueError("its cluster numbers or spreads are impossible")

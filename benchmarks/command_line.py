@@ -1,0 +1,135 @@
+"""The command line and its files, beside a pandas + KMeans script."""
+
+import contextlib
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+os.environ.setdefault("POLARS_MAX_THREADS", "1")  # pandas reads and writes on one
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from sklearn.datasets import load_wine, make_blobs
+
+import swarmkit
+from benchmarks.harness import section, table, timed
+from swarmkit import cli, files
+
+ROWS, FEATURES, K = 1_000_000, 16, 50
+SCRIPT = """
+import sys, pandas
+from sklearn.cluster import KMeans
+frame = pandas.read_csv(sys.argv[1])
+X = frame.drop(columns="kind", errors="ignore")
+frame["cluster"] = KMeans(int(sys.argv[2]), random_state=0).fit_predict((X - X.mean()) / X.std())
+frame.to_csv(sys.argv[3], index=False)
+"""
+# A child inherits its parent's peak, so a small process in between takes the measure.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def process(*arguments: object, **environment: str) -> np.ndarray:
+    """The seconds and the peak MB of a Python process."""
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, *map(str, arguments)]
+    output = subprocess.check_output(command, env=os.environ | environment)
+    return np.array(output.split(), float) / (1, 1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def ours(path: str, k: int, *options: str, **environment: str) -> np.ndarray:
+    arguments = "cluster", path, "-k", k, "--output", "out.csv", *options
+    return process("-m", "swarmkit", *arguments, **environment)
+
+
+def theirs(path: str, k: int) -> np.ndarray:
+    return process("-c", SCRIPT, path, k, "out.csv")
+
+
+def start_up() -> None:
+    section(
+        "Command line: a small file",
+        """`swarmkit cluster wine.csv -k 3 --output out.csv` as a new process, beside a script that
+        does the same with pandas and KMeans. Median of 3 when warm; a first run has an empty
+        cache.""",
+    )
+    script = np.median([theirs("wine.csv", 3)[0] for _ in range(3)])
+    rows = [("pandas + KMeans", script, 1.0)]
+    for options in (), ("--truth", "kind"), ("--optimizer", "abc"):
+        warm = np.median([ours("wine.csv", 3, *options)[0] for _ in range(4)][1:])
+        rows.append((" ".join(["swarmkit", *options]), warm, warm / script))
+    first = ours("wine.csv", 3, NUMBA_CACHE_DIR=str(Path("cache").resolve()))[0]
+    table(["command", "seconds", "× the script"], [*rows, ("swarmkit, first run", first, "")])
+
+
+def large_file() -> None:
+    section(
+        "Command line: 1,000,000 × 16 in CSV",
+        f"""{K} blobs, six decimals. Peak memory is of the whole command, less its peak on a tiny
+        file, in multiples of the float64 array.""",
+    )
+    read, data = timed(lambda: files.load("large.csv"), 3)
+    labels = np.zeros(ROWS, np.int32)
+    write, _ = timed(lambda: files.write_labelled(data, labels, "out.csv"))
+    peer_read, frame = timed(lambda: pd.read_csv("large.csv"), 3)
+    peer_write, _ = timed(lambda: frame.assign(cluster=labels).to_csv("out.csv", index=False))
+    ours("large.csv", K)  # large data has kernels of its own to compile
+    rows = []
+    for name, run, times in (
+        ("swarmkit", ours, (read, write)),
+        ("pandas + KMeans", theirs, (peer_read, peer_write)),
+    ):
+        (seconds, peak), (_, floor) = run("large.csv", K), run("wine.csv", 3)
+        rows.append((name, *times, sum(times), seconds, (peak - floor) * 1e6 / data.X.nbytes))
+    table(["", "read, s", "write, s", "both, s", "whole command, s", "peak, arrays"], rows)
+
+
+def overhead() -> None:
+    section(
+        "Command line: what it adds to `cluster`",
+        """The same file, already loaded and scaled. The rest of the command (numbering, indices and
+        the summary) is set against the time within `cluster`. Median of 5.""",
+    )
+    data, cluster, inside = files.load("large.csv", scale="standard"), swarmkit.cluster, []
+
+    def watched(*arguments: object, **options: object) -> swarmkit.ClusterResult:
+        seconds, result = timed(lambda: cluster(*arguments, **options))
+        inside.append(seconds)
+        return result
+
+    outside = []
+    with (
+        mock.patch.object(files, "load", return_value=data),
+        mock.patch("swarmkit.cluster", watched),
+    ):
+        for _ in range(6):
+            started = time.perf_counter()
+            with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
+                cli.main(["cluster", "large.csv", "-k", str(K)])
+            outside.append(time.perf_counter() - started - inside[-1])
+    own, added = np.median(inside[1:]), np.median(outside[1:])
+    table(["cluster, s", "added, s", "added"], [(own, added, f"{added / own:.0%}")])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        wine = load_wine(as_frame=True)
+        wine.data.assign(kind=wine.target_names[wine.target]).to_csv("wine.csv", index=False)
+        X = make_blobs(ROWS, FEATURES, centers=K, random_state=0)[0]
+        pl.DataFrame(X.round(6), [f"x{n}" for n in range(FEATURES)]).write_csv("large.csv")
+        start_up()
+        large_file()
+        overhead()
+
+
+if __name__ == "__main__":
+    main()
