@@ -25,7 +25,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if problem.k is None:
         return "peaks" if "peaks" in swarmkit.optimizers() else "kmeans"
     if isinstance(problem.criterion, swarmkit.Minkowski):
-        return "swap" if problem.is_sse else "kmeans"
+        return "swap"
     return "abc"
 
 

@@ -1,6 +1,8 @@
 """Passes over all the rows, each one an evaluation."""
 
-import time
+import contextlib
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -33,11 +35,12 @@ class Polish:
     def start(cls, run: swarmkit.Run, centers: Floats, hartigan: bool) -> "Polish":
         """Make the first pass."""
         problem: Any = run.problem
-        began = time.perf_counter()
         run.charge()
         if not problem.is_sse:
-            return cls(_assign(run, centers))
-        descent = Descent.start(problem.data, problem.weights, centers, hartigan, run.threads)
+            with reserving(run, 2):
+                return cls(_assign(run, centers))
+        with reserving(run, 1.5):
+            descent = Descent.start(problem.data, problem.weights, centers, hartigan, run.threads)
         report(run, descent.centers, descent.sse)
         return cls(descent)
 
@@ -78,6 +81,18 @@ def _assign(run: swarmkit.Run, centers: Floats) -> Alternation:
     value = -value if problem.maximize else value
     report(run, centers, *((np.inf, np.inf) if np.isnan(value) else (value, violation)))
     return Alternation(labels, centers, value)
+
+
+@contextlib.contextmanager
+def reserving(run: swarmkit.Run, multiple: float) -> Iterator[None]:
+    """Time a piece of work, and keep a multiple of that for the last step and the result."""
+    before = run.seconds_left
+    yield
+    if run.budget.seconds is not None:
+        # The least timing is the one that other programs disturbed least.
+        seconds = min(multiple * (before - run.seconds_left), run.cache.get("reserve", math.inf))
+        run.cache["reserve"] = seconds
+        run.reserve(seconds)
 
 
 def report(run: swarmkit.Run, centers: Floats, value: float, violation: float = 0.0) -> None:

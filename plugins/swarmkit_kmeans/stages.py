@@ -1,5 +1,6 @@
 """What a search runs on: all the rows where they are few, else a weighted sample of them."""
 
+import functools
 from typing import Any
 
 import attrs
@@ -13,12 +14,13 @@ from swarmkit.kernels.groups import group_error, group_means
 from swarmkit.kernels.nearest import nearest_centers
 from swarmkit.kernels.sampling import coreset, even_sample, sketch
 from swarmkit.kernels.seeding import plus_plus
-from swarmkit.kernels.table import Frame, prepare
+from swarmkit.kernels.swaps import SwapSearch
+from swarmkit.kernels.table import prepare
 
 _SMALL = 4_000_000  # rows · (features + 8) of data that is searched whole
 _SAMPLE, _ROWS_A_CLUSTER, _WIDTH = 16_384, 48, 96
 _GROWTH = 4
-_MOST_VALUES = 2**24  # in a sample, unless the data itself has over twice as many
+_MOST_VALUES = 2**24  # in a stage, unless the data itself has over twice as many
 _WEIGHT_RANGE = 1e5  # what float32 bears
 
 
@@ -26,37 +28,57 @@ _WEIGHT_RANGE = 1e5  # what float32 bears
 class Plan:
     """All that it takes to build a stage, so that a saved run need not hold one."""
 
-    level: int = 0  # each level has four times the rows and features of the last
-    guide: Floats | None = None  # the centres that steer the sample; None takes all the rows
-    seed: int = 0
     precise: bool = False  # float64 rather than float32
+    guide: Floats | None = None  # the centres that steer the sample; None takes all the rows
+    level: int = 0  # each level has four times the rows and features of the last
+    seed: int = 0
 
 
-@attrs.frozen(eq=False)
 class Stage:
-    """Rows and their weights, and the table that stands for them."""
+    """Rows and their weights, and the table that stands for them: a sketch, if they are wide."""
 
-    rows: Array
-    weights: Floats | None
-    frame: Frame
-    folded_about: Floats | None  # the origin of the sketch, if the table is one
+    def __init__(self, problem: Any, rows: Array, weights: Floats | None, plan: Plan) -> None:
+        self.problem, self.rows, self.weights, self.plan = problem, rows, weights, plan
+        width = _WIDTH * _GROWTH**plan.level
+        folded = plan.guide is not None and problem.is_sse and rows.shape[1] >= 2 * width
+        self._fold = (
+            functools.partial(sketch, origin=middle_row(rows), width=width)
+            if folded
+            else np.asarray
+        )
+        uneven = weights is not None and weights.max() > _WEIGHT_RANGE * weights.min()
+        precise = plan.precise or uneven or not problem.is_sse
+        self.frame = prepare(self._fold(rows), weights, np.float64 if precise else np.float32)
+        blocks, features, _ = self.frame.table.blocks.shape
+        self.pass_work = blocks * problem.k * (features + 4)
+
+    @functools.cached_property
+    def engine(self) -> Any:
+        if self.problem.is_sse:
+            return SwapSearch(self.frame.table, self.problem.k)
+        from swarmkit.kernels.relocation import RelocationSearch
+
+        criterion = self.problem.criterion
+        return RelocationSearch(self.frame.table, self.problem.k, criterion.r, criterion.p)
 
     def inward(self, centers: Floats) -> Floats:
         """Centres in the table's coordinates."""
-        if self.folded_about is not None:
-            centers = sketch(centers, self.folded_about, len(self.frame.origin))
-        return self.frame.inward(centers)
+        return self.frame.inward(self._fold(centers))
 
-    def means(self, labels: Array, k: int) -> tuple[Floats, float]:
-        """The exact means and SSE of a partition of the table."""
-        ordered = np.empty_like(labels)
-        ordered[self.frame.order] = labels
-        centers = group_means(self.rows, ordered, k, self.weights)[0]
-        return centers, group_error(self.rows, ordered, centers, self.weights)
+    def price(self, found: Array) -> tuple[Floats, float]:
+        """The centres of what the engine found, and their exact value on the stage's rows."""
+        if not self.problem.is_sse:
+            criterion, centers = self.problem.criterion, self.frame.outward(found)
+            labels = criterion.assign(self.rows, centers, 1)
+            return centers, criterion.cost(self.rows, labels, centers, self.weights)
+        labels = np.empty_like(found)
+        labels[self.frame.order] = found
+        centers = group_means(self.rows, labels, self.problem.k, self.weights)[0]
+        return centers, group_error(self.rows, labels, centers, self.weights)
 
-    def seeds(self, k: int, rng: Stream) -> Floats | None:
-        """k-means++ centres, or None if it takes float64 to tell them."""
-        places, sse = plus_plus(self.frame.table, k, rng)
+    def seeds(self, rng: Stream) -> Floats | None:
+        """k-means++ centres, or None if it takes float64 to draw them."""
+        places, sse = plus_plus(self.frame.table, self.problem.k, rng)
         centers = self.rows[self.frame.order[places]].astype(np.float64, copy=False)
         blurred = self.frame.value(sse) < self.frame.resolution
         return None if blurred and nearest_centers(self.rows, centers)[1].any() else centers
@@ -76,46 +98,41 @@ def fits(problem: Any, level: int) -> bool:
     return values <= max(_MOST_VALUES, count * features // 2)
 
 
-def first_plan(run: swarmkit.Run, start: Floats | None) -> Plan:
-    """On large data the sample needs a guide: the start, or seeds drawn from an even sample."""
+def plan_for(run: swarmkit.Run, level: int, guide: Floats) -> Plan:
+    """A fresh sample of that level."""
+    if sample_size(run.problem, level) is None:
+        return Plan(level=level)
+    return Plan(False, guide, level, int(run.rng.integers(2**62)))
+
+
+def first_plan(run: swarmkit.Run) -> Plan:
+    """On large data the first sample is guided by seeds that are drawn from an even one."""
     problem: Any = run.problem
-    precise = not problem.is_sse
     if (size := sample_size(problem, 0)) is None:
-        return Plan(precise=precise)
-    if start is None:
-        rows = problem.data[even_sample(len(problem.data), problem.weights, size // 2, run.rng)]
-        rng = stream(draw_seed(run))
-        start = _stage(rows, None, _WIDTH, precise).seeds(problem.k, rng)
-        if start is None:
-            start = _stage(rows, None, _WIDTH, True).seeds(problem.k, rng)
-    return Plan(0, start, draw_seed(run), precise)
+        return Plan()
+    rows = problem.data[even_sample(len(problem.data), problem.weights, size // 2, run.rng)]
+    rng, plan = stream(int(run.rng.integers(2**62))), Plan(guide=rows[:0])
+    guide = Stage(problem, rows, None, plan).seeds(rng)
+    if guide is None:
+        guide = Stage(problem, rows, None, attrs.evolve(plan, precise=True)).seeds(rng)
+    return plan_for(run, 0, guide)
 
 
-def draw_seed(run: swarmkit.Run) -> int:
-    return int(run.rng.integers(2**62))
-
-
-def build(run: swarmkit.Run, plan: Plan) -> Stage:
+def stage_of(run: swarmkit.Run, plan: Plan) -> Stage:
+    """The plan's stage, which the run keeps until it asks for another."""
+    if "stage" in run.cache and run.cache["stage"].plan is plan:
+        return run.cache["stage"]
+    run.cache.pop("stage", None)
     problem: Any = run.problem
-    rows, weights, width = problem.data, problem.weights, problem.data.shape[1]
+    rows, weights = problem.data, problem.weights
     if plan.guide is not None:
         size = sample_size(problem, plan.level)
-        assert size is not None
         chosen, weights = coreset(rows, weights, plan.guide, size, stream(plan.seed), run.threads)
         rows = rows[chosen]
-        width = _WIDTH * _GROWTH**plan.level if problem.is_sse else width
     elif weights is not None and not weights.all():
         rows, weights = rows[weights > 0], weights[weights > 0]
-    return _stage(rows, weights, width, plan.precise)
-
-
-def _stage(rows: Array, weights: Floats | None, width: int, precise: bool) -> Stage:
-    uneven = weights is not None and weights.max() > _WEIGHT_RANGE * weights.min()
-    dtype = np.float64 if precise or uneven else np.float32
-    if rows.shape[1] < 2 * width:
-        return Stage(rows, weights, prepare(rows, weights, dtype), None)
-    origin = middle_row(rows)
-    return Stage(rows, weights, prepare(sketch(rows, origin, width), weights, dtype), origin)
+    run.cache["stage"] = Stage(problem, rows, weights, plan)
+    return run.cache["stage"]
 
 
 def given_start(run: swarmkit.Run) -> Floats | None:
@@ -125,14 +142,12 @@ def given_start(run: swarmkit.Run) -> Floats | None:
     return starts[0].reshape(problem.k, -1).copy() if starts else None
 
 
-def seeded(run: swarmkit.Run, plan: Plan, rng: Stream) -> tuple[Plan, Stage, Floats]:
-    """A stage and k-means++ centres on it, with the plan turned to float64 if they need that."""
-    problem: Any = run.problem
-    stage = build(run, plan)
-    centers = stage.seeds(problem.k, rng)
+def seeded(run: swarmkit.Run, plan: Plan, rng: Stream) -> tuple[Plan, Floats]:
+    """k-means++ centres from the plan's stage, and the plan: turned to float64, if they need it."""
+    centers = stage_of(run, plan).seeds(rng)
     if centers is None:
         return seeded(run, attrs.evolve(plan, precise=True), rng)
-    return plan, stage, centers
+    return plan, centers
 
 
 def first_centers(run: swarmkit.Run, start: str) -> Floats:
@@ -142,4 +157,6 @@ def first_centers(run: swarmkit.Run, start: str) -> Floats:
         return given
     if start == "random":
         return problem.sample_centers(run.rng, 1).reshape(problem.k, -1)
-    return seeded(run, first_plan(run, None), stream(run.seed % 2**64))[2]
+    centers = seeded(run, first_plan(run), stream(run.seed % 2**64))[1]
+    run.cache.clear()
+    return centers

@@ -19,6 +19,7 @@ from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.space import Space
 from swarmkit.core.tally import UNLIMITED, Tally
+from swarmkit.core.team import Team
 
 if TYPE_CHECKING:
     from swarmkit.core.compiled.bridge import Bridge
@@ -59,8 +60,6 @@ class Run:
         self.cache: dict[str, Any] = {}
         self.starts: list[Floats] = []  # candidates handed in before the first step
         self._begun = self._finished = False
-        self._parts: dict[str, Run] = {}
-        self._saved_parts: dict[str, Any] = {}
 
     # What an optimizer reads
 
@@ -154,6 +153,11 @@ class Run:
             entry = np.array([self.spent, clock.now(), value, violation])
             self.tally.record(best, entry, [self.optimizer.name])
 
+    def reserve(self, seconds: float) -> None:
+        """Leave time for the result: reach `max_seconds` this much early, or at most halfway."""
+        if (allowed := self.budget.seconds) is not None:
+            self.tally.deadline = self.tally.started + max(allowed - seconds, allowed / 2)
+
     def finish(self) -> None:
         """End the run: the optimizer has nothing more to try."""
         self._finished = True
@@ -164,9 +168,10 @@ class Run:
         """Take whole steps until `until` evaluations are spent in all, or `seconds` have passed."""
         self.tally.until = until
         self.tally.pause_at = clock.now() + seconds
-        self._take_steps()
+        self.take_steps()
 
-    def _take_steps(self) -> None:
+    def take_steps(self) -> None:
+        """Advance within the limits that the tally holds."""
         if self.going and not self._begun:
             self._begun = True
             if self.optimizer.iterative and self.space.is_point:
@@ -208,51 +213,21 @@ class Run:
         """A fraction of what is left. With no limit here, a part too has none."""
         evaluations = None
         if self.tally.planned is not None:
-            evaluations = math.ceil(fraction * (self.tally.planned - self.spent))
+            evaluations = math.ceil(fraction * max(self.tally.planned - self.spent, 0))
         seconds = None if self.budget.seconds is None else fraction * max(self.seconds_left, 0)
         return attrs.evolve(self.budget, evaluations=evaluations, seconds=seconds)
 
-    def part(self, key: str, optimizer: Optimizer, budget: Budget) -> "Run":
-        """The inner run of that key, started on first use with a seed of its own."""
-        if key not in self._parts:
-            saved = self._saved_parts.pop(key, None)
-            budget = saved["tally"]["budget"] if saved else budget
-            seed = self._derive_seed(f"part {key}")
-            part = Run(optimizer, self.problem, budget, self.handler, seed, self.threads)
-            if saved:
-                part.restore(saved)
-            self._parts[key] = part
-        return self._parts[key]
+    @functools.cached_property
+    def team(self) -> Team:
+        """The inner runs that a hybrid drives."""
+        return Team(self)
 
-    def drop(self, key: str) -> None:
-        """Free a part that is no longer needed."""
-        del self._parts[key]
-
-    def drive(self, part: "Run", until: int = UNLIMITED) -> bool:
-        """Advance a part to `until` of its evaluations, or its end, on this run's account.
-
-        False means that this run had to pause first: return, and call again with the same `until`.
-        """
-        before, mine, its = part.spent, self.tally, part.tally
-        its.until = min(until, before + mine.until - mine.spent)
-        its.pause_at, its.cut_off = mine.pause_at, min(mine.deadline, mine.cut_off)
-        its.cap = before + self.remaining
-        try:
-            part._take_steps()
-        finally:
-            self._absorb(part, before)
-        return part.spent >= until or part.stop_reason is not None
-
-    def hand(self, part: "Run", solution: Solution, replacing: int | None = None) -> None:
-        """`part.receive`, with any evaluation that it costs put on this run's account."""
-        before = part.spent
-        part.tally.cap = before + self.remaining
-        part.receive(solution, replacing)
-        self._absorb(part, before)
-
-    def _absorb(self, part: "Run", spent_before: int) -> None:
-        if self.tally.absorb(part.tally, part.spent - spent_before):
-            self.model = part.model
+    def spawn(
+        self, key: str, optimizer: Optimizer, problem: Problem | None, budget: Budget
+    ) -> "Run":
+        """Another run, with a seed of its own for each key."""
+        seed = self._derive_seed(f"part {key}")
+        return Run(optimizer, problem or self.problem, budget, self.handler, seed, self.threads)
 
     # Saving
 
@@ -268,7 +243,7 @@ class Run:
             "finished": self._finished,
             "rng": self.rng.bit_generator.state if "rng" in made else None,
             "bridge": self._bridge.snapshot() if "_bridge" in made else None,
-            "parts": self._saved_parts | {key: p.snapshot() for key, p in self._parts.items()},
+            "team": self.team.snapshot() if "team" in made else None,
         }
 
     def restore(self, saved: dict[str, Any]) -> None:
@@ -276,7 +251,8 @@ class Run:
         self.tally.restore(saved["tally"])
         self.state, self.model, self.starts = saved["state"], saved["model"], saved["starts"]
         self._begun, self._finished = saved["begun"], saved["finished"]
-        self._saved_parts = saved["parts"]
+        if saved["team"]:
+            self.team.restore(saved["team"])
         if saved["rng"]:
             self.rng.bit_generator.state = saved["rng"]
         if saved["bridge"]:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from swarmkit.core.compiled.interpreter import perf_counter
-from swarmkit.kernels import Array, Stream, uniform
+from swarmkit.kernels import Array, Stream, below, uniform
 from swarmkit.kernels.blocks import absorbed, internal
 
 Effort: TypeAlias = Any
@@ -59,6 +59,13 @@ def open_trial(effort: Effort, rng: Stream, value: float) -> float:
     """Count a trial, and return the value that it must get under to replace the current one."""
     effort.stalled += 1
     return value * (1 - effort.heat * math.log(1 - uniform(rng)))
+
+
+@absorbed
+def entrants(k: int, rng: Stream) -> int:
+    """Among how many random centres a trial looks for the least missed: mostly a few, and now and
+    then enough to find the one needless centre among many."""
+    return k if below(rng, 8) == 0 else 1 + below(rng, 5)
 
 
 @absorbed

@@ -8,7 +8,7 @@ import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, leaf
 from swarmkit.kernels.blocks import absorbed, internal
-from swarmkit.kernels.effort import Effort, begin, is_record, open_trial, trying
+from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, trying
 from swarmkit.kernels.hartigan import blocks_of, descend, sweep
 from swarmkit.kernels.partition import (
     CHANGED,
@@ -90,7 +90,7 @@ def _search(
 def _least_missed(table: Table, part: Partition, rng: Stream) -> int:
     """Of a few random clusters, the one whose rows would cost least more elsewhere."""
     chosen, lowest = 0, np.inf
-    for _ in range(_entrants(len(part.centers), rng)):
+    for _ in range(entrants(len(part.centers), rng)):
         cluster, loss = below(rng, len(part.centers)), broadcast(0, table.weights)
         for group in range(len(table.boxes)):
             blocks = blocks_of(table, group, part.near[group, cluster])
@@ -103,12 +103,6 @@ def _least_missed(table: Table, part: Partition, rng: Stream) -> int:
         if total(loss) < lowest:
             chosen, lowest = cluster, total(loss)
     return chosen
-
-
-@absorbed
-def _entrants(k: int, rng: Stream) -> int:
-    """Mostly three; now and then enough to find the one needless centre among many."""
-    return k if below(rng, 8) == 0 else 1 + below(rng, 5)
 
 
 @internal

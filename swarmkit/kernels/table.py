@@ -42,6 +42,10 @@ class Frame:
         """Centres in the table's coordinates."""
         return np.minimum(np.maximum((centers - self.origin) * self.scale, -1.0), 1.0)
 
+    def outward(self, centers: Floats) -> Floats:
+        """Centres in the user's coordinates."""
+        return centers / self.scale + self.origin
+
     def value(self, sse: float) -> float:
         """A table's SSE in the user's units."""
         return sse * self.weight_unit / self.scale / self.scale
