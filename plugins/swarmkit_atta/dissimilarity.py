@@ -7,13 +7,15 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from swarmkit.kernels import Array, Floats, spans, spread
+from swarmkit.metrics import beta
 
 _FEW_FEATURES = 3
+_PLAINLY_SEPARATE = 5  # the variance of all rows, over that within the groups
 _ROWS_AT_ONCE = 128
 
 
 def suits_euclidean(distinct: Floats) -> bool:
-    """Whether there are few features, or groups of rows with no near neighbour in another group.
+    """Whether there are few features, or far groups that no pair of near neighbours joins.
 
     The cosine sees only directions from the mean, and so joins groups that lie in one line.
     """
@@ -25,7 +27,7 @@ def suits_euclidean(distinct: Floats) -> bool:
     graph = csr_array(
         (np.ones(len(nearest)), nearest, reach * np.arange(count + 1)), (count, count)
     )
-    return bool(connected_components(graph, directed=False)[0] > 1)
+    return beta(distinct, connected_components(graph, directed=False)[1]) > _PLAINLY_SEPARATE
 
 
 def directions(rows: Floats) -> Floats:

@@ -10,36 +10,25 @@ from swarmkit.kernels.groups import group_means
 from swarmkit_atta.sorting import LAST_RADIUS
 
 
-def find_piles(places: Array, side: int, originals: Array, fewest: int) -> Array:
-    """Agglomerate by weighted single link, down to links longer than the ants can see.
-
-    `originals` gives each row's first copy, whose label it takes, so that equal rows stay together.
-    """
+def find_piles(places: Array, side: int) -> Array:
+    """Agglomerate by weighted single link, until the links are longer than the ants can see."""
     pairs = KDTree(places, boxsize=side).query_pairs(LAST_RADIUS, output_type="ndarray")
     gaps = np.abs(places[pairs[:, 0]] - places[pairs[:, 1]])
     lengths = np.hypot(*np.minimum(gaps, side - gaps).T)
     order = np.lexsort((*pairs.T, lengths))
     piles, sizes = np.arange(len(places)), np.ones(len(places))
     following = np.arange(1, len(pairs) + 2) % (len(pairs) + 1)
-    _agglomerate(pairs[order], lengths[order], following, piles, sizes, originals == piles, fewest)
-    return np.unique(piles[originals], return_inverse=True)[1]
+    _agglomerate(pairs[order], lengths[order], following, piles, sizes)
+    return piles
 
 
 @leaf
 def _agglomerate(
-    pairs: Array,
-    lengths: Floats,
-    following: Array,
-    piles: Array,
-    sizes: Floats,
-    counted: Array,
-    fewest: int,
+    pairs: Array, lengths: Floats, following: Array, piles: Array, sizes: Floats
 ) -> None:
-    """`following` chains the pairs that still join two piles, shortest first, from its last entry."""
-    left, head = 0, len(pairs)
-    for row in range(len(piles)):
-        left += counted[row]
-    while left > fewest:
+    """From its last entry, `following` chains the pairs that may join two piles, shortest first."""
+    head = len(pairs)
+    while True:
         shortest, keeper, joiner = LAST_RADIUS + 1e-9, -1, -1
         previous, pair = head, following[head]
         while pair != head and lengths[pair] < shortest:
@@ -55,11 +44,20 @@ def _agglomerate(
             pair = following[pair]
         if keeper < 0:
             return
-        left -= counted[keeper] & counted[joiner]
-        counted[keeper] |= counted[joiner]
         sizes[keeper] += sizes[joiner]
         for row in range(len(piles)):
             piles[row] = keeper if piles[row] == joiner else piles[row]
+
+
+def split_piles(rows: Floats, piles: Array, k: int) -> Array:
+    """Halve the pile of greatest SSE across its principal axis, until there are k."""
+    piles = piles.astype(np.int32)
+    for count in range(piles.max() + 1, k):
+        gaps = rows - group_means(rows, piles, count, None)[0][piles]
+        members = np.flatnonzero(piles == np.bincount(piles, (gaps**2).sum(axis=1)).argmax())
+        along = (gaps[members] * np.linalg.svd(gaps[members], False)[2][0]).sum(axis=1)
+        piles[members[along > along.mean()]] = count
+    return piles
 
 
 def merge_piles(points: Floats, piles: Array, k: int) -> Array:
