@@ -11,6 +11,8 @@ from swarmkit.core.problem import Objective
 from swarmkit.registry.catalog import Entry, catalog, require_name
 from swarmkit.registry.recipes import build
 
+Recipe = str | Optimizer | type[Optimizer]
+
 _SCRIPT = "this program"
 
 
@@ -19,8 +21,13 @@ def optimizers() -> list[str]:
     return catalog().names("optimizer")
 
 
-def optimizer(recipe: str | Optimizer | type[Optimizer], /, **parameters: Any) -> Optimizer:
-    """A configured Optimizer from a name, a recipe, a class or another instance."""
+def optimizer(recipe: Recipe, /, *parts: Recipe, **parameters: Any) -> Optimizer:
+    """A configured Optimizer from a name, a recipe, a class or another instance.
+
+    `parts` are the members of a hybrid, as in `optimizer("chain", "pso", MySearch())`.
+    """
+    if parts:
+        parameters["parts"] = parts
     return _configured("optimizer", Optimizer, recipe, parameters)
 
 

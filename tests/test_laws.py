@@ -3,11 +3,11 @@ import pytest
 import swarmkit
 
 COMBINATORS = {
-    "chain": ["chain(abc, abc(colony=8))"],
-    "restarts": ["restarts(abc)"],
-    "portfolio": ["portfolio(abc, abc(colony=8))"],
-    "memetic": ["memetic(abc, abc(colony=4))"],
-    "islands": ["islands(abc, abc(colony=8))"],
+    "chain": ["chain(pso, nelder_mead)", "chain(apc, abc, kmeans)", "chain(peaks, kmeans)"],
+    "restarts": ["restarts(sa, count=3)", "restarts(kmeans)"],
+    "portfolio": ["portfolio(abc, ga, aco)"],
+    "memetic": ["memetic(ga, nelder_mead)", "memetic(abc, hartigan)"],
+    "islands": ["islands(abc, pso)", "islands(chain(de, sa), portfolio(ga, islands(abc, ts)))"],
 }
 RECIPES = [recipe for name in swarmkit.optimizers() for recipe in COMBINATORS.get(name, [name])]
 

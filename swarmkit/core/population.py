@@ -17,6 +17,10 @@ class Solution:
     violation: float
     kind: str
 
+    def beats(self, rival: "Solution | None") -> bool:
+        """Whether it is strictly the better by Deb's rules."""
+        return rival is None or (self.violation, self.value) < (rival.violation, rival.value)
+
 
 @attrs.frozen(eq=False)
 class Population:

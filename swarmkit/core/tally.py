@@ -26,6 +26,8 @@ class Tally:
         # The current slice: pause after a whole step past `until` or `pause_at`. A hybrid
         # also passes down its own hard limits, as `cap` and `cut_off`.
         self.until, self.pause_at, self.cap, self.cut_off = 0, math.inf, UNLIMITED, math.inf
+        # For a part: its hybrid's count when it began, and how much of its own has been booked.
+        self.origin = self.booked = 0
 
     def plan(self, budget: Budget, planned: int | None) -> None:
         self.budget, self.planned = budget, planned
@@ -73,9 +75,10 @@ class Tally:
         self._log.frombytes(entries.tobytes())
         self._sources += sources
 
-    def absorb(self, part: "Tally", spent: int) -> bool:
-        """Move here what a part found in its last `spent` evaluations. True if it is a gain."""
-        self.spent += spent
+    def absorb(self, part: "Tally") -> bool:
+        """Move here what a part has spent and found since it was last booked. True for a gain."""
+        self.spent += part.spent - part.booked
+        part.booked = part.spent
         if not part._sources or part.incumbent is None:
             return False
         entries, sources = part._entries(), part._sources
@@ -108,6 +111,7 @@ class Tally:
             "budget": self.budget,
             "planned": self.planned,
             "spent": self.spent,
+            "loan": (self.origin, self.booked, self.until, self.cap),
             "seconds": clock.now() - self.started,
             "incumbent": self.incumbent,
             "log": log,
@@ -116,6 +120,7 @@ class Tally:
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.spent, self.incumbent = saved["spent"], saved["incumbent"]
+        self.origin, self.booked, self.until, self.cap = saved["loan"]
         self.started = clock.now() - saved["seconds"]
         self.plan(saved["budget"], saved["planned"])
         self._log = array("d", (saved["log"] + [0, self.started, 0, 0]).tobytes())

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from swarmkit import parts
-from swarmkit.api import Recipe
 from swarmkit.core.problem import Problem
+from swarmkit.parts import Recipe
 from swarmkit.testing import awkward, laws
 from swarmkit.testing.check import Check
 

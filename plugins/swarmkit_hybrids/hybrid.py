@@ -1,0 +1,82 @@
+"""What the combinators share: their parts, their space, and the handing on of solutions."""
+
+import math
+from typing import Any, ClassVar
+
+import attrs
+
+import swarmkit
+from swarmkit import Optimizer, Problem, Run, Solution, Space, Unsuitable
+
+
+def _as_optimizers(given: Any) -> tuple[Optimizer, ...]:
+    return tuple(map(swarmkit.optimizer, given if isinstance(given, list | tuple) else [given]))
+
+
+def lacks_k(problem: Problem) -> bool:
+    return isinstance(problem, swarmkit.ClusteringProblem) and problem.k is None
+
+
+def fit(part: Optimizer, problem: Problem) -> tuple[Optimizer, Space]:
+    try:
+        return swarmkit.settle(part, problem, swarmkit.Budget())
+    except Unsuitable as refusal:
+        raise Unsuitable(f"has a part that does not fit: {refusal}") from None
+
+
+def own_budget(part: Optimizer, problem: Problem) -> int | None:
+    """What a part would spend with no limit; None if it stops by itself."""
+    optimizer, space = fit(part, problem)
+    return optimizer.default_evaluations(problem, space)
+
+
+def share_best(run: Run, part: Run, best: Solution | None) -> None:
+    """Hand a part a solution that is better than its own, unless their k may differ."""
+    if best and best.beats(part.incumbent) and not lacks_k(part.problem):
+        run.team.hand(part, best)
+
+
+def pass_starts(run: Run, *parts: Run) -> None:
+    """Give the hybrid's starting points to those of these parts that take any."""
+    takers = [part for part in parts if part.optimizer.iterative]
+    if takers:
+        for part in takers:
+            for x in run.starts:
+                run.team.hand(part, Solution(x, math.inf, math.inf, run.space.kind))
+        run.starts = []
+
+
+@attrs.frozen
+class Hybrid(Optimizer):
+    """The base of the combinators. A migrant becomes the run's best, which they all hand on."""
+
+    example: ClassVar[str]
+
+    parts: tuple[Optimizer, ...] = attrs.field(
+        default=(), converter=_as_optimizers, metadata={"doc": "the optimizers, given first"}
+    )
+
+    def __attrs_post_init__(self) -> None:
+        if not self.parts:
+            raise ValueError(f"{self.name} needs optimizers to combine, as in {self.example}")
+
+    def choose_space(self, problem: Problem) -> Space:
+        """That of the first part that takes a start. Each part still searches its own."""
+        fitted = [fit(part, problem) for part in self.parts]
+        if lacks_k(problem) and isinstance(getattr(problem, "criterion", None), swarmkit.Minkowski):
+            raise Unsuitable(
+                "needs k, or an index such as silhouette as the objective, "
+                "since distances always favour more clusters"
+            )
+        spaces = [space for optimizer, space in fitted if optimizer.iterative]
+        if problem.start and not spaces:
+            raise Unsuitable("has no part that takes a starting point")
+        return spaces[0] if spaces else fitted[0][1]
+
+    def default_evaluations(self, problem: Problem, space: Space) -> int | None:
+        """What its most demanding part would spend alone."""
+        usual = problem.default_evaluations(space)
+        return max(own_budget(part, problem) or usual for part in self.parts)
+
+    def members(self, run: Run) -> None:
+        return None

@@ -1,0 +1,126 @@
+"""A population search whose members are refined by a local one."""
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+import swarmkit
+from swarmkit import Floats, Mark, Population, Problem, Run, Solution, Space, parameter
+from swarmkit_hybrids.hybrid import Hybrid, lacks_k, pass_starts, share_best
+
+
+@attrs.define
+class Cycle:
+    ends: Mark  # of the current phase
+    refining: bool = False
+    refinements: int = 0
+    member: int | None = None  # the one that is being refined
+    settled: list[float] = attrs.Factory(list)  # the values of members that need no refining
+
+
+@attrs.frozen
+class Memetic(Hybrid):
+    """Explore with the first optimizer, and refine its members with the second.
+
+    After Moscato (1989), On evolution, search, optimization, genetic algorithms and martial arts.
+    The best member that is not yet a local optimum is refined, and the outcome takes its place.
+    When all are, the best is crossed with another member and the child is refined.
+    """
+
+    example: ClassVar[str] = "memetic(ga, nelder_mead)"
+
+    share: float = parameter(0.5, "the part of the budget that refines", above=0, below=1)
+    rounds: int = parameter(5, "how often it turns from exploring to refining", at_least=1)
+
+    def __attrs_post_init__(self) -> None:
+        if len(self.parts) != 2:
+            raise ValueError(
+                f"{self.name} takes two optimizers, to explore and to refine, as in {self.example}"
+            )
+
+    def choose_space(self, problem: Problem) -> Space:
+        if lacks_k(problem):
+            raise swarmkit.Unsuitable("needs k, the number of clusters")
+        if not swarmkit.settle(self.parts[1], problem, swarmkit.Budget())[0].iterative:
+            raise swarmkit.Unsuitable(f"cannot refine with {self.parts[1]}, which takes no start")
+        return super().choose_space(problem)
+
+    def advance(self, run: Run) -> None:
+        explorer = run.team.part("explorer", self.parts[0])
+        pass_starts(run, explorer)
+        cycle = run.state = run.state or Cycle(run.team.mark((1 - self.share) / self.rounds))
+        if not cycle.refining:
+            if run.team.drive(explorer, cycle.ends):
+                cycle.refining, cycle.ends = True, run.team.mark(self.share / self.rounds)
+        elif cycle.member is not None or self._begin_refinement(run, explorer):
+            if run.team.drive(refiner := self._refiner(run)):
+                _take_back(run, explorer, refiner)
+        elif explorer.stop_reason and not run.team.reached(cycle.ends):
+            run.finish()
+        else:
+            cycle.refining, cycle.ends = False, run.team.mark((1 - self.share) / self.rounds)
+
+    def receive(self, run: Run, newcomer: Population) -> None:
+        if run.state and run.state.member is None:
+            share_best(run, run.team.part("explorer", self.parts[0]), run.incumbent)
+
+    def _refiner(self, run: Run) -> Run:
+        """It may spend a whole round's share, so that no refinement is cut short needlessly."""
+        share = min(1.0, self.share / self.rounds / max(1 - run.progress, 1e-9))
+        return run.team.part(f"refiner {run.state.refinements}", self.parts[1], share)
+
+    def _begin_refinement(self, run: Run, explorer: Run) -> bool:
+        cycle = run.state
+        if run.team.reached(cycle.ends) or explorer.incumbent is None:
+            return False
+        pool, kind = _pool(explorer)
+        order = explorer.order(pool)
+        settled = np.isin(pool.values, cycle.settled)
+        cycle.settled = pool.values[settled].tolist()
+        if len(raw := order[~settled[order]]):
+            cycle.member = int(raw[0])
+            x = pool.x[cycle.member]
+        elif len(pool) > 1 and not explorer.stop_reason:
+            cycle.member = int(order[0])
+            x = _cross(run, pool.x[order[0]], pool.x[run.rng.choice(order[1:])], kind)
+        else:
+            return False
+        run.team.hand(self._refiner(run), Solution(x, np.inf, np.inf, kind))
+        return True
+
+
+def _pool(explorer: Run) -> tuple[Population, str]:
+    """The explorer's members, or just its best if it shows none, and their kind of space."""
+    members, best = explorer.optimizer.members(explorer), explorer.incumbent
+    if members is not None:
+        return members, explorer.space.kind
+    assert best is not None
+    pool = Population(best.x[np.newaxis], np.array([best.value]), np.array([best.violation]))
+    return pool, best.kind
+
+
+def _cross(run: Run, own: Floats, other: Floats, kind: str) -> Floats:
+    """Swap in one of the other's centres, or else each of its variables with an even chance."""
+    if isinstance(run.problem, swarmkit.ClusteringProblem) and kind == "box":
+        centers = own.reshape(run.problem.k or 1, -1).copy()
+        replaced, donated = run.rng.integers(len(centers), size=2)
+        centers[replaced] = other.reshape(centers.shape)[donated]
+        return centers.ravel()
+    return np.where(run.rng.random(len(own)) < 0.5, other, own)
+
+
+def _take_back(run: Run, explorer: Run, refiner: Run) -> None:
+    """Put a refinement's outcome in its member's place, if it is better."""
+    cycle, outcome = run.state, refiner.incumbent
+    pool, kind = _pool(explorer)
+    place = cycle.member
+    member = Solution(pool.x[place], pool.values[place], pool.violations[place], kind)
+    if outcome and outcome.beats(member):
+        has_members = explorer.optimizer.members(explorer) is not None
+        run.team.hand(explorer, outcome, place if has_members else None)
+    value = float(_pool(explorer)[0].values[place])
+    if refiner.stop_reason == "converged" or value == member.value:
+        cycle.settled.append(value)
+    run.team.drop(f"refiner {cycle.refinements}")
+    cycle.refinements, cycle.member = cycle.refinements + 1, None

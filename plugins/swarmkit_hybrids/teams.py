@@ -1,0 +1,106 @@
+"""Combinators that keep several searches alive and let them trade solutions."""
+
+import math
+from typing import ClassVar
+
+import attrs
+
+from swarmkit import Mark, Run, Solution, parameter
+from swarmkit_hybrids.hybrid import Hybrid, pass_starts, share_best
+
+Gain = tuple[float, float]  # in violation, then in value
+
+
+@attrs.define
+class Standings:
+    gains: list[Gain]  # each part's in its latest turn
+    waited: list[int]  # turns since then
+    playing: int = 0
+    turn_ends: Mark | None = None
+    before: Solution | None = None  # the best when the turn began
+
+
+@attrs.frozen
+class _Side(Hybrid):
+    def _members(self, run: Run) -> list[Run]:
+        parts = [run.team.part(str(place), part) for place, part in enumerate(self.parts)]
+        pass_starts(run, *parts)
+        return parts
+
+
+@attrs.frozen
+class Portfolio(_Side):
+    """Give each turn of the budget to the optimizer that is gaining most.
+
+    Each begins its turn with the best solution so far. Gains shrink as a search goes on, so a part
+    is tried again once the leader falls below that part's last gain, or when it has waited long.
+    """
+
+    example: ClassVar[str] = "portfolio(abc, ga, aco)"
+
+    turns: int | None = parameter(
+        None, "pieces that the budget is cut into; by default 8 for each part", at_least=1
+    )
+
+    def advance(self, run: Run) -> None:
+        parts, count = self._members(run), len(self.parts)
+        table = run.state = run.state or Standings([(math.inf, math.inf)] * count, [0] * count)
+        if table.turn_ends is None:
+            table.playing, table.before = _next_player(parts, table), run.incumbent
+            table.turn_ends = run.team.mark(1 / (self.turns or 8 * count))
+            share_best(run, parts[table.playing], run.incumbent)
+        if run.team.drive(parts[table.playing], table.turn_ends):
+            table.gains[table.playing] = _gain(table.before, run.incumbent)
+            table.waited = [turns + 1 for turns in table.waited]
+            table.waited[table.playing], table.turn_ends = 0, None
+            if all(part.stop_reason for part in parts):
+                run.finish()
+
+
+def _next_player(parts: list[Run], table: Standings) -> int:
+    def claim(place: int) -> tuple[bool, bool, Gain, int]:
+        overdue = table.waited[place] >= 3 * len(parts)
+        return not parts[place].stop_reason, overdue, table.gains[place], table.waited[place]
+
+    return max(range(len(parts)), key=claim)
+
+
+def _gain(before: Solution | None, after: Solution | None) -> Gain:
+    """The first turn has nothing to be measured against, so it earns another."""
+    if before is None or after is None:
+        return math.inf, math.inf
+    if after.violation < before.violation:
+        return before.violation - after.violation, 0.0
+    return 0.0, before.value - after.value if after.value < before.value else 0.0
+
+
+@attrs.frozen
+class Islands(_Side):
+    """Run optimizers side by side on equal budgets, passing their best solutions round a ring.
+
+    They use threads where the objective is compiled, with the same result for any number. An
+    island that ends early leaves its budget to the others.
+    """
+
+    example: ClassVar[str] = "islands(abc, pso)"
+
+    epochs: int = parameter(10, "stretches of search, with a migration between two", at_least=1)
+
+    def advance(self, run: Run) -> None:
+        parts = self._members(run)
+        if run.state is None:
+            run.state = run.team.mark(1 / self.epochs)
+        if run.team.drive_together(parts, run.state):
+            run.state = None
+            self._migrate(run, parts)
+            if all(part.stop_reason for part in parts):
+                run.finish()
+
+    def _migrate(self, run: Run, parts: list[Run]) -> None:
+        migrants = [part.incumbent for part in parts]
+        for place, part in enumerate(parts):
+            share_best(run, part, migrants[place - 1])
+
+    def receive(self, run: Run, newcomer: object) -> None:
+        if run.state is None:
+            share_best(run, self._members(run)[0], run.incumbent)
