@@ -1,27 +1,29 @@
 """`solve`, and its thin fronts `cluster`, `minimize` and `maximize`."""
 
 import contextlib
+import os
 import secrets
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from swarmkit import parts
+from swarmkit.checkpoints import Keeper
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Unsuitable, unknown
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.loop import Callback, complete
-from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
 from swarmkit.core.problem import Objective, Problem
 from swarmkit.core.result import Result
 from swarmkit.core.run import Run, settle
 from swarmkit.core.threads import available_threads
-from swarmkit.functions.problem import Constraints, Function, FunctionProblem
+from swarmkit.functions.calls import Function
+from swarmkit.functions.problem import Constraints, FunctionProblem
+from swarmkit.parts import Recipe
 
-Recipe = str | Optimizer | type[Optimizer]
 Seed = int | np.random.Generator | None
 
 
@@ -35,6 +37,7 @@ class Options(TypedDict, total=False):
     handler: str | ConstraintHandler
     threads: int | None
     callback: Callback | None
+    checkpoint: str | os.PathLike[str] | None
 
 
 def start(
@@ -73,6 +76,7 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
     The first of `max_evaluations`, `max_seconds` and `target` to be reached stops the run; with no
     limit, the optimizer's own rule does. `callback` gets a Progress now and then, and stops the
     run by returning True. The same `seed` gives the same result for any number of `threads`.
+    With `checkpoint`, the run is saved to that file as it goes, and resumes from it if it exists.
     """
     for name in options.keys() - Options.__annotations__:
         raise TypeError(unknown("keyword", name, Options.__annotations__))
@@ -80,7 +84,12 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
     callback = settings.pop("callback", None)
     if callback is not None and not callable(callback):
         raise TypeError(f"callback must be a function, not {callback!r}")
-    return complete(start(problem, optimizer, **settings), callback)
+    if (checkpoint := settings.pop("checkpoint", None)) is None:
+        return complete(start(problem, optimizer, **settings), callback)
+    keeper = Keeper(checkpoint)
+    if settings.get("seed") is None:
+        settings["seed"] = keeper.seed
+    return complete(keeper.begin(start(problem, optimizer, **settings)), callback, keeper)
 
 
 def cluster(
@@ -112,6 +121,7 @@ class FunctionOptions(Options, total=False):
     x0: Any
     integrality: Any
     vectorized: bool
+    workers: Any
 
 
 def minimize(
@@ -125,7 +135,8 @@ def minimize(
     `inequalities` are g(x) <= 0 and `equalities` are abs(h(x)) <= 1e-4; each function returns a
     number or an array. Any of them may be plain Python or `@numba.njit`. With `vectorized` they
     take one candidate per row. `x0` is a starting point, and `integrality` marks whole-number
-    variables. The other keywords are those of `solve`.
+    variables. `workers` spreads the calls over that many processes (-1 for every core), an Executor
+    or a Dask Client. The other keywords are those of `solve`.
     """
     return _optimize(f, bounds, optimizer, dict(options), maximize=False)
 
@@ -146,7 +157,10 @@ def _optimize(
     for name in options.keys() - FunctionOptions.__annotations__:
         raise TypeError(unknown("keyword", name, FunctionOptions.__annotations__))
     of_problem = {name: options.pop(name) for name in options.keys() - Options.__annotations__}
-    return solve(FunctionProblem(f, bounds, maximize=maximize, **of_problem), optimizer, **options)
+    workers = of_problem.pop("workers", None)
+    problem = FunctionProblem(f, bounds, maximize=maximize, **of_problem)
+    with contextlib.nullcontext() if workers is None else problem.spread_over(workers):
+        return solve(problem, optimizer, **options)
 
 
 def as_budget(evaluations: Any, seconds: Any, target: Any, maximize: bool) -> Budget:

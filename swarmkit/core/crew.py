@@ -83,7 +83,7 @@ class _Process:
 
     def _start(self) -> None:
         self._executor = loky.ProcessPoolExecutor(
-            1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+            1, initializer=serve, initargs=(os.getpid(),), env=_ONE_THREAD
         )
         self._key: str | None = None
 
@@ -114,7 +114,7 @@ def pickled(value: Any) -> bytes:
         ) from error
 
 
-def _serve(parent: int) -> None:
+def serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
 
     def follow() -> None:

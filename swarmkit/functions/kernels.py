@@ -14,7 +14,7 @@ from swarmkit.core.compiled.interpreter import call_python
 from swarmkit.core.compiled.pointers import VECTOR, address_of, call_at
 from swarmkit.core.problem import Compiled
 from swarmkit.core.space import Space
-from swarmkit.functions.problem import EQUALITY_TOLERANCE, Function, as_numbers, as_value
+from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, as_numbers, as_value
 from swarmkit.kernels import inlined, layout, leaf, unpack
 
 _MEASURE = float64(VECTOR)

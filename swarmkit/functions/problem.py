@@ -1,21 +1,28 @@
 """A user's function, bounds and constraints as a Problem."""
 
-import functools
-from collections.abc import Callable, Sequence
-from typing import Any
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Floats
+from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Compiled, Moves, Objective, Problem
 from swarmkit.core.space import Box, Space
+from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, Functions
 
-Function = Callable[[Floats], Any]
 Constraints = Function | Sequence[Function] | None
 
-EQUALITY_TOLERANCE = 1e-4
+
+class Measures(NamedTuple):
+    """One entry or row for each candidate. Values have the user's sign."""
+
+    values: Floats
+    violations: Floats
+    excesses: Floats  # at most 0 where met: each g, then ±h less the tolerance
 
 
 class FunctionProblem(Problem):
@@ -39,87 +46,101 @@ class FunctionProblem(Problem):
     ) -> None:
         if not (callable(function) or isinstance(function, Objective)):
             raise TypeError(f"the objective must be a function of x, not {function!r}")
+        check("vectorized", vectorized, "bool")
         self.function, self.vectorized, self.maximize = function, vectorized, maximize
         self.inequalities = _as_functions(inequalities, "inequalities")
         self.equalities = _as_functions(equalities, "equalities")
         self._box = _as_box(bounds, integrality)
         if x0 is not None:
             self.start = Solution(_as_start(x0, self._box), np.inf, np.inf, "box")
+        self._functions = Functions(function, self.inequalities + self.equalities, vectorized)
+        self._in_workers: Callable[[Floats], list[Floats]] | None = None
 
     @property
     def space(self) -> Box:
         return self._box
 
-    @functools.cached_property
+    @property
     def objective(self) -> Objective:
         if isinstance(self.function, Objective):
             return self.function
-        return _Function(self.function, self.vectorized)
+        return _Function(attrs.evolve(self._functions, constraints=()))
 
     @property
     def constrained(self) -> bool:
         return bool(self.inequalities or self.equalities)
 
-    def violations(self, x: Floats) -> Floats:
-        from swarmkit.functions.kernels import add_excesses
+    @property
+    def prefers_batches(self) -> bool:
+        """Whether many candidates at once cost less than one at a time."""
+        return self.vectorized or isinstance(self.function, Objective) or bool(self._in_workers)
 
-        total = np.zeros(len(x))
-        for constraint, is_equality in self.constraints():
-            add_excesses(self.constraint_values(constraint, x), is_equality, total)
-        return total
+    @property
+    def concurrent(self) -> bool:
+        from numba.extending import is_jitted
+
+        if isinstance(self.function, Objective) or self.vectorized:
+            return super().concurrent
+        functions = self.function, *self.inequalities, *self.equalities
+        return not self._in_workers and all(map(is_jitted, functions))
 
     def constraints(self) -> list[tuple[Function, bool]]:
         """Each constraint function, and whether it is an equality."""
         return [(g, False) for g in self.inequalities] + [(h, True) for h in self.equalities]
 
-    def constraint_values(self, constraint: Function, x: Floats) -> Floats:
-        """What one constraint function gives for a batch, one row for each candidate."""
-        outcome = constraint(x.copy()) if self.vectorized else [constraint(row) for row in x.copy()]
-        values = as_numbers(outcome)
-        if values.shape[:1] != (len(x),):
-            raise ValueError(
-                f"a vectorized constraint must give one row for each of the {len(x)} candidates, "
-                f"not shape {values.shape}"
-            )
-        return values.reshape(len(x), -1)
+    def violations(self, x: Floats) -> Floats:
+        return self.evaluate(x, self._box, 1)[1]
+
+    def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
+        values, *outcomes = (self._in_workers or self._functions)(x)
+        return values, self._total(outcomes, len(x))
+
+    def measure(self, x: Floats) -> Measures:
+        """Like `evaluate`, with each constraint's own excess, for methods that model them."""
+        values, *outcomes = (self._in_workers or self._functions)(x)
+        count = len(self.inequalities)
+        sides = [sign * h - EQUALITY_TOLERANCE for h in outcomes[count:] for sign in (1, -1)]
+        excesses = np.hstack([np.empty((len(x), 0)), *outcomes[:count], *sides])
+        return Measures(values, self._total(outcomes, len(x)), excesses)
+
+    @contextlib.contextmanager
+    def spread_over(self, workers: Any) -> Iterator[None]:
+        """Within this block, price batches on that many processes, an Executor or a Dask Client."""
+        from swarmkit.functions.workers import employed
+
+        with employed(workers, self._functions) as self._in_workers:
+            try:
+                yield
+            finally:
+                self._in_workers = None
 
     def compiled(self, space: Space) -> Compiled | None:
-        if isinstance(self.function, Objective) or self.vectorized:
+        if self._in_workers:
+            return None
+        if self.prefers_batches:
             return super().compiled(space)
         from swarmkit.functions.kernels import link
 
         return link(self.function, self.constraints(), space)
 
     def moves(self, space: Space, slots: int) -> Moves | None:
-        return None if space.has_integers else super().moves(space, slots)
+        return None if space.has_integers or self._in_workers else super().moves(space, slots)
+
+    def _total(self, outcomes: list[Floats], count: int) -> Floats:
+        from swarmkit.functions.kernels import add_excesses
+
+        total = np.zeros(count)
+        for place, outcome in enumerate(outcomes):
+            add_excesses(outcome, place >= len(self.inequalities), total)
+        return total
 
 
 @attrs.frozen
 class _Function(Objective):
-    function: Function
-    vectorized: bool
+    functions: Functions
 
     def evaluate(self, x: Floats) -> Floats:
-        if self.vectorized:
-            return self.function(x)
-        return np.array([as_value(self.function(row)) for row in x])
-
-
-def as_value(outcome: Any) -> float:
-    """What an objective returned, as a float."""
-    array = np.asarray(outcome)
-    if array.size != 1 or array.dtype.kind not in "biuf":
-        found = f"an array of shape {array.shape}" if array.size != 1 else repr(outcome)
-        raise TypeError(f"the objective must return one real number, not {found}")
-    return float(array.item())
-
-
-def as_numbers(outcome: Any) -> Floats:
-    """What a constraint returned, as an array."""
-    array = np.array(outcome, order="C", ndmin=1)
-    if array.dtype.kind not in "iuf":  # True for "satisfied" would be read as a violation
-        raise TypeError(f"a constraint must return numbers, as in g(x) <= 0, not {outcome!r:.80}")
-    return array.astype(np.float64, copy=False)
+        return self.functions(x)[0]
 
 
 def _as_functions(given: Constraints, name: str) -> tuple[Function, ...]:

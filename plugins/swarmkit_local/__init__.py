@@ -1,0 +1,64 @@
+"""A local finish by gradients."""
+
+from typing import Any
+
+import attrs
+
+import swarmkit
+from swarmkit import parameter
+
+_MOST_FOR_SLSQP = 100  # variables; its steps cost their cube
+
+
+@attrs.frozen
+class Local(swarmkit.Optimizer):
+    """Descend from the start to the nearest optimum, by SciPy's SLSQP or L-BFGS-B.
+
+    Kraft (1988), A software package for sequential quadratic programming; Byrd, Lu, Nocedal and Zhu
+    (1995). Gradients are finite differences inside the box, priced as one batch. Integers keep
+    their starting values. The solver models each constraint, so the handler plays no part. A run
+    pauses, to be saved or to call back, only between calls of the solver.
+    """
+
+    starts: int = parameter(1, "descents; those after the first start at random", at_least=1)
+    method: str = parameter(
+        "auto",
+        f"by default L-BFGS-B above {_MOST_FOR_SLSQP} variables without constraints, else SLSQP",
+        choices=("auto", "slsqp", "lbfgsb"),
+    )
+    iterations: int = parameter(
+        300, "the most in one call of the solver", at_least=1, at_most=10**9
+    )
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        if problem.constrained and not isinstance(problem, swarmkit.FunctionProblem):
+            raise swarmkit.Unsuitable("honours only constraints that are functions of x")
+        if problem.constrained and self.method == "lbfgsb":
+            raise swarmkit.Unsuitable("cannot honour constraints with L-BFGS-B")
+        return super().choose_space(problem)
+
+    def advance(self, run: swarmkit.Run) -> None:
+        from swarmkit_local.descent import Descent, descend
+
+        if run.state is None:
+            run.state = Descent(run.sample(1)[0], number=1)
+        descent = run.state
+        run.state = descend(run, descent, self._method_for(run), self.iterations)
+        if run.state is None and descent.number < self.starts:
+            run.state = Descent(run.sample(1)[0], descent.number + 1)
+        elif run.state is None:
+            run.finish()
+
+    def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
+        run.starts = [newcomer.x[0]]
+
+    def _method_for(self, run: swarmkit.Run) -> str:
+        large = run.space.size > _MOST_FOR_SLSQP and not run.problem.constrained
+        return (
+            "L-BFGS-B" if self.method == "lbfgsb" or (self.method == "auto" and large) else "SLSQP"
+        )
+
+
+@swarmkit.hookimpl
+def swarmkit_optimizers() -> dict[str, Any]:
+    return {"local": Local}

@@ -1,0 +1,135 @@
+"""One call of a SciPy solver, and whether another should follow."""
+
+import contextlib
+import math
+import warnings
+from typing import Any
+
+import attrs
+import numpy as np
+from scipy import optimize
+
+from swarmkit import Floats, Run
+from swarmkit_local.surface import Stop, Surface
+
+_FIRST_STEP = 0.1  # of the box
+_TOLERANCE = 1e-13
+_HUGE = 1e20  # what the solver sees of an unusable value
+_WINDOW, _HOPELESS = 4, 1e-2  # give up if so many iterations close less than this share of a gap
+_FIRST_MARGIN, _LAST_MARGIN, _WIDEST_MARGIN = 1e-12, 1e-6, 1e-6
+
+
+@attrs.frozen(eq=False)
+class Descent:
+    """Where the next call starts.
+
+    SLSQP meets a constraint only to within rounding, often from outside. So it aims `margin` inside,
+    as a share of the box, and a call that still ends outside is followed by one with more margin.
+    """
+
+    x: Floats
+    number: int
+    central: bool = False
+    margin: float = _FIRST_MARGIN
+    best: tuple[float, float] = (math.inf, math.inf)
+
+
+def descend(run: Run, descent: Descent, method: str, iterations: int) -> Descent | None:
+    """Call the solver once. Gives how to go on, or None where the descent is over."""
+    call = _Call(run, descent)
+    with contextlib.suppress(Stop), np.errstate(all="ignore"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Values in x were outside bounds")
+        call.solve(method, iterations)
+    best, record = call.surface.best, run.incumbent
+    if math.inf in best:  # there is no slope to follow from here
+        return Descent(run.sample(1)[0], descent.number)
+    if call.hopeless or not call.trail:
+        return None
+    if call.ended_just_outside() and descent.margin < _LAST_MARGIN:
+        x, margin = call.surface.point(call.last), 30 * descent.margin
+        return Descent(x, descent.number, True, margin, min(best, descent.best))
+    assert record is not None
+    leads = not _gains((record.violation, record.value), best)
+    unfinished = len(call.trail) >= iterations
+    if not (_gains(best, descent.best) and (leads or unfinished)):
+        return None
+    central = descent.central or not unfinished
+    return Descent(call.surface.best_x, descent.number, central, descent.margin, best)
+
+
+def _gains(new: tuple[float, float], old: tuple[float, float]) -> bool:
+    """Whether a (violation, value) is better than another by more than a trifle."""
+    if old[0] > 0:
+        return new[0] < 0.99 * old[0]
+    return new[0] == 0 and old[1] - new[1] > 1e-11 * abs(new[1])
+
+
+class _Call:
+    """The solver's view: the objective and each constraint scaled by its slope at the start."""
+
+    def __init__(self, run: Run, descent: Descent) -> None:
+        self._run, self._margin = run, descent.margin
+        self.surface = Surface(run, descent.x, descent.central)
+        self.last = np.zeros(self.surface.bounds.shape[1])
+        self.trail: list[Floats] = []  # the reading at each iterate
+        self.hopeless = False
+
+    def solve(self, method: str, iterations: int) -> None:
+        start = self.last.copy()
+        self._first = self.surface.reading(start)
+        if not len(start):
+            return
+        steepness = np.hypot.reduce(self.surface.slopes(start), axis=1, initial=0.0)
+        self._scales = np.where(steepness > 0, steepness, 1.0)
+        self._margins = np.minimum(self._margin * steepness[2:], _WIDEST_MARGIN)
+        options: dict[str, Any] = {"maxiter": iterations, "ftol": _TOLERANCE}
+        if method == "L-BFGS-B":
+            options |= {"gtol": 0.0, "maxcor": 20}
+        rooms = {"type": "ineq", "fun": self._rooms, "jac": self._room_slopes}
+        outcome = optimize.minimize(
+            self._value,
+            start,
+            method=method,
+            jac=self._gradient,
+            bounds=optimize.Bounds(*self.surface.bounds),
+            constraints=[rooms] if len(self._margins) else [],
+            options=options,
+        )
+        if len(self._margins) and np.isfinite(self.surface.reading(outcome.x)).all():
+            self._arrive(outcome.x)
+
+    def ended_just_outside(self) -> bool:
+        """Whether the last iterate would be the best, but for a trace of violation."""
+        value, violation, *excesses = self.trail[-1]
+        if violation == 0 or not excesses or _gains(self.surface.best, (0.0, value)):
+            return False
+        near = (np.array(excesses) < 1e-5 * self._scales[2:]).all()
+        return bool(near) and _gains((0.0, value), self.surface.best)
+
+    def _value(self, u: Floats) -> float:
+        value = (self.surface.reading(u)[0] - self._first[0]) * _FIRST_STEP / self._scales[0]
+        return float(value) if abs(value) < _HUGE else _HUGE
+
+    def _gradient(self, u: Floats) -> Floats:
+        self.surface.reading(u)
+        self._arrive(u)
+        return self.surface.slopes(u)[0] * (_FIRST_STEP / self._scales[0])
+
+    def _rooms(self, u: Floats) -> Floats:
+        rooms = -(self.surface.reading(u)[2:] + self._margins) / self._scales[2:]
+        return np.fmin(np.fmax(rooms, -_HUGE), _HUGE)
+
+    def _room_slopes(self, u: Floats) -> Floats:
+        return -self.surface.slopes(u)[2:] / self._scales[2:, np.newaxis]
+
+    def _arrive(self, u: Floats) -> None:
+        """Note an iterate. Stop if the descent creeps along, far above the run's best."""
+        self.last = u.copy()
+        self.trail.append(self.surface.reading(u))
+        record = self._run.incumbent
+        if len(self.trail) > _WINDOW and record and record.violation == 0:
+            values = [reading[0] for reading in self.trail[-_WINDOW - 1 :]]
+            if max(values) - min(values) < _HOPELESS * (min(values) - record.value):
+                self.hopeless = self.surface.best > (0.0, record.value)
+                if self.hopeless:
+                    raise Stop
