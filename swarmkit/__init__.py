@@ -4,6 +4,7 @@ import importlib
 from typing import Any
 
 from swarmkit.api import cluster, maximize, minimize, solve, start
+from swarmkit.checkpoints import Checkpoint, read_checkpoint
 from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.objective import ClusterObjective, Index
 from swarmkit.clustering.partitioner import Partitioner
@@ -21,6 +22,7 @@ from swarmkit.core.problem import Compiled, Moves, Objective, Problem
 from swarmkit.core.result import Progress, Result
 from swarmkit.core.run import Run, settle
 from swarmkit.core.space import Box, Labels, Space
+from swarmkit.core.team import Mark
 from swarmkit.functions.problem import FunctionProblem
 from swarmkit.parts import handler, index, indices, objective, optimizer, optimizers, register
 from swarmkit.registry.hooks import hookimpl
@@ -30,6 +32,7 @@ __all__ = [
     "AskTell",
     "Box",
     "Budget",
+    "Checkpoint",
     "ClusterObjective",
     "ClusterResult",
     "ClusteringProblem",
@@ -42,6 +45,7 @@ __all__ = [
     "Index",
     "Interrupted",
     "Labels",
+    "Mark",
     "Minkowski",
     "Moves",
     "Objective",
@@ -67,6 +71,7 @@ __all__ = [
     "optimizer",
     "optimizers",
     "parameter",
+    "read_checkpoint",
     "register",
     "settle",
     "solve",

@@ -33,6 +33,10 @@ Indices = Annotated[
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the clusters, as .png or .svg.")]
 Save = Annotated[Path | None, Option(metavar="MODEL", help="Save a model for `predict`.")]
 
+Checkpoint = Annotated[
+    Path | None, Option(metavar="FILE", help="Save the search as it goes; resume if FILE exists.")
+]
+
 
 def cluster(
     source: options.Source,
@@ -52,6 +56,7 @@ def cluster(
     output: options.Output = None,
     plot: Plot = None,
     save: Save = None,
+    checkpoint: Checkpoint = None,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
@@ -74,7 +79,7 @@ def cluster(
         "max_evaluations": max_evaluations,
         "threads": threads,
     }
-    _check_destinations(source, output, plot, save)
+    _check_destinations(source, output, plot, save, checkpoint)
     with terminal.progress("Reading"):
         data = files.load(
             source,
@@ -96,7 +101,7 @@ def cluster(
     if output:
         files.check_room(data, output)
 
-    results, interrupted = _search(data, counts, search)
+    results, interrupted = _search(data, counts, search, checkpoint)
     outcome = Outcome.of(data, results, str(search["optimizer"]), objective, counts[0], indices)
     try:  # files first, since whatever reads stdout may close it
         _write(outcome, output, plot, save)
@@ -119,19 +124,20 @@ def _counts(k: str | None) -> range | list[None]:
 
 
 def _check_destinations(
-    source: str, output: Path | None, plot: Path | None, save: Path | None
+    source: str, output: Path | None, plot: Path | None, *others: Path | None
 ) -> None:
     from swarmkit import files, plots
 
     taken: list[str | Path] = [source]
-    for path, suffixes in (output, files.TABLE_SUFFIXES), (plot, plots.SUFFIXES), (save, ()):
+    typed = (output, files.TABLE_SUFFIXES), (plot, plots.SUFFIXES)
+    for path, suffixes in *typed, *((other, ()) for other in others):
         if path:
             files.check_destination(path, suffixes, taken)
             taken.append(path)
 
 
 def _search(
-    data: "Dataset", counts: range | list[None], search: dict[str, Any]
+    data: "Dataset", counts: range | list[None], search: dict[str, Any], checkpoint: Path | None
 ) -> tuple[list[swarmkit.ClusterResult], bool]:
     """A result for each count, and whether Ctrl-C cut that short."""
     results: list[swarmkit.ClusterResult] = []
@@ -139,7 +145,11 @@ def _search(
         with terminal.progress("Clustering") as advance:
             for k in reversed(counts):  # so that a k that is too large fails at once
                 watch = advance and _watcher(advance, k, len(results), len(counts))
-                results.append(swarmkit.cluster(data.X, k, callback=watch, **search))
+                saved = checkpoint
+                if checkpoint and len(counts) > 1:
+                    saved = checkpoint.with_stem(f"{checkpoint.stem}-k{k}")
+                found = swarmkit.cluster(data.X, k, callback=watch, checkpoint=saved, **search)
+                results.append(found)
     except KeyboardInterrupt as interruption:
         results += filter(None, [getattr(interruption, "result", None)])
         if not results:

@@ -1,5 +1,6 @@
 """Clustering as a Problem, with two spaces: k centres in a row, or one label per row."""
 
+import copy
 import functools
 import weakref
 from typing import Any
@@ -72,6 +73,27 @@ class ClusteringProblem(Problem):
     @property
     def objective(self) -> Pricing:
         return self.pricing(self.space)
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            "the data": self.data,
+            "k": self.k,
+            "the objective": self.criterion,
+            "sample_weight": self.weights,
+            "init": self.start and self.start.x,
+        }
+
+    @property
+    def concurrent(self) -> bool:
+        return isinstance(self.criterion, Minkowski)
+
+    def with_k(self, k: int) -> "ClusteringProblem":
+        """The same problem, once another method has found the number of clusters."""
+        narrowed = copy.copy(self)
+        for name in ("space", "labels"):
+            vars(narrowed).pop(name, None)
+        narrowed.k = k
+        return narrowed
 
     def space_of(self, *kinds: str) -> Space:
         if self.k is None:

@@ -1,8 +1,8 @@
 """Plain data to bytes and back, without pickle: an .npz of arrays and a JSON outline.
 
 Plain data is None, numbers, strings, arrays, and lists, tuples, dicts, NamedTuples and attrs
-records of plain data. Decoding runs no constructor, and imports nothing but swarmkit's own modules
-and plugin packages named `swarmkit_*`.
+records of plain data. An array that occurs twice is still one array afterwards. Decoding runs no
+constructor, and imports only from swarmkit, `swarmkit_*` and the packages of registered parts.
 """
 
 import importlib
@@ -16,38 +16,50 @@ import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Array
+from swarmkit.core.parameters import REGISTERED_NAMES
 
-_IMPORTABLE = re.compile(r"swarmkit(_\w+)?(\.(?!__)\w+)*")
+_MODULE = re.compile(r"(\w+)(?:\.(?!__)\w+)*")
+_ATOMS = {type(None), bool, int, float, str}
+
+Arrays = dict[int, tuple[int, Array | np.generic]]  # by id: the place in the file, and the array
 
 
 def encode(data: Any) -> bytes:
-    arrays: list[Array] = []
+    arrays: Arrays = {}
     outline = json.dumps(_outline(data, arrays)).encode()
     file = io.BytesIO()
-    np.savez(file, *arrays, outline=np.frombuffer(outline, np.uint8))
+    contents = (array for _, array in arrays.values())
+    np.savez(file, *contents, outline=np.frombuffer(outline, np.uint8))
     return file.getvalue()
 
 
 def decode(content: bytes) -> Any:
     """The data that `encode` was given. Anything else raises ValueError."""
     try:
-        with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-            return _rebuild(json.loads(arrays["outline"].tobytes()), arrays)
+        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+            if any(entry.compress_type for entry in archive.zip.infolist()):
+                raise ValueError("it is compressed, so its size has no bound")
+            arrays = dict(archive)
+        return _rebuild(json.loads(arrays["outline"].tobytes()), arrays)
     except Exception as error:  # zip, npy and JSON readers each have errors of their own
         raise ValueError(f"the saved data is damaged or not swarmkit's ({error})") from error
 
 
-def _outline(data: Any, arrays: list[Array]) -> Any:
-    if isinstance(data, np.ndarray | np.generic) and not data.dtype.hasobject:
-        arrays.append(np.asarray(data))
-        return {"array" if isinstance(data, np.ndarray) else "scalar": len(arrays) - 1}
-    if data is None or isinstance(data, bool | int | float | str):
+def _outline(data: Any, arrays: Arrays) -> Any:
+    if type(data) in _ATOMS:
         return data
+    if isinstance(data, np.ndarray | np.generic) and not data.dtype.hasobject:
+        place, _ = arrays.setdefault(id(data), (len(arrays), data))
+        return {"array" if isinstance(data, np.ndarray) else "scalar": place}
     if isinstance(data, list):
         return [_outline(item, arrays) for item in data]
     if isinstance(data, dict):
         return {"dict": [_outline(list(pair), arrays) for pair in data.items()]}
-    if names := _field_names(type(data)):
+    if (names := _field_names(type(data))) is not None:
+        if "<locals>" in type(data).__qualname__:
+            raise TypeError(
+                f"a {type(data).__name__} cannot be saved: define its class outside any function"
+            )
         fields = {name: _outline(getattr(data, name), arrays) for name in names}
         return {"record": [type(data).__module__, type(data).__qualname__, fields]}
     if isinstance(data, tuple):
@@ -58,7 +70,7 @@ def _outline(data: Any, arrays: list[Array]) -> Any:
     )
 
 
-def _rebuild(outline: Any, arrays: Any) -> Any:
+def _rebuild(outline: Any, arrays: dict[str, Array]) -> Any:
     match outline:
         case [*items]:
             return [_rebuild(item, arrays) for item in items]
@@ -79,12 +91,12 @@ def _rebuild(outline: Any, arrays: Any) -> Any:
 
 
 def _record(module: str, name: str, values: dict[str, Any]) -> Any:
-    kind: Any = (
-        importlib.import_module(module) if _IMPORTABLE.fullmatch(module) else sys.modules[module]
-    )
+    kind: Any = importlib.import_module(module) if _is_ours(module) else sys.modules.get(module)
     for part in name.split("."):
-        kind = vars(kind)[part]
-    if not values or _field_names(kind) != list(values):
+        kind = getattr(kind, "__dict__", {}).get(part)
+    if not isinstance(kind, type):
+        raise ValueError(f"there is no class {module}.{name}")
+    if _field_names(kind) != list(values):
         raise ValueError(f"{module}.{name} does not have the saved fields")
     if issubclass(kind, tuple):
         return tuple.__new__(kind, values.values())
@@ -94,7 +106,14 @@ def _record(module: str, name: str, values: dict[str, Any]) -> Any:
     return record
 
 
-def _field_names(kind: Any) -> list[str]:
+def _is_ours(module: str) -> bool:
+    if not (named := _MODULE.fullmatch(module)):
+        return False
+    registered = {kind.__module__.partition(".")[0] for kind in REGISTERED_NAMES}
+    return named[1].partition("_")[0] == "swarmkit" or named[1] in registered
+
+
+def _field_names(kind: Any) -> list[str] | None:
     if attrs.has(kind):
         return [field.name for field in attrs.fields(kind)]
-    return list(getattr(kind, "_fields", ())) if issubclass(kind, tuple) else []
+    return list(kind._fields) if issubclass(kind, tuple) and hasattr(kind, "_fields") else None

@@ -15,7 +15,7 @@ def describe(value: Any) -> str:
         return _ADDRESS.sub("", str(value))
     digest = hashlib.sha256(value.dtype.str.encode())
     digest.update(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
-    return f"{'×'.join(map(str, value.shape))} numbers {digest.hexdigest()[:24]}"
+    return f"{'×'.join(map(str, value.shape))} numbers with digest {digest.hexdigest()[:16]}"
 
 
 def describe_all(values: dict[str, Any]) -> dict[str, str]:
@@ -23,10 +23,10 @@ def describe_all(values: dict[str, Any]) -> dict[str, str]:
     return {name: describe(value) for name, value in values.items() if value is not None}
 
 
-def differences(saved: dict[str, str], now: dict[str, str]) -> str:
-    """What changed, as a clause; empty if nothing did."""
-    return "; ".join(
-        f"{name} was {saved.get(name, 'not set')} and is now {now.get(name, 'not set')}"
-        for name in saved | now
-        if saved.get(name) != now.get(name)
-    )
+def difference(saved: dict[str, str], now: dict[str, str]) -> str:
+    """The first thing that changed, as a clause; empty if nothing did."""
+    for name in saved | now:
+        before, after = saved.get(name, "not set"), now.get(name, "not set")
+        if before != after:
+            return f"{name} was {before} and is now {after}"
+    return ""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from swarmkit.core import clock
 from swarmkit.core.errors import Interrupted
@@ -15,16 +15,29 @@ Callback = Callable[[Progress], Any]
 _SLICE_SECONDS = 0.1  # compiled code sees Ctrl-C only between slices
 
 
-def complete(run: Run, callback: Callback | None = None) -> Result:
+class Saver(Protocol):
+    def between_steps(self, run: Run) -> Run:
+        """Save if it is time. Returns the run to carry on with."""
+
+    def save(self, run: Run) -> None: ...
+
+
+def complete(run: Run, callback: Callback | None = None, saver: Saver | None = None) -> Result:
     """Advance a run to its end. A callback that returns True ends it early."""
     try:
         while not (reason := run.stop_reason):
             # A callback is due after every tenth more of the evaluations.
-            run.advance(run.spent * 11 // 10 + 1 if callback else UNLIMITED, _SLICE_SECONDS)
+            until = run.spent * 11 // 10 + 1 if callback or saver else UNLIMITED
+            run.advance(until, _SLICE_SECONDS)
+            if saver:
+                run = saver.between_steps(run)
             if callback and run.incumbent and callback(_progress(run)):
                 reason = run.stop_reason or "callback"
                 break
+        if saver:
+            saver.save(run)
     except KeyboardInterrupt as interruption:
+        run.team.settle_accounts()
         best = conclude(run, "interrupted") if run.incumbent else None
         raise Interrupted(best) from interruption
     return conclude(run, reason)
@@ -32,6 +45,7 @@ def complete(run: Run, callback: Callback | None = None) -> Result:
 
 def conclude(run: Run, stop_reason: str) -> Result:
     """The result of a run as it stands."""
+    run.team.settle_accounts()
     if (best := run.incumbent) is None:
         raise RuntimeError(f"{run.optimizer.name} ended without evaluating or reporting anything")
     kind, fields = run.problem.conclude(best, run.model, run.threads)

@@ -59,6 +59,17 @@ def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: 
     return attrs.field(default=default, converter=_plain, validator=validate, metadata={"doc": doc})
 
 
+def typed(kind: Any, members: Any = object, **options: Any) -> Any:
+    """An attrs field of a record read from a file, refused unless it and its members fit."""
+
+    def validate(_: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
+        held = value.values() if isinstance(value, dict) else value if kind is list else ()
+        if not (isinstance(value, kind) and all(isinstance(each, members) for each in held)):
+            raise TypeError(f"{field.name} cannot be {value!r:.60}")
+
+    return attrs.field(validator=validate, **options)
+
+
 def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 

@@ -80,6 +80,22 @@ class Problem(ABC):
         """Whether the user set constraints, which not every optimizer can honour."""
         return type(self).violations is not Problem.violations
 
+    def identity(self) -> dict[str, Any]:
+        """The named settings and arrays by which a checkpoint or a study knows this problem."""
+        space = self.space
+        return {
+            "the number of variables": space.size,
+            "the space": np.stack((space.lower, space.upper, space.integral)),
+            "the direction": "maximum" if self.maximize else "minimum",
+            "being constrained": self.constrained,
+            "the start": self.start and self.start.x,
+        }
+
+    @property
+    def concurrent(self) -> bool:
+        """Whether several runs may price candidates at once: compiled code alone does the work."""
+        return self.compiled(self.space) is not None
+
     def space_of(self, *kinds: str) -> Space:
         """The first of these kinds of space that the problem offers."""
         if self.space.kind not in kinds:

@@ -5,25 +5,23 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
-from attrs.validators import deep_iterable, deep_mapping, instance_of, optional
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.history import History
+from swarmkit.core.parameters import typed
 
 Key = tuple[str, str, int]  # problem, optimizer, seed
 
 _CURVE_POINTS = 200
-_TEXT, _WHOLE, _REAL = instance_of(str), instance_of(int), instance_of(float)
-_REALS = deep_iterable(_REAL, instance_of(list))
 
 
 @attrs.frozen
 class Curve:
     """A run's feasible improvements, thinned to a few hundred."""
 
-    evaluations: list[float] = attrs.field(factory=list, validator=_REALS)
-    seconds: list[float] = attrs.field(factory=list, validator=_REALS)
-    values: list[float] = attrs.field(factory=list, validator=_REALS)
+    evaluations: list[float] = typed(list, float, factory=list)
+    seconds: list[float] = typed(list, float, factory=list)
+    values: list[float] = typed(list, float, factory=list)
 
     def __attrs_post_init__(self) -> None:
         if not len(self.evaluations) == len(self.seconds) == len(self.values):
@@ -53,20 +51,18 @@ class Record:
     `k` is the number of clusters found. `x` is the solution, except in clustering.
     """
 
-    problem: str = attrs.field(validator=_TEXT)
-    optimizer: str = attrs.field(validator=_TEXT)
-    seed: int = attrs.field(validator=_WHOLE)
-    value: float = attrs.field(default=math.nan, validator=_REAL)
-    evaluations: int | None = attrs.field(default=None, validator=optional(_WHOLE))
-    seconds: float = attrs.field(default=math.nan, validator=_REAL)
-    violation: float = attrs.field(default=math.nan, validator=_REAL)
-    k: int | None = attrs.field(default=None, validator=optional(_WHOLE))
-    stop_reason: str = attrs.field(default="", validator=_TEXT)
-    indices: dict[str, float] = attrs.field(
-        factory=dict, validator=deep_mapping(_TEXT, _REAL, instance_of(dict))
-    )
-    error: str = attrs.field(default="", validator=_TEXT)
-    x: list[float] = attrs.field(factory=list, validator=_REALS, repr=False)
+    problem: str = typed(str)
+    optimizer: str = typed(str)
+    seed: int = typed(int)
+    value: float = typed(float, default=math.nan)
+    evaluations: int | None = typed(int | None, default=None)
+    seconds: float = typed(float, default=math.nan)
+    violation: float = typed(float, default=math.nan)
+    k: int | None = typed(int | None, default=None)
+    stop_reason: str = typed(str, default="")
+    indices: dict[str, float] = typed(dict, float, factory=dict)
+    error: str = typed(str, default="")
+    x: list[float] = typed(list, float, factory=list, repr=False)
     curve: Curve = attrs.field(factory=Curve, repr=False)
 
     @property

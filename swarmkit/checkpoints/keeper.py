@@ -1,0 +1,139 @@
+"""Resuming a run from its checkpoint, and saving it as it goes."""
+
+import functools
+import importlib.metadata
+import math
+import os
+from pathlib import Path
+from time import perf_counter
+
+import attrs
+import numpy as np
+
+from swarmkit.checkpoints.recheck import edit_since
+from swarmkit.checkpoints.stored import Checkpoint, empty_history, read_checkpoint, write_checkpoint
+from swarmkit.core import codec
+from swarmkit.core.identity import describe_all, difference
+from swarmkit.core.population import Solution
+from swarmkit.core.problem import Problem
+from swarmkit.core.run import Run
+
+# Saves are spaced at 200 times their own cost, within these seconds.
+_SPACING, _SOONEST, _LATEST = 200, 1.0, 8.0
+
+
+class Keeper:
+    """Looks after one run and its file. `seed` is the saved one, or None if there is no file."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError(f"checkpoint must be the path of a file, not {path!r}")
+        self._path = Path(path).absolute()  # the objective may change the working folder
+        if self._path.exists() and not self._path.is_file():
+            raise ValueError(f"the checkpoint {path} is not a regular file")
+        if not os.access(self._path.parent, os.W_OK | os.X_OK):
+            raise ValueError(f"the folder of the checkpoint {path} is missing or read-only")
+        self._found = read_checkpoint(self._path) if self._path.exists() else None
+        self.seed = self._found.seed if self._found else None
+        self._due = -math.inf
+
+    def begin(self, run: Run) -> Run:
+        """The run to carry on with: this new one, brought to where the file left off."""
+        from swarmkit.checkpoints.replay import Replay
+
+        self._call, self._problem = _describe(run), run.problem
+        self._replay = Replay.of(run.problem, self._save_in_mid_step)
+        if saved := self._found:
+            if change := difference(saved.call, self._call) or self._edit(saved):
+                raise self._refusal(f"it belongs to another run: {change}")
+            try:
+                run.restore(codec.decode(saved.search.tobytes()))
+            except (KeyError, TypeError, ValueError) as error:
+                raise self._refusal(f"its search cannot be resumed: {error}") from error
+        if not self._replay:
+            return run
+        self._last = saved or self._capture(run)
+        return _moved(run, self._replay.problem)
+
+    def between_steps(self, run: Run) -> Run:
+        """Save if it is time. Returns the run to carry on with."""
+        if perf_counter() >= self._due:
+            self.save(run)
+        if self._replay and not self._replay.is_needed():
+            self._replay = None
+            return _moved(run, self._problem)
+        return run
+
+    def save(self, run: Run) -> None:
+        started = perf_counter()
+        self._last = self._capture(run)
+        if self._replay:
+            self._replay.forget_past()
+        self._write(self._last, started)
+
+    def _save_in_mid_step(self) -> None:
+        if self._replay and (now := perf_counter()) >= self._due:
+            self._write(attrs.evolve(self._last, answers=self._replay.answers), now)
+
+    def _write(self, checkpoint: Checkpoint, started: float) -> None:
+        write_checkpoint(self._path, checkpoint)
+        now = perf_counter()
+        self._due = now + min(max(_SPACING * (now - started), _SOONEST), _LATEST)
+
+    def _capture(self, run: Run) -> Checkpoint:
+        best, sign = run.incumbent, -1.0 if run.problem.maximize else 1.0
+        return Checkpoint(
+            x=best.x if best else None,
+            kind=best.kind if best else run.space.kind,
+            value=sign * float(best.value) if best else math.nan,
+            violation=float(best.violation) if best else math.nan,
+            evaluations=int(run.spent),
+            stop_reason=run.stop_reason,
+            history=run.tally.history(sign, sign * best.value) if best else empty_history(),
+            seed=run.seed,
+            call=self._call,
+            search=np.frombuffer(codec.encode(run.snapshot()), np.uint8),
+        )
+
+    def _edit(self, saved: Checkpoint) -> str:
+        if self._replay:
+            self._replay.recall(saved.answers)
+        if saved.x is not None:
+            best = Solution(saved.x, saved.value, saved.violation, saved.kind)
+            return edit_since(self._problem, best)
+        return "a function answers differently" if self._replay and self._replay.is_edited() else ""
+
+    def _refusal(self, reason: str) -> ValueError:
+        return ValueError(
+            f"{self._path} was left untouched, since {reason}. Name another file to start afresh; "
+            "swarmkit.read_checkpoint gives this one's best solution."
+        )
+
+
+def _describe(run: Run) -> dict[str, str]:
+    target = run.budget.target
+    return describe_all(
+        {
+            "swarmkit's version": release(),
+            **run.problem.identity(),
+            "the optimizer": run.optimizer,
+            "the optimizer in full": repr(run.optimizer),
+            "the handler": run.handler,
+            "the seed": run.seed,
+            "max_evaluations": run.budget.evaluations,
+            "max_seconds": run.budget.seconds,
+            "the target": -target if target and run.problem.maximize else target,
+        }
+    )
+
+
+@functools.cache
+def release() -> str:
+    return importlib.metadata.version("swarmkit")
+
+
+def _moved(run: Run, problem: Problem) -> Run:
+    """The same search, on an equal problem."""
+    moved = Run(run.optimizer, problem, run.budget, run.handler, run.seed, run.threads)
+    moved.restore(run.snapshot())
+    return moved

@@ -1,0 +1,250 @@
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import swarmkit
+from swarmkit.checkpoints import keeper
+
+BOUNDS = [(-2, 3)] * 4
+ROWS = np.random.default_rng(0).normal(size=(90, 3))
+HYBRIDS = {
+    "chain": "chain(abc, abc(colony=8))",
+    "restarts": "restarts(abc)",
+    "portfolio": "portfolio(abc, abc(colony=8))",
+    "memetic": "memetic(abc, abc(colony=4))",
+    "islands": "islands(abc, abc(colony=8))",
+}
+
+
+def bumpy(x):
+    return float(x @ x - np.cos(5 * x).sum())
+
+
+def search(f=bumpy, bounds=BOUNDS, front=swarmkit.minimize, **options):
+    return front(f, bounds, **{"optimizer": "abc", "seed": 1, "max_evaluations": 200} | options)
+
+
+def halfway(progress):
+    return progress.evaluations >= 100
+
+
+def essence(result):
+    history = result.history
+    columns = result.x, history.evaluations, history.values, history.violations
+    return (
+        [each.tobytes() for each in columns],
+        result.value,
+        result.evaluations,
+        result.stop_reason,
+    )
+
+
+class Counted:
+    def __init__(self, pause=0.0, crash_at=None):
+        self.calls, self.pause, self.crash_at = 0, pause, crash_at
+
+    def __call__(self, x):
+        if self.calls == self.crash_at:
+            raise RuntimeError("the simulator fell over")
+        self.calls += 1
+        time.sleep(self.pause)
+        return bumpy(x)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.checkpoint"
+
+
+@pytest.fixture
+def saving_at_every_chance(monkeypatch):
+    monkeypatch.setattr(keeper, "_LATEST", 0.0)
+
+
+@pytest.mark.parametrize("name", swarmkit.optimizers())
+def test_every_optimizer_resumes_to_the_unbroken_result(name, tmp_path):
+    problems = swarmkit.ClusteringProblem(ROWS, 4), swarmkit.FunctionProblem(bumpy, BOUNDS)
+    options, tried = {"optimizer": HYBRIDS.get(name, name), "seed": 3, "max_evaluations": 300}, 0
+    for problem in problems:
+        try:
+            unbroken = swarmkit.solve(problem, **options)
+        except swarmkit.Unsuitable:
+            continue
+        path, tried = tmp_path / str(tried), tried + 1
+        for stop in (lambda _: True), halfway, None, None:
+            resumed = swarmkit.solve(problem, **options, checkpoint=path, callback=stop)
+        assert essence(resumed) == essence(unbroken)
+    assert tried
+
+
+@pytest.mark.parametrize("front", [swarmkit.minimize, swarmkit.maximize])
+def test_a_constrained_run_resumes_with_the_users_sign(front, path):
+    options = {"front": front, "inequalities": lambda x: 1 - x[0], "integrality": [0, 1, 0, 0]}
+    stopped = search(**options, checkpoint=path, callback=halfway)
+    saved = swarmkit.read_checkpoint(path)
+    assert (saved.value, saved.evaluations, saved.stop_reason) == (*essence(stopped)[1:3], None)
+    assert list(saved.history.values) == list(stopped.history.values)
+    assert essence(search(**options, checkpoint=path)) == essence(search(**options))
+
+
+def test_resuming_costs_one_call_outside_the_budget(path):
+    search(first := Counted(), checkpoint=path, callback=halfway)
+    result = search(second := Counted(), checkpoint=path)
+    assert (result.evaluations, first.calls + second.calls) == (200, 201)
+
+
+def test_without_a_seed_the_saved_one_is_taken(path):
+    stopped = search(seed=None, checkpoint=path, callback=halfway)
+    assert essence(search(seed=None, checkpoint=path)) == essence(search(seed=stopped.seed))
+
+
+def test_time_already_spent_counts_against_max_seconds(path):
+    options = {"max_evaluations": None, "max_seconds": 0.05, "checkpoint": path}
+    first = search(**options)
+    again = search(**options)
+    assert (again.evaluations, again.stop_reason) == (first.evaluations, "max_seconds")
+
+
+@pytest.mark.usefixtures("saving_at_every_chance")
+@pytest.mark.parametrize("crash_at", [7, 33])
+def test_slow_calls_are_not_repeated_after_a_crash_in_mid_step(path, crash_at):
+    with pytest.raises(RuntimeError, match="fell over"):
+        search(Counted(0.002, crash_at), max_evaluations=70, checkpoint=path)
+    with pytest.raises(ValueError, match="another run"):
+        search(lambda x: bumpy(x) + 1, max_evaluations=70, checkpoint=path)
+    resumed = search(rest := Counted(), max_evaluations=70, checkpoint=path)
+    assert essence(resumed) == essence(search(max_evaluations=70))
+    assert rest.calls == 70 - crash_at + 1
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"f": lambda x: bumpy(x) * 1.000001}, "the objective at the saved best was"),
+        ({"bounds": [(-2, 4)] * 4}, "the space was"),
+        ({"bounds": [(-2, 3)] * 5}, "the number of variables was 4 and is now 5"),
+        ({"front": swarmkit.maximize}, "was minimum and is now maximum"),
+        ({"inequalities": lambda x: -1.0}, "constrain"),
+        ({"x0": [0, 0, 0, 0]}, "the start was not set"),
+        ({"optimizer": "abc(colony=8)"}, r"was abc and is now abc\(colony=8\)"),
+        ({"seed": 2}, "the seed was 1 and is now 2"),
+        ({"max_evaluations": 300}, "max_evaluations was 200 and is now 300"),
+        ({"target": -9}, "the target was not set and is now -9"),
+    ],
+)
+def test_another_runs_file_is_refused_and_left_untouched(path, change, named):
+    search(checkpoint=path, callback=halfway)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=named):
+        search(checkpoint=path, **change)
+    assert path.read_bytes() == before
+
+
+def test_an_edited_constraint_is_noticed(path):
+    search(inequalities=lambda x: 0.5 - x[0], checkpoint=path, callback=halfway)
+    with pytest.raises(ValueError, match="the violation at the saved best was 0 and"):
+        search(inequalities=lambda x: 9 - x[0], checkpoint=path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"X": ROWS + np.eye(90, 3) * 1e-12},
+        {"k": 4},
+        {"objective": "distance"},
+        {"sample_weight": np.arange(90)},
+        {"init": ROWS[:3]},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_another_clusterings_file_is_refused(path, change):
+    call = {"X": ROWS, "k": 3, "optimizer": "abc", "max_evaluations": 50, "checkpoint": path}
+    swarmkit.cluster(**call)
+    with pytest.raises(ValueError, match="another run"):
+        swarmkit.cluster(**call | change)
+
+
+def test_an_edited_clustering_cost_is_noticed(path):
+    def cluster(power):
+        def cost(data, labels, centers):
+            return (abs(data - centers[labels]) ** power).sum()
+
+        return swarmkit.cluster(ROWS, 3, "abc", objective=cost, max_evaluations=50, checkpoint=path)
+
+    assert cluster(2).value == cluster(2).value
+    with pytest.raises(ValueError, match="the objective at the saved best"):
+        cluster(3)
+
+
+@pytest.mark.parametrize(
+    "f", [lambda x: bumpy(x) + np.random.default_rng().random(), lambda x: np.nan]
+)
+def test_noise_and_nan_are_not_taken_for_an_edit(f, path):
+    search(f, checkpoint=path, callback=halfway)
+    assert search(f, checkpoint=path).evaluations == 200
+
+
+def test_a_place_that_cannot_hold_a_file_is_refused_before_any_evaluation(tmp_path):
+    f = Counted()
+    with pytest.raises(ValueError, match="not a regular file"):
+        search(f, checkpoint=tmp_path)
+    with pytest.raises(ValueError, match="missing or read-only"):
+        search(f, checkpoint=tmp_path / "nowhere" / "run")
+    with pytest.raises(TypeError, match="path of a file"):
+        search(f, checkpoint=True)
+    assert f.calls == 0
+
+
+def test_a_failed_save_keeps_the_last_file(path, monkeypatch):
+    def full(_):
+        raise OSError("No space left on device")
+
+    search(checkpoint=path, callback=halfway)
+    before = path.read_bytes()
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        search(checkpoint=path)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
+
+
+def test_the_command_line_resumes_and_refuses(path, capsys):
+    from swarmkit.cli import main
+
+    def status(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main(["cluster", "sample:iris", "--optimizer", "abc", "--json", *map(str, arguments)])
+        return exit.value.code
+
+    assert [status("-k", 3, "--checkpoint", path) for _ in range(2)] == [0, 0]
+    assert swarmkit.read_checkpoint(path).stop_reason == "max_evaluations"
+    assert status("-k", 4, "--checkpoint", path) == 2
+    assert "k was 3 and is now 4" in capsys.readouterr().err
+    assert status("-k", "2..3", "--checkpoint", path) == 0
+    assert len(list(path.parent.glob("run-k[23].checkpoint"))) == 2
+
+
+SCRIPT = """
+import sys, time, numpy as np, swarmkit
+swarmkit.checkpoints.keeper._LATEST = 0  # so that most kills land within a save
+def f(x):
+    time.sleep(0.001)
+    return float(x @ x - np.cos(5 * x).sum())
+swarmkit.minimize(f, [(-2, 3)] * 4, sys.argv[2], seed=1, max_evaluations=3000, checkpoint=sys.argv[1])
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("recipe", ["abc", "chain(pso, islands(abc, de))"])
+def test_a_run_that_is_killed_again_and_again_ends_as_the_unbroken_one(recipe, path):
+    for reached in 1, 400, 1100:
+        with subprocess.Popen([sys.executable, "-c", SCRIPT, path, recipe]) as process:
+            while not (path.exists() and swarmkit.read_checkpoint(path).evaluations >= reached):
+                assert process.poll() is None
+                time.sleep(0.02)
+            process.kill()
+    assert swarmkit.read_checkpoint(path).evaluations < 3000
+    options = {"optimizer": recipe, "max_evaluations": 3000}
+    assert essence(search(**options, checkpoint=path)) == essence(search(**options))
