@@ -16,7 +16,7 @@ from swarmkit.files import Dataset, Model
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-INTERNAL, EXTERNAL = ["beta", "s_dbw"], ["rand", "jaccard", "adjusted_rand"]
+INTERNAL, EXTERNAL = ["beta", "s_dbw"], ["rand", "jaccard"]  # which load no scikit-learn
 CHOOSER = "silhouette"  # of the best in a range of k
 # Past the first number of rows, an internal index is taken on a sample of the second.
 SAMPLING, QUADRATIC_SAMPLING = (100_000, 10_000), (3_000, 3_000)

@@ -12,7 +12,7 @@ from swarmkit.files.table import listing
 from swarmkit.plots.contrast import contrasts, telling_features, traits
 from swarmkit.plots.wording import figure_text, printable
 
-MOST_ROWS, MOST_COLUMNS, NAME_WIDTH = 30, 6, 32
+MOST_ROWS, MOST_COLUMNS, NAME_WIDTH = 20, 6, 32
 SCALES = {
     "standard": "each column standardised to mean 0 and deviation 1 (--scale none keeps its units)",
     "minmax": "each column scaled to run from 0 to 1",
@@ -38,6 +38,8 @@ def show(outcome: Outcome) -> None:
     _show_centers(outcome, contrast)
     say()
     show_table(["Index", "Value", ""], _indices(outcome), "<><")
+    if not {"silhouette", "adjusted_rand"} & set(outcome.metrics):
+        say(f"--index adds others, such as silhouette{' or adjusted_rand' * bool(data.classes)}.")
 
 
 def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
@@ -99,8 +101,10 @@ def _show_clusters(outcome: Outcome, contrast: Floats) -> None:
     ]
     if data.truth is not None:
         titles.append("Commonest class")
-        for number, row in enumerate(rows):
-            counts = np.bincount(data.truth[labels == number] + 1, minlength=2)[1:]
+        width = len(data.classes) + 1  # the first place counts the rows of no known class
+        pairs = np.minimum(labels, len(rows), dtype=np.int64) * width + data.truth + 1
+        table = np.bincount(pairs, minlength=(len(rows) + 1) * width).reshape(-1, width)
+        for row, counts in zip(rows, table[:-1, 1:], strict=True):
             name = printable(data.classes[counts.argmax()], NAME_WIDTH)
             row.append(f"{name} ({counts.max() / counts.sum():.0%})" if counts.any() else "")
     say()
@@ -114,7 +118,7 @@ def _show_centers(outcome: Outcome, contrast: Floats) -> None:
     centers = outcome.data.scaling.restore(outcome.result.centers)
     k, d = centers.shape
     by_cluster = k > max(d, MOST_COLUMNS)
-    most_clusters, most_features = (MOST_ROWS, MOST_COLUMNS) if by_cluster else (10, MOST_ROWS)
+    most_clusters, most_features = (MOST_ROWS, MOST_COLUMNS) if by_cluster else (10, 2 * MOST_ROWS)
     shown = np.sort(telling_features(contrast, outcome.sizes, most_features))
     grid = [["Centre", *map(str, range(min(k, most_clusters)))]]
     for at in shown:

@@ -20,7 +20,7 @@ def test_json_has_a_label_for_each_row_numbered_from_the_largest_cluster(run, sh
     report = run("cluster", shop, "-k", 3, "--truth", "group", "--json").json
     assert (report["rows"], report["features"], report["k"]) == (61, ["age", "income"], 3)
     assert (report["labels"], report["sizes"]) == (LABELS, [30, 20, 10])
-    assert report["metrics"]["rand"] == report["metrics"]["adjusted_rand"] == 1
+    assert report["metrics"]["rand"] == report["metrics"]["jaccard"] == 1
 
 
 @pytest.mark.parametrize("scale", ["standard", "none"])
@@ -34,11 +34,12 @@ def test_the_value_is_of_scaled_rows_and_centres_are_in_the_files_units(run, sho
 
 
 def test_the_summary_explains_the_clusters_and_the_method(run, shop):
-    status, out, err = run("cluster", shop, "-k", 3)
+    status, out, err = run("cluster", shop, "-k", 3, "--truth", "group")
     assert status == 0
     for phrase in (
         "60 of 61 rows in 3 clusters",
-        "id (identifier), group (text)",
+        "id (identifier), group (truth)",
+        "b (100%)",
         "standardised",
         "auto, which ran ",
         "Without -k, auto finds density peaks",
