@@ -11,13 +11,15 @@ from numba.extending import is_jitted, overload
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.compiled.interpreter import call_python
-from swarmkit.core.compiled.pointers import VECTOR, address_of, call_at
+from swarmkit.core.compiled.pointers import VECTOR, address_of, call_at, start_of, vector_at
 from swarmkit.core.problem import Compiled
 from swarmkit.core.space import Space
 from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, as_numbers, as_value
 from swarmkit.kernels import inlined, layout, leaf, unpack
 
-_MEASURE = float64(VECTOR)
+# A point goes as its address and size, which fit in registers. An array would pass through the
+# stack, and the stall that this causes takes as long as a cheap objective.
+_MEASURE = float64(int64, int64)
 _call_measure = call_at(_MEASURE)
 
 
@@ -77,14 +79,17 @@ def _address(measure: Any) -> int:
 
 @functools.lru_cache(maxsize=256)
 def _compile_objective(function: Any) -> Any:
-    return numba.njit(lambda x: np.float64(function(x)), no_cfunc_wrapper=True)
+    def measure(point: int, size: int) -> float:
+        return np.float64(function(vector_at(point, size)))
+
+    return numba.njit(measure, no_cfunc_wrapper=True)
 
 
 @functools.lru_cache(maxsize=256)
 def _compile_constraint(constraint: Any, is_equality: bool) -> Any:
-    def measure(x: Floats) -> float:
+    def measure(point: int, size: int) -> float:
         total = 0.0
-        for value in _as_sequence(constraint(x)):
+        for value in _as_sequence(constraint(vector_at(point, size))):
             total += _excess(np.float64(value), is_equality)
         return total
 
@@ -142,7 +147,7 @@ def _evaluate(context: int, x: Floats) -> tuple[float, float]:
         for i in integers:
             point[i] = np.rint(point[i])
         if measures[turn, 0]:
-            outcome = _call_measure(measures[turn, 0], (point,))
+            outcome = _call_measure(measures[turn, 0], (start_of(point), len(point)))
         else:
             outcome = call_python(copy_point, measures[turn, 1], coerce)
         if turn == 0:
