@@ -5,6 +5,7 @@ import numpy as np
 from swarmkit import Run
 from swarmkit.kernels import Evaluator, Floats, going, inlined, leaf
 from swarmkit.kernels.selection import Pool, Ranking, price, rank, roulette, survive
+from swarmkit.kernels.simd import LANES, broadcast, load_within, store_within
 from swarmkit.kernels.variation import gaussian
 
 
@@ -43,10 +44,8 @@ def _search(
 @inlined
 def _measure(archive: Floats, guide: Floats, spread: float, deviations: Floats) -> None:
     """σ = ξ · the mean distance of the other members from the guide, in each variable."""
-    for i in range(len(guide)):
-        deviations[i] = 0.0
-    for member in range(len(archive)):
-        for i in range(len(guide)):
-            deviations[i] += abs(archive[member, i] - guide[i])
-    for i in range(len(guide)):
-        deviations[i] *= spread / (len(archive) - 1)
+    for at in range(0, len(guide), LANES):
+        own, total = load_within(guide, at), broadcast(0, guide)
+        for member in range(len(archive)):
+            total += abs(load_within(archive[member], at) - own)
+        store_within(deviations, at, total * (spread / (len(archive) - 1)))

@@ -19,6 +19,7 @@ from swarmkit.kernels import (
     sort_key,
     uniform,
 )
+from swarmkit.kernels.simd import LANES, load_within, store_within
 
 _RUN = 128  # up to this many, counting each member's betters is faster than merging
 
@@ -58,9 +59,9 @@ class Ranking(NamedTuple):
 
 @inlined
 def copy(source: Floats, target: Floats) -> None:
-    """`target[:] = source`, which as a loop compiles far sooner."""
-    for i in range(len(source)):
-        target[i] = source[i]
+    """`target[:] = source`, for vectors of one type, but quicker to compile and to run."""
+    for at in range(0, len(source), LANES):
+        store_within(target[: len(source)], at, load_within(source, at))
 
 
 @inlined

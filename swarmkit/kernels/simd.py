@@ -196,6 +196,56 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     return (types.none(array, index, vector), lower) if usable else None
 
 
+def _masked(
+    context: Any, builder: Any, signature: Any, values: Any, vector: _VectorType
+) -> tuple[Any, Any, Any]:
+    """The address of a vector, its alignment, and the mask of its lanes that lie in the array."""
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    at = context.cast(builder, values[1], signature.args[1], types.intp)
+    left = builder.sub(array.nitems, at)
+    count = builder.select(builder.icmp_signed("<", left, left.type(LANES)), left, left.type(LANES))
+    ones = builder.sub(builder.shl(left.type(1), count), left.type(1))
+    mask = builder.bitcast(builder.trunc(ones, ir.IntType(LANES)), context.get_value_type(_MASK))
+    pointer = context.get_value_type(vector).as_pointer()
+    return builder.bitcast(builder.gep(array.data, [at]), pointer), _INT32(1), mask
+
+
+def _call_masked(builder: Any, name: str, vector: Any, returned: Any, *operands: Any) -> Any:
+    function = cgutils.get_or_insert_function(
+        builder.module,
+        ir.FunctionType(returned, [operand.type for operand in operands]),
+        f"llvm.masked.{name}.v{LANES}{vector.element.intrinsic_name}.p0",
+    )
+    return builder.call(function, operands)
+
+
+@intrinsic
+def load_within(_: Any, array: Any, at: Any) -> Any:
+    """`load` from a place in an array of one dimension, with zeros for what lies past its end."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        place = _masked(context, builder, signature, values, signature.return_type)
+        return _call_masked(builder, "load", vector, vector, *place, vector(None))
+
+    usable = array.layout == "C" and array.ndim == 1
+    return (_VectorType(array.dtype)(array, at), lower) if usable else None
+
+
+@intrinsic
+def store_within(_: Any, array: Any, at: Any, vector: Any) -> Any:
+    """Write a vector where `load_within` would read it, and nothing past the array's end."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        place = _masked(context, builder, signature, values, vector)
+        _call_masked(builder, "store", values[2].type, ir.VoidType(), values[2], *place)
+
+    usable = array.layout == "C" and array.ndim == 1 and array.mutable
+    return (
+        (types.none(array, at, vector), lower) if usable and array.dtype == vector.dtype else None
+    )
+
+
 @intrinsic
 def broadcast(_: Any, value: Any, like: Any) -> Any:
     """`value` in every lane, with the type of `like`: an array, a vector or `np.int32`, say."""
