@@ -40,7 +40,8 @@ def overview(
     names = [printable(name, 28) for name in feature_names(result, features)]
     sizes = np.bincount(result.labels, minlength=result.k)
     layout = [["clusters", "contrast"], ["clusters", "search"]]
-    heights = [2.6, 1.0]
+    top = min(2.6, 1.2 + 0.15 * len(names))
+    heights = [top, 3.6 - top]
     if comparison:
         layout, heights = [["values", "silhouettes"], *layout], [1.5, *heights]
     with canvas.drawing(12, 1.75 * sum(heights)) as figure:

@@ -29,15 +29,16 @@ def clusters(
     palette, title = colours(len(centers)), "Clusters"
     if len(names) > 2:
         rows, centers, names = _projected(rows, labels, centers)
-        title += ", projected on the plane that best separates them"
+        title += ", projected to show them apart"
     elif restore:
         rows, centers = restore(rows), restore(centers)
     if len(names) == 1:
         groups = [rows[labels == number, 0] for number in range(len(centers))]
         axes.hist(groups, 60, histtype="stepfilled", stacked=True, color=list(palette))
-        centers, names = np.pad(centers, [(0, 0), (0, 1)]), [*names, "rows drawn"]
+        centers = np.column_stack([centers, np.full(len(centers), axes.get_ylim()[1] / 20)])
+        names = [*names, "rows drawn"]
     else:
-        size, is_dense = np.clip(9000 / len(rows), 3, 30), len(rows) > 2000
+        size, is_dense = np.clip(18_000 / len(rows), 4, 30), len(rows) > 2000
         x, y = rows.T
         axes.scatter(x, y, size, palette[labels], alpha=0.75, lw=0, rasterized=is_dense)
     for number, (x, y) in reversed(list(enumerate(centers[:MOST_BADGES]))):
@@ -85,6 +86,7 @@ def search(axes: Axes, result: Result, name: str) -> None:
         if result.evaluations > 30 * spent[0]:
             axes.set_xscale("log")
         else:
+            axes.set_xlim(left=0)
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_formatter(PLAIN)
