@@ -9,6 +9,7 @@ import numpy as np
 
 from swarmkit import parts
 from swarmkit.checkpoints import Keeper
+from swarmkit.clustering.inputs import is_partitioned
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.budget import Budget
@@ -54,6 +55,7 @@ def start(
     """A run that has not yet taken a step, for callers who advance it themselves."""
     if not isinstance(problem, Problem):
         raise TypeError(f"problem must be a swarmkit.Problem, not a {type(problem).__name__}")
+    problem.require_complete()
     if threads is not None:
         check("threads", threads, "int", at_least=1, at_most=1024)
     budget = as_budget(max_evaluations, max_seconds, target, problem.maximize)
@@ -100,14 +102,35 @@ def cluster(
     objective: Any = "sse",
     sample_weight: Any = None,
     init: Any = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    must_link: Any = None,
+    cannot_link: Any = None,
     **options: Unpack[Options],
 ) -> ClusterResult:
     """Split the rows of X into k clusters, or find their number if k is None.
 
-    Features are used as they are, never rescaled. `init` gives starting centres. The other
-    keywords are those of `solve`.
+    Features are used as they are, never rescaled. `init` gives starting centres. Each cluster gets
+    from `min_size` to `max_size` rows; `must_link` and `cannot_link` are lists of pairs of row
+    numbers that must, or must not, share one. The other keywords are those of `solve`. A Dask array or frame is searched on a sample, and its labels
+    are a lazy Dask array.
     """
-    problem = ClusteringProblem(X, k, parts.objective(objective), sample_weight, init)
+    if is_partitioned(X):
+        from swarmkit import partitioned
+
+        method, criterion = parts.optimizer(optimizer), parts.objective(objective)
+        return partitioned.cluster(X, k, method, criterion, sample_weight, init, solve, options)
+    problem = ClusteringProblem(
+        X,
+        k,
+        parts.objective(objective),
+        sample_weight,
+        init,
+        min_size=min_size,
+        max_size=max_size,
+        must_link=must_link,
+        cannot_link=cannot_link,
+    )
     result = solve(problem, optimizer, **options)
     assert isinstance(result, ClusterResult)
     return result

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from swarmkit.clustering.conflicts import require_possible
+from swarmkit.clustering.constraints import ClusterConstraints
 from swarmkit.clustering.inputs import as_centers, as_rows, as_weights
 from swarmkit.clustering.minkowski import SSE, Minkowski
 from swarmkit.clustering.objective import ClusterObjective, Pricing
@@ -25,6 +27,7 @@ class ClusteringProblem(Problem):
     """Split the rows of `data` into k clusters. An empty cluster is a violation.
 
     `criterion` is the ClusterObjective. `weights` is None where all rows weigh the same.
+    The keywords `min_size`, `max_size`, `must_link` and `cannot_link` become its `constraints`.
     """
 
     def __init__(
@@ -34,6 +37,7 @@ class ClusteringProblem(Problem):
         criterion: ClusterObjective | None = None,
         sample_weight: Any = None,
         init: Any = None,
+        **constraints: Any,
     ) -> None:
         from swarmkit.clustering.survey import column_ranges, require_distinct
 
@@ -53,11 +57,18 @@ class ClusteringProblem(Problem):
                     as_centers(init, k, len(self.lower)).ravel(), np.inf, np.inf, "box"
                 )
         self.k = k
+        self.constraints = ClusterConstraints(len(self.data), **constraints)
+        if self.constraints:
+            require_possible(self.constraints, k, self.weights)
         self._pricings: dict[str, Pricing] = {}
 
     @property
     def is_sse(self) -> bool:
         return isinstance(self.criterion, Minkowski) and self.criterion.is_sse
+
+    @property
+    def constrained(self) -> bool:
+        return bool(self.constraints) or super().constrained
 
     @functools.cached_property
     def space(self) -> Space:
@@ -81,6 +92,7 @@ class ClusteringProblem(Problem):
             "the objective": self.criterion,
             "sample_weight": self.weights,
             "init": self.start and self.start.x,
+            **self.constraints.identity(),
         }
 
     @property
@@ -120,7 +132,12 @@ class ClusteringProblem(Problem):
         """The labels (int32) and centres that a candidate of either space stands for."""
         if kind == "box":
             centers = x.reshape(-1, self.data.shape[1])
-            return self.criterion.assign(self.data, centers, threads), centers
+            labels = self.criterion.assign(self.data, centers, threads)
+            if self.constraints.linked:
+                from swarmkit.clustering.constrained_centers import relabel_linked
+
+                labels = relabel_linked(self, centers, labels)
+            return labels, centers
         labels = x.astype(np.int32)
         k = self.k or int(labels.max()) + 1
         if labels.shape != (len(self.data),) or labels.min() < 0 or labels.max() >= k:
@@ -133,7 +150,8 @@ class ClusteringProblem(Problem):
         """The value and violation of a partition."""
         filled = np.count_nonzero(np.bincount(labels, self.weights))
         value = self.criterion.cost(self.data, labels, centers, self.weights)
-        return float(value), float(len(centers) - filled if self.k else 0)
+        broken = self.constraints.violation(labels, len(centers)) if self.constraints else 0.0
+        return float(value), float(len(centers) - filled if self.k else 0) + broken
 
     def convert(self, solution: Solution, space: Space) -> Floats:
         if solution.kind == space.kind:
@@ -144,7 +162,8 @@ class ClusteringProblem(Problem):
     def pricing(self, space: Space) -> Pricing:
         if space.kind not in self._pricings:
             # A proxy, since a cycle would keep the pricing's copy of the data past the run.
-            self._pricings[space.kind] = self.criterion.pricing(weakref.proxy(self), space)
+            plain = self.criterion.pricing(weakref.proxy(self), space)
+            self._pricings[space.kind] = self.constraints.imposed_on(plain)
         return self._pricings[space.kind]
 
     def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
