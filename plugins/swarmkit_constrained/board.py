@@ -1,0 +1,163 @@
+"""One problem's units, what each costs at each centre, and the steps of a descent."""
+
+import functools
+
+import numpy as np
+
+import swarmkit
+from swarmkit.kernels import Array, Floats, Integers, Stream, leaf
+from swarmkit.kernels.blocks import padded, readonly, to_blocks
+from swarmkit.kernels.groups import group_means
+from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
+from swarmkit.kernels.simd import LANES, load, store
+from swarmkit_constrained.exchange import Exchange, exchange
+from swarmkit_constrained.ties import Ties, improve, repair
+from swarmkit_constrained.transport import Network, assign, cost_matrix
+
+_FEATHER = 1e-12  # of the mean weight: it takes a row without weight to its nearest centre
+
+
+class Board:
+    """Labels here are of units: first the linked ones, then the free rows."""
+
+    def __init__(self, problem: swarmkit.ClusteringProblem, norm: swarmkit.Minkowski) -> None:
+        assert problem.k is not None
+        wanted, k, count = problem.constraints, problem.k, len(problem.data)
+        self.problem, self.norm, self.k = problem, norm, k
+        self.weights = np.ones(count)
+        if problem.weights is not None:
+            self.weights = np.maximum(problem.weights / problem.weights.mean(), _FEATHER)
+        self.linked, free = len(wanted.unit_sizes), wanted.units < 0
+        self.units = np.where(free, self.linked + free.cumsum() - 1, wanted.units)
+        self.sizes = np.bincount(self.units)
+        limits = max(wanted.min_size, 1), wanted.max_size, len(self.sizes) - self.linked
+        self.ties = Ties(wanted.unit_sizes, *wanted.enemies, *limits, np.zeros(k, np.int64))
+        self.costs = cost_matrix(len(self.sizes), k)
+        self._limits = np.repeat(limits[:2], k).reshape(2, k)
+        self._network = Network.of(self.ties.free, k)
+        self._rows = to_blocks(problem.data, np.float64), padded(self.weights, np.float64)
+        self._measured = np.full((k, problem.data.shape[1]), np.nan)
+        self._scratch = np.empty(k, np.int64), np.empty((k, LANES))
+
+    def measure(self, centers: Floats) -> None:
+        """Bring `costs` up to date."""
+        norm = float(self.norm.r), cost_exponent(self.norm.r, self.norm.p)
+        layout = self.units, self.linked, self.costs
+        _measure(*self._rows, *norm, centers, self._measured, *self._scratch, *layout)
+
+    def value(self, labels: Array) -> float:
+        return _total(self.costs, labels)
+
+    def first_labels(self, centers: Floats, prices: Floats, rng: Stream) -> tuple[Array, bool]:
+        """Labels from scratch, and whether they are feasible."""
+        labels, feasible = np.zeros(len(self.costs), np.int32), True
+        if self.linked:
+            tolls = self.ties.sizes[:, np.newaxis] * prices
+            labels[: self.linked] = (self.costs[: self.linked] + tolls).argmin(axis=1)
+            if not repair(self.ties, self.costs, prices, labels, rng):
+                # The problem's own placing follows the cannot-links, which suits long chains.
+                labels[self.units] = self.problem.decode(centers.ravel(), "box")[0]
+                feasible = repair(self.ties, self.costs, prices, labels, rng)
+            improve(self.ties, self.costs, prices, labels)
+        self._assign_free(labels, prices)
+        return labels, feasible
+
+    def reassign(self, labels: Array, prices: Floats) -> Array:
+        """Labels that cost no more about the same centres."""
+        fresh = labels.copy()
+        if self.linked and improve(self.ties, self.costs, prices, fresh):
+            self._assign_free(fresh, prices)
+            if self.value(fresh) < self.value(labels):
+                return fresh
+            fresh = labels.copy()  # prices understate what it costs to move many rows
+        self._assign_free(fresh, prices)
+        return fresh
+
+    def _assign_free(self, labels: Array, prices: Floats) -> None:
+        bounds, linked = self._limits, self.linked
+        if linked:
+            loads = np.bincount(labels[:linked], self.ties.sizes, self.k).astype(np.int64)
+            bounds = np.maximum(bounds - loads, 0)
+            if bounds[0].sum() > self.ties.free:  # the placing is not feasible
+                bounds[0] = 0
+        assign(self._network, self.costs[linked:], bounds, labels[linked:], prices)
+
+    def exchange(self, labels: Array, centers: Floats, prices: Floats) -> Array:
+        """The labels after a sweep of exact moves and swaps."""
+        fresh = labels.copy()
+        if self.norm.is_sse or self.linked:
+            points, weights = self._points
+            market = Exchange(
+                *(self.costs, prices, fresh, points, weights, self.sizes),
+                members=labels.argsort(kind="stable"),
+                member_starts=np.append(0, np.bincount(labels, minlength=self.k).cumsum()),
+                means=centers.copy() if self.norm.is_sse else np.empty((self.k, 0)),
+                masses=np.bincount(labels, weights, self.k),
+                counts=np.bincount(labels, self.sizes, self.k).astype(np.int64),
+            )
+            exchange(market, self.ties)
+        return fresh
+
+    @functools.cached_property
+    def _points(self) -> tuple[Floats, Floats]:
+        points, weights = self.problem.data.astype(np.float64, copy=False), self.weights
+        if self.linked:
+            units = self.units.astype(np.int32)
+            points, weights = group_means(points, units, len(self.sizes), weights)
+        return readonly(points), weights
+
+    def recenter(self, centers: Floats, labels: Array, previous: Array | None) -> Floats:
+        """The best centres for the labels, given those for the previous labels."""
+        data, of_rows = self.problem.data, labels[self.units] if self.linked else labels
+        if previous is None or self.norm.is_sse:
+            return self.norm.centers(data, of_rows, self.k, self.weights)
+        changed, movers = np.zeros(self.k, bool), labels != previous
+        changed[labels[movers]] = changed[previous[movers]] = True
+        rows = changed[of_rows]  # a median takes many passes, so spare the other clusters
+        fresh = self.norm.centers(data[rows], of_rows[rows], self.k, self.weights[rows])
+        return np.where(changed[:, np.newaxis], fresh, centers)
+
+
+@leaf
+def _measure(
+    blocks: Floats,
+    weights: Floats,
+    r: float,
+    exponent: float,
+    centers: Floats,
+    measured: Floats,
+    moved: Integers,
+    tile: Floats,
+    units: Integers,
+    linked: int,
+    costs: Floats,
+) -> None:
+    """Recompute the columns of those centres that differ from `measured`."""
+    count = 0
+    for center in range(len(centers)):
+        moved[count], differs = center, False
+        for feature in range(centers.shape[1]):
+            differs |= measured[center, feature] != centers[center, feature]
+            measured[center, feature] = centers[center, feature]
+        count += differs
+    for unit in range(linked):
+        for center in moved[:count]:
+            costs[unit, center] = 0.0
+    for block in range(len(blocks)):
+        for place in range(count):
+            span = spans_to_one(blocks, block, centers, moved[place], r)
+            store(tile, place, load(weights, block * LANES) * raised(span, exponent))
+        for lane, unit in enumerate(units[block * LANES : (block + 1) * LANES]):
+            for place in range(count):
+                center = np.uint64(moved[place])
+                costs[unit, center] = tile[place, lane] + (
+                    costs[unit, center] if unit < linked else 0.0
+                )
+
+
+@leaf
+def _total(costs: Floats, labels: Array) -> float:
+    total = 0.0
+    for unit, label in enumerate(labels):
+        total += costs[unit, label]
+    return total

@@ -1,0 +1,282 @@
+"""The exact assignment of rows to clusters whose sizes are bounded.
+
+It is a minimum-cost flow, solved by successive shortest paths on a graph of only k + 1 nodes. Each
+cluster has a price, and each row sits where its cost plus the price is least. An arc from cluster
+a to b stands for the row of a that loses least by going to b. The last node, the hub, lends and
+takes back places, so that a cluster's quota can move between its bounds. From the prices of
+similar centres, few rows have to move.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmkit.kernels import Array, Floats, Integers, leaf
+from swarmkit.kernels.blocks import absorbed, block_count, internal
+from swarmkit.kernels.simd import (
+    LANES,
+    broadcast,
+    lane_numbers,
+    least,
+    load,
+    lowest_bit,
+    mask_bits,
+    minimum,
+    select,
+    store,
+)
+
+_PAGE = 16  # rows
+_STRIDE, _ROWS_A_CLUSTER = 6, 32  # of the sample that gives rough prices
+_MISPLACED = 16  # a sample pays where more than one row in this many must move
+
+
+class Network(NamedTuple):
+    """Scratch space. A cluster keeps its rows on a chain of pages, each with its least gaps."""
+
+    rows: Array  # [place]: a row, or for an empty place −2 − the cluster's next empty place
+    page_gaps: Floats  # [page][b]: the least rise in cost of a row there that goes to b
+    earlier: Integers  # [page]: the next on the chain, or −1
+    pages: Integers  # [0]: how many are in use
+    newest: Integers  # [cluster]: its first page, or −1
+    vacancy: Integers  # [cluster]: an empty place, or −1
+    gaps: Floats  # [a][b]: the least over a's pages
+    quotas: Integers
+    surplus: Integers  # [node]: rows beyond its quota; for the hub, quotas beyond the rows
+    prices: Floats  # [node]; infinite in the spare lanes
+    tentative: Floats  # [node]: distances in the search for a path
+    settled: Floats  # likewise; infinite until the node is reached
+    parents: Integers
+
+    @classmethod
+    def of(cls, count: int, k: int) -> "Network":
+        pages, width = 2 * count // _PAGE + 3 * k, block_count(k + 1) * LANES
+        return cls(
+            np.empty(pages * _PAGE, np.int32),
+            np.empty((pages, width)),
+            np.empty(pages, np.int64),
+            np.empty(1, np.int64),
+            *np.empty((2, k), np.int64),
+            np.empty((k, width)),
+            np.empty(k, np.int64),
+            np.empty(k + 1, np.int64),
+            *np.full((3, width), np.inf),
+            np.empty(width, np.int64),
+        )
+
+
+def cost_matrix(count: int, k: int) -> Floats:
+    """Zeros, with room after the last row to load whole vectors."""
+    return np.zeros(count * k + LANES)[: count * k].reshape(count, k)
+
+
+def assign(net: Network, costs: Floats, bounds: Integers, labels: Array, prices: Floats) -> None:
+    """Write the cheapest labels whose sizes lie within `bounds[0]` and `bounds[1]`.
+
+    `prices` are a guess, and are replaced by the optimal ones. A tie keeps a row's present label.
+    """
+    (count, k), sampled = costs.shape, len(costs) // _STRIDE
+    patience = count // _MISPLACED if sampled >= _ROWS_A_CLUSTER * k else 2**62
+    if not _balance(net, costs, bounds, labels, prices, patience):
+        sample, shares = cost_matrix(sampled, k), bounds * sampled
+        sample[:] = costs[: sampled * _STRIDE : _STRIDE]
+        scaled = np.array([shares[0] // count, -(-shares[1] // count)])
+        assign(net, sample, scaled, np.zeros(sampled, np.int32), prices)
+        _balance(net, costs, bounds, labels, prices, 2**62)
+
+
+@leaf
+def _balance(
+    net: Network, costs: Floats, bounds: Integers, labels: Array, prices: Floats, patience: int
+) -> bool:
+    """Send rows along shortest paths. False, at once, if that takes over `patience` paths."""
+    k, node = len(prices), -1
+    while node <= k:
+        if node < 0 or net.pages[0] + k > len(net.earlier):
+            if _deal(net, costs, bounds, labels, prices) > patience:
+                return False
+            node = 0
+        elif net.surplus[node] > 0:
+            _send(net, costs, labels, node, _nearest_shortage(net, bounds, node))
+            _export_prices(net, bounds, prices)
+        else:
+            node += 1
+    return True
+
+
+@absorbed
+def _export_prices(net: Network, bounds: Integers, prices: Floats) -> None:
+    """Only a full cluster is dear and only a lean one cheap, whatever rounding says."""
+    for cluster in range(len(prices)):
+        price, quota = net.prices[cluster] - net.prices[len(prices)], net.quotas[cluster]
+        price = price if quota == bounds[1, cluster] else min(price, 0.0)
+        prices[cluster] = price if quota == bounds[0, cluster] else max(price, 0.0)
+
+
+@internal
+def _deal(net: Network, costs: Floats, bounds: Integers, labels: Array, prices: Floats) -> int:
+    """Put each row where it is cheapest at these prices. Returns the total surplus."""
+    k, net.pages[0] = len(prices), 0
+    for cluster in range(k):
+        net.newest[cluster] = net.vacancy[cluster] = -1
+        net.prices[cluster], net.surplus[cluster] = prices[cluster], 0
+    net.prices[k], net.surplus[k] = 0.0, -len(costs)
+    for row in range(len(costs)):
+        labels[row] = _cheapest(net, costs, row, labels[row])
+        _enter(net, costs, row, labels[row])
+        net.surplus[labels[row]] += 1
+    misplaced = 0
+    for cluster in range(k):
+        _gather_gaps(net, cluster)
+        lowest = bounds[1 if prices[cluster] > 0 else 0, cluster]
+        highest = bounds[0 if prices[cluster] < 0 else 1, cluster]
+        net.quotas[cluster] = min(max(net.surplus[cluster], lowest), highest)
+        net.surplus[cluster] -= net.quotas[cluster]
+        net.surplus[k] += net.quotas[cluster]
+        misplaced += max(net.surplus[cluster], 0)
+    return misplaced + max(net.surplus[k], 0)
+
+
+@absorbed
+def _cheapest(net: Network, costs: Floats, row: int, label: int) -> int:
+    k, best = costs.shape[1], costs[row, label] + net.prices[label]
+    for at in range(0, k, LANES):
+        priced = load(costs, (row, at)) + load(net.prices, at)
+        cheaper = (priced < best) & (lane_numbers() < k - at)
+        if mask_bits(cheaper):
+            best = least(select(cheaper, priced, math.inf))
+            label = at + lowest_bit(mask_bits(cheaper & (priced == best)))
+    return label
+
+
+@absorbed
+def _enter(net: Network, costs: Floats, row: int, cluster: int) -> None:
+    if net.vacancy[cluster] < 0:
+        _add_page(net, cluster)
+    place = net.vacancy[cluster]
+    net.vacancy[cluster], net.rows[place] = -2 - net.rows[place], row
+    _note_gaps(net, costs, row, cluster, place // _PAGE)
+
+
+@absorbed
+def _note_gaps(net: Network, costs: Floats, row: int, cluster: int, page: int) -> None:
+    for at in range(0, costs.shape[1], LANES):
+        gaps = load(costs, (row, at)) - costs[row, cluster]
+        store(net.page_gaps, (page, at), minimum(gaps, load(net.page_gaps, (page, at))))
+
+
+@absorbed
+def _clear_gaps(gaps: Floats, index: int) -> None:
+    for at in range(0, gaps.shape[1], LANES):
+        store(gaps, (index, at), broadcast(math.inf, gaps))
+
+
+@absorbed
+def _add_page(net: Network, cluster: int) -> None:
+    page = net.pages[0]
+    net.pages[0] += 1
+    net.earlier[page], net.newest[cluster] = net.newest[cluster], page
+    _clear_gaps(net.page_gaps, page)
+    for place in range(page * _PAGE, (page + 1) * _PAGE):
+        net.rows[place], net.vacancy[cluster] = -2 - net.vacancy[cluster], place
+
+
+@absorbed
+def _gather_gaps(net: Network, cluster: int) -> None:
+    for at in range(0, net.gaps.shape[1], LANES):
+        gaps, page = broadcast(math.inf, net.gaps), net.newest[cluster]
+        while page >= 0:
+            gaps, page = minimum(load(net.page_gaps, (page, at)), gaps), net.earlier[page]
+        store(net.gaps, (cluster, at), gaps)
+
+
+@absorbed
+def _take_for(net: Network, costs: Floats, source: int, target: int) -> int:
+    """Take out of `source` the row that its arc to `target` stands for."""
+    gap, page, taken = net.gaps[source, target], net.newest[source], -1
+    while net.page_gaps[page, target] != gap:
+        page = net.earlier[page]
+    _clear_gaps(net.page_gaps, page)
+    for place in range(page * _PAGE, (page + 1) * _PAGE):
+        row = net.rows[place]
+        if row >= 0 and taken < 0 and costs[row, target] - costs[row, source] == gap:
+            taken, net.rows[place], net.vacancy[source] = row, -2 - net.vacancy[source], place
+        elif row >= 0:
+            _note_gaps(net, costs, row, source, page)
+    _gather_gaps(net, source)
+    return taken
+
+
+@internal
+def _send(net: Network, costs: Floats, labels: Array, start: int, end: int) -> None:
+    """Pass one row along the path, last arc first."""
+    hub, target = len(net.quotas), end
+    net.surplus[start] -= 1
+    net.surplus[end] += 1
+    while target != start:
+        source = net.parents[target]
+        if target == hub:
+            net.quotas[source] += 1
+        elif source == hub:
+            net.quotas[target] -= 1
+        else:
+            row = _take_for(net, costs, source, target)
+            labels[row] = target
+            _enter(net, costs, row, target)
+            for at in range(0, hub, LANES):
+                gaps = load(costs, (row, at)) - costs[row, target]
+                store(net.gaps, (target, at), minimum(gaps, load(net.gaps, (target, at))))
+        target = source
+
+
+@internal
+def _nearest_shortage(net: Network, bounds: Integers, start: int) -> int:
+    """Dijkstra's search. It then raises the prices of nearer nodes, to make the path free."""
+    for at in range(0, len(net.prices), LANES):
+        store(net.tentative, at, broadcast(math.inf, net.prices))
+        store(net.settled, at, broadcast(math.inf, net.prices))
+    node, distance = start, 0.0
+    while net.surplus[node] >= 0:
+        net.settled[node], net.tentative[node] = distance, math.inf
+        _relax(net, bounds, node, distance - net.prices[node])
+        nearest = broadcast(math.inf, net.prices)
+        for at in range(0, len(net.prices), LANES):
+            nearest = minimum(load(net.tentative, at), nearest)
+        distance, at = least(nearest), 0
+        while not (lanes := mask_bits(load(net.tentative, at) == distance)):
+            at += LANES
+        node = at + lowest_bit(lanes)
+    for at in range(0, len(net.prices), LANES):
+        store(
+            net.prices,
+            at,
+            load(net.prices, at) + (distance - minimum(load(net.settled, at), distance)),
+        )
+    return node
+
+
+@absorbed
+def _relax(net: Network, bounds: Integers, node: int, base: float) -> None:
+    hub = len(net.quotas)
+    if node == hub:
+        for cluster in range(hub):
+            if net.quotas[cluster] > bounds[0, cluster]:
+                _reach(net, cluster, base + net.prices[cluster], hub)
+        return
+    for at in range(0, hub, LANES):
+        offer, known = (
+            load(net.gaps, (node, at)) + load(net.prices, at) + base,
+            load(net.tentative, at),
+        )
+        gains = (offer < known) & (load(net.settled, at) == math.inf) & (lane_numbers() < hub - at)
+        store(net.tentative, at, select(gains, offer, known))
+        store(net.parents, at, select(gains, node, load(net.parents, at)))
+    if net.quotas[node] < bounds[1, node]:
+        _reach(net, hub, base + net.prices[hub], node)
+
+
+@absorbed
+def _reach(net: Network, node: int, offer: float, parent: int) -> None:
+    if offer < net.tentative[node] and net.settled[node] == math.inf:
+        net.tentative[node], net.parents[node] = offer, parent
