@@ -45,6 +45,7 @@ class Notation:
 
     decimal: str | None  # None where nothing shows it: then `1,234` is not read
     units: dict[str, str]  # by column: the `%` or `kg` in each of its cells
+    is_guess: bool = False  # whether the other mark would fit as well
 
     @classmethod
     def of(cls, sample: pl.DataFrame, decimal: str | None, semicolons: bool) -> "Notation":
@@ -56,7 +57,8 @@ class Notation:
             return cls(decimal, {})
         column = pl.Series(names).gather(np.arange(len(names)).repeat(len(sample)))
         cells = pl.DataFrame({"column": column, "text": tidy(_stacked(sample, names))}).drop_nulls()
-        return cls(decimal or _decimal_mark(cells, semicolons), _units(cells))
+        mark, is_guess = (decimal, False) if decimal else _decimal_mark(cells, semicolons)
+        return cls(mark, _units(cells), is_guess)
 
     def read(self, cells: pl.DataFrame) -> tuple[Floats, Array]:
         """The cells as numbers, else NaN; and a flag for each that is not even a gap."""
@@ -122,7 +124,7 @@ def _without_unit(name: str, unit: str) -> pl.Expr:
     )
 
 
-def _decimal_mark(cells: pl.DataFrame, semicolons: bool) -> str | None:
+def _decimal_mark(cells: pl.DataFrame, semicolons: bool) -> tuple[str | None, bool]:
     """The mark that more cells need. `1.234` and `1,234` fit either, so they do not vote."""
     text = _signed(cells["text"].str.replace(rf"\s*{UNIT}\s*", ""))
     fits = {mark: text.str.contains(f"^[+-]?{GRAMMAR[mark]}$") for mark in GRAMMAR}
@@ -130,11 +132,11 @@ def _decimal_mark(cells: pl.DataFrame, semicolons: bool) -> str | None:
     numeric = cells.with_columns(text, **fits).filter((point | comma).mean().over("column") >= 0.5)
     points, commas = numeric.select((point & ~comma).sum(), (comma & ~point).sum()).row(0)
     if points or commas:
-        return "." if points >= commas else ","
+        return "." if points >= commas else ",", False
     is_marked = pl.col("text").str.contains("[.,]").any().over("column")
     undecided = numeric.filter(point & comma).filter(is_marked)
     marks = {_mark_of_ambiguous(part, semicolons) for part in undecided.partition_by("column")}
-    return "," if "," in marks else "." if marks else None
+    return min(marks, default=None), semicolons and bool(marks)
 
 
 def _mark_of_ambiguous(cells: pl.DataFrame, semicolons: bool) -> str:

@@ -70,5 +70,6 @@ def _variety(values: Floats) -> float:
 
 
 def _counts_rows(values: Floats) -> bool:
+    values = values[:-1] if np.isnan(values[-1]) else values  # beside a row of totals
     first, last = values[0], values[-1]
     return first in (0, 1) and last == first + len(values) - 1 and (np.diff(values) == 1).all()

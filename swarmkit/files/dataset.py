@@ -143,6 +143,9 @@ def _complete_rows(scan: Scan, numbers: Floats, fill: Floats | None) -> tuple[Fl
 
 def _notes(scan: Scan, numbers: Floats, X: Floats) -> list[str]:
     notes = list(scan.table.notes)
+    if scan.notation.is_guess:
+        mark = scan.notation.decimal
+        notes.append(f"Took {mark!r} for the decimal mark. If it marks thousands, use --decimal.")
     if len(numbers) < scan.rows:
         notes.append("The last row holds totals, and was left out.")
     if dropped := len(numbers) - len(X):

@@ -35,8 +35,10 @@ def read_delimited(
         delimiter, skip, head = delimiter or hint[1], skip + 1, head[1:]
 
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
-    if delimiter is not None and len(delimiter) != 1:
-        raise ValueError(f"the delimiter is one character, 'tab' or 'space', not {delimiter!r}")
+    if delimiter is not None and len(delimiter.encode()) != 1:
+        raise ValueError(
+            f"the delimiter is one ASCII character, 'tab' or 'space', not {delimiter!r}"
+        )
     delimiter = delimiter or _delimiter(head)
     options = _options(head, delimiter)
     layout = find_layout(list(_rows(head, skip, options)), header)
@@ -90,8 +92,7 @@ class Text:
 
     def _regular(self, block: str, names: list[str]) -> pl.DataFrame | None:
         delimiter = self.options["delimiter"]
-        is_padded = self.options["skipinitialspace"] and '"' in block
-        if self.comment or is_padded or "\n" not in block:
+        if self.comment or (self.options["skipinitialspace"] and '"' in block):
             return None
         data = _single_spaced(block.encode()) if delimiter == " " else block.encode()
         try:
@@ -100,21 +101,10 @@ class Text:
             )
         except (pl.exceptions.PolarsError, OSError):  # the latter if it starts like a zlib stream
             return None
-        codes = np.frombuffer(data, np.uint8)
-        if len(cells) != np.count_nonzero(codes[:-1] == ord("\n")) + 1:
-            return None
-        if cells[names[-1]].has_nulls():  # Polars fills a short row with nulls
-            if delimiter == " ":
-                return None
-            inner = pl.sum_horizontal(pl.all().str.count_matches(delimiter, literal=True).sum())
-            quoted = cells.select(inner).item() if '"' in block else 0
-            if block.count(delimiter) - quoted != len(cells) * (len(names) - 1):
-                return None
-        blank = pl.all().str.strip_chars().fill_null("") == ""
-        suspects = cells.filter(cells[names[0]].str.strip_chars().fill_null("") == "")
-        if len(suspects) and suspects.select(pl.all_horizontal(blank).any()).item():
-            return None
-        return cells
+        is_faithful = len(cells) == _line_count(data) and not _has_short_rows(
+            cells, data, delimiter
+        )
+        return cells if is_faithful and not _has_blank_rows(cells) else None
 
     def _irregular(self, block: str, stream: TextIO, done: int) -> tuple[list[Row], int]:
         lines = io.StringIO(block, newline="").readlines()
@@ -130,6 +120,29 @@ class Text:
             if any(map(str.strip, cells)):
                 rows.append(Row(line, cells))
         return rows, done + reader.line_num
+
+
+def _line_count(data: bytes) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    ends = codes[:-1] == ord("\n")
+    if b"\r" in data:
+        ends |= (codes[:-1] == ord("\r")) & (codes[1:] != ord("\n"))
+    return int(np.count_nonzero(ends)) + 1
+
+
+def _has_short_rows(cells: pl.DataFrame, data: bytes, delimiter: str) -> bool:
+    """Polars fills them up with nulls."""
+    if not cells.to_series(-1).has_nulls():
+        return False
+    inner = pl.sum_horizontal(pl.all().str.count_matches(delimiter, literal=True).sum())
+    quoted = cells.select(inner).item() if b'"' in data else 0
+    return data.count(delimiter.encode()) - quoted != len(cells) * (cells.width - 1)
+
+
+def _has_blank_rows(cells: pl.DataFrame) -> bool:
+    suspects = cells.filter(cells.to_series().str.strip_chars().fill_null("") == "")
+    is_blank = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
+    return len(suspects) > 0 and suspects.select(is_blank.any()).item()
 
 
 def encoding_of(path: Path) -> str:

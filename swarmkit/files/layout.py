@@ -55,8 +55,9 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     numeric = _numeric_columns(data)
     first = next((row for row in data if _is_data(row, numeric)), data[0])
     above = rows[: rows.index(first)]
-    has_numeric_names = _counts_columns(first, data)
-    names = first if has_numeric_names else _names_row(above, numeric, len(first.cells))
+    names = _names_row(above, numeric, len(first.cells))
+    if (not names or names.filled < first.filled - 1) and _has_numeric_names(first, data):
+        names = first
     notes = []
     if names and any(map(is_number, names.cells)):
         notes.append(f"Line {names.line} was read as the header. If it is data, use --no-header.")
@@ -124,27 +125,29 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
     )
 
 
-def _counts_columns(first: Row, data: list[Row]) -> bool:
-    """Whether the first row's numbers are names: pandas' `0,1,2`, years, wavelengths."""
-    steps, others = _even_steps(first), [row for row in data if row.line > first.line]
-    if not steps or not others:
+def _has_numeric_names(first: Row, data: list[Row]) -> bool:
+    """Whether the first row's numbers are names: years, wavelengths, or pandas' `0,1,2`."""
+    names, others = _ascending(first), [row for row in data if row.line > first.line]
+    if len(names) < 2 or not others:
         return False
-    cells = [cell.strip() for row in others for cell in row.cells]
-    if steps[0] >= 1800 and steps[-1] <= 2100:
-        return 2 * sum(cell.isdecimal() and 1800 <= int(cell) <= 2100 for cell in cells) < len(
-            others
-        )
-    if any(len(_even_steps(row)) == len(steps) for row in others):
-        return False
-    all_fractional = all(any(re.search(r"\d[.,]\d", cell) for cell in row.cells) for row in others)
-    return (len(steps) >= 5 and len(others) >= 5) or (steps[:2] == [0, 1] and all_fractional)
+    if all(map(_is_year, filter(is_number, first.cells))):
+        return 2 * sum(any(map(_is_year, row.cells)) for row in others) < len(others)
+    counts = names[0] in (0, 1) and names == [names[0] + step for step in range(len(names))]
+    if len(others) >= 5 and len(names) >= (5 if counts else 8) and not any(map(_ascending, others)):
+        return True
+    has_fractions = all(re.search(r"\d[.,]\d", " ".join(row.cells)) for row in others)
+    return counts and first.cells[-len(names)] == "0" and has_fractions
 
 
-def _even_steps(row: Row) -> list[int]:
-    numbers = [cell.strip() for cell in row.cells if is_number(cell)]
-    values = [int(cell) for cell in numbers if cell.isdecimal() and len(cell) < 10]
-    gaps = {after - before for before, after in itertools.pairwise(values)}
-    return values if len(values) == len(numbers) and len(gaps) == 1 and min(gaps) > 0 else []
+def _ascending(row: Row) -> list[float]:
+    """The row's plain numbers, if each is greater than the last."""
+    values = [float(cell) for cell in row.cells if re.fullmatch(r"\s*-?\d+(\.\d*)?\s*", cell)]
+    is_all = len(values) == sum(map(is_number, row.cells))
+    return values if is_all and all(a < b for a, b in itertools.pairwise(values)) else []
+
+
+def _is_year(cell: str) -> bool:
+    return re.fullmatch(r"(1[89]|20)\d\d", cell.strip()) is not None
 
 
 def _names_row(above: list[Row], numeric: list[int], width: int) -> Row | None:
@@ -155,7 +158,7 @@ def _names_row(above: list[Row], numeric: list[int], width: int) -> Row | None:
         if not any(map(is_word, cells)) or any(map(str.strip, cells[width:])):
             return False
         if len(cells) >= width:
-            return 2 * sum(is_word(cells[index]) for index in numeric[-10:]) >= len(numeric[-10:])
+            return 2 * sum(is_word(cells[index]) for index in numeric) >= len(numeric)
         return len(cells) == width - 1
 
     fitting = [row for row in above if fits(row)]

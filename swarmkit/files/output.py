@@ -53,7 +53,8 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
     path, table = Path(path), data.table
     check_destination(path, TABLE_SUFFIXES, [table.source])
     check_room(data, path)
-    header = [*table.header, column_names([*table.header, "cluster"])[-1]]
+    header = table.header if any(table.header) else table.names
+    header = [*header, column_names([*header, "cluster"])[-1]]
     frames = _labelled(data, data.label_column(labels).alias(header[-1]))
     with naming(path), replacing(path) as scratch:
         match path.suffix.lower():

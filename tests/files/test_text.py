@@ -92,6 +92,8 @@ def test_the_encoding_can_be_given(saved):
         ("0,1\n5,2\n1,7\n", ["column_1", "column_2"], 3),
         ("land,2019,2020\na,1,5\nb,7,3\n", ["land", "2019", "2020"], 2),
         ("*,^y$\n1,2\n3,5\n", ["*_", "^y$_"], 2),
+        ("land,1990,2005,2024\na,1,5,3\nb,7,3,3\n", ["land", "1990", "2005", "2024"], 2),
+        ("x,y\n1900,2000\n1,5\n7,3\n", ["x", "y"], 3),
         ("RI,Na\n1,2\n3,5\n", ["RI", "Na"], 2),
         ("x,x,\n1,2,7\n3,5,1\n", ["x", "x_2", "column_3"], 2),
         ("x\n1,5\n2\n3,25\n", ["x"], 3),
@@ -115,6 +117,13 @@ def test_an_ambiguous_mark_is_asked_about(saved):
         load(path)
     assert load(path, decimal=",").X[0, 0] == 1234
     assert load(path, decimal=".").X[0, 0] == 1.234
+    assert "Took '.' for the decimal mark" in load(saved("x;y\n1.234;5\n5.600;7\n")).notes[0]
+
+
+def test_wavelengths_are_a_header(saved):
+    rows = np.vstack([400.5 + 2 * np.arange(9), np.random.default_rng(0).random((6, 9))])
+    data = load(saved("\n".join(",".join(map(str, row)) for row in rows)))
+    assert (data.features[0], len(data.X)) == ("400.5", 6)
 
 
 @pytest.mark.parametrize(
