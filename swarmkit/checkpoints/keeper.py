@@ -1,7 +1,5 @@
 """Resuming a run from its checkpoint, and saving it as it goes."""
 
-import functools
-import importlib.metadata
 import math
 import os
 from pathlib import Path
@@ -13,7 +11,7 @@ import numpy as np
 from swarmkit.checkpoints.recheck import edit_since
 from swarmkit.checkpoints.stored import Checkpoint, empty_history, read_checkpoint, write_checkpoint
 from swarmkit.core import codec
-from swarmkit.core.identity import describe_all, difference
+from swarmkit.core.identity import describe_all, difference, release
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.run import Run
@@ -125,11 +123,6 @@ def _describe(run: Run) -> dict[str, str]:
             "the target": -target if target and run.problem.maximize else target,
         }
     )
-
-
-@functools.cache
-def release() -> str:
-    return importlib.metadata.version("swarmkit")
 
 
 def _moved(run: Run, problem: Problem) -> Run:

@@ -47,7 +47,7 @@ class Replay:
     @classmethod
     def of(cls, problem: Problem, after_slow_call: Callable[[], None]) -> "Replay | None":
         """None unless the problem's functions are called in this process."""
-        if type(problem) is not FunctionProblem or problem._in_workers:
+        if type(problem) is not FunctionProblem or problem.is_spread:
             return None
         return cls(problem, after_slow_call)
 

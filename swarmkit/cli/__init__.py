@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import typer
 
-from swarmkit.cli import cluster, describe, listing, predict, terminal
+from swarmkit.cli import cluster, compare, describe, listing, new_plugin, predict, terminal
 
 app = typer.Typer(
     help="Metaheuristic clustering and optimisation. Try: swarmkit cluster sample:wine -k 3",
@@ -16,9 +16,11 @@ app = typer.Typer(
 )
 app.callback()(terminal.version_option)
 app.command("cluster")(cluster.cluster)
+app.command("compare")(compare.compare)
 app.command("predict")(predict.predict)
 app.command("list")(listing.list_parts)
 app.command("describe")(describe.describe)
+app.command("new-plugin")(new_plugin.new_plugin)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

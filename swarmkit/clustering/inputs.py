@@ -7,6 +7,11 @@ import numpy as np
 from swarmkit.core.arrays import Array, Floats
 
 
+def is_partitioned(data: Any) -> bool:
+    """Whether this is a Dask array or frame."""
+    return hasattr(type(data), "to_delayed")
+
+
 def as_rows(data: Any, name: str = "X") -> Array:
     """A read-only C-ordered matrix of float32 or float64, copied only if need be."""
     if hasattr(data, "toarray"):

@@ -1,10 +1,13 @@
 """What `cluster` returns."""
 
+import functools
+import importlib
 from typing import Any, NamedTuple
 
 import attrs
+import numpy as np
 
-from swarmkit.clustering.inputs import as_rows, require_finite
+from swarmkit.clustering.inputs import as_rows, is_partitioned, require_finite
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.result import Result, load_plots
@@ -45,6 +48,10 @@ class ClusterResult(Result):
 
     def predict(self, data: Any, threads: int | None = None) -> Array:
         """Label new rows: by the method's own model if it has one, else by the nearest centre."""
+        if is_partitioned(data):
+            pieces = importlib.import_module("swarmkit.partitioned.pieces").Pieces(data)
+            light = attrs.evolve(self, labels=np.empty(0, np.int32), sample=None)
+            return pieces.labelled(functools.partial(light.predict, threads=1))
         rows = as_rows(data)
         require_finite(rows)
         if rows.shape[1] != self.centers.shape[1]:

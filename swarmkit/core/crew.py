@@ -4,12 +4,13 @@ A job is a key and an argument, and is done by `work(shared[key], argument)`. A 
 travels once to each worker, by cloudpickle, so lambdas and a script's own classes will do.
 """
 
+import contextlib
 import os
 import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
@@ -21,7 +22,7 @@ from swarmkit.core.parameters import check
 
 Job = tuple[str, Any]
 Work = Callable[[Any, Any], Any]
-Outcomes = Generator[tuple[Job, Any], None, None]
+Outcomes = Iterator[tuple[Job, Any]]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _held: list[Any] = []  # in a local worker, the shared value that it last received
@@ -31,37 +32,45 @@ class WorkerDied(RuntimeError):
     """The outcome of a job that took its process down."""
 
 
+def is_cluster(workers: Any) -> bool:
+    """Whether this is a Dask client, or a scheduler's address."""
+    return isinstance(workers, str) or hasattr(workers, "register_plugin")
+
+
 def check_workers(workers: Any) -> None:
-    """Refuse what is neither a number of processes, a scheduler's address nor a Dask client."""
-    if not (workers in (None, -1) or isinstance(workers, str) or hasattr(workers, "scheduler")):
+    if not (workers in (None, -1) or is_cluster(workers)):
         check("workers", workers, "int", at_least=1, at_most=1024)
 
 
 def as_they_finish(
     work: Work, shared: Mapping[str, Any], jobs: Iterable[Job], workers: Any
-) -> Outcomes:
-    """Each job with its outcome. None or -1 `workers` mean a process for each core."""
+) -> contextlib.AbstractContextManager[Outcomes]:
+    """Start the jobs, and give each with its outcome. Leaving the block stops the rest.
+
+    `workers` is 1 for this process, a number of others, None or -1 for one a core, or a cluster.
+    """
     queue = deque(jobs)
-    if isinstance(workers, str) or hasattr(workers, "scheduler"):
+    if workers == 1 or not queue:
+        return _here(work, shared, queue)
+    if is_cluster(workers):
         from swarmkit.core.dask_crew import on_cluster
 
         return on_cluster(work, shared, queue, workers)
     count = loky.cpu_count() if workers in (None, -1) else workers
-    if count == 1:
-        return _here(work, shared, queue)
     return _in_processes(work, shared, queue, min(count, len(queue)))
 
 
-def _here(work: Work, shared: Mapping[str, Any], jobs: Iterable[Job]) -> Outcomes:
+@contextlib.contextmanager
+def _here(work: Work, shared: Mapping[str, Any], jobs: Iterable[Job]) -> Iterator[Outcomes]:
     with threadpoolctl.threadpool_limits(1):
-        for key, argument in jobs:
-            yield (key, argument), work(shared[key], argument)
+        yield (((key, argument), work(shared[key], argument)) for key, argument in jobs)
 
 
-def _in_processes(work: Work, shared: Mapping[str, Any], queue: deque[Job], count: int) -> Outcomes:
-    processes = [_Process(work, shared) for _ in range(count)]
-    try:
-        busy = {process.submit(queue.popleft()): process for process in processes}
+@contextlib.contextmanager
+def _in_processes(
+    work: Work, shared: Mapping[str, Any], queue: deque[Job], count: int
+) -> Iterator[Outcomes]:
+    def outcomes() -> Outcomes:
         while busy:
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
                 process = busy.pop(future)
@@ -69,6 +78,11 @@ def _in_processes(work: Work, shared: Mapping[str, Any], queue: deque[Job], coun
                 if queue:
                     busy[process.submit(queue.popleft())] = process
                 yield job, outcome
+
+    processes = [_Process(work, shared) for _ in range(count)]
+    try:
+        busy = {process.submit(queue.popleft()): process for process in processes}
+        yield outcomes()
     finally:
         for process in processes:
             process.stop()

@@ -1,6 +1,10 @@
 """Short descriptions that tell whether saved work belongs to the call at hand."""
 
+import contextlib
+import functools
 import hashlib
+import importlib.metadata
+import inspect
 import re
 from typing import Any
 
@@ -21,6 +25,24 @@ def describe(value: Any) -> str:
 def describe_all(values: dict[str, Any]) -> dict[str, str]:
     """Those that are set, so that a setting added later does not disown older files."""
     return {name: describe(value) for name, value in values.items() if value is not None}
+
+
+def describe_part(what: str, part: Any) -> dict[str, str]:
+    """An optimizer by its recipe, by the defaults which that leaves out, and by its code."""
+    code = hashlib.sha256(_source(part).encode()).hexdigest()[:16]
+    return describe_all({what: part, f"{what} in full": repr(part), f"the code of {what}": code})
+
+
+def _source(part: Any) -> str:
+    own = ""
+    with contextlib.suppress(OSError, TypeError):  # as for a class typed at a prompt
+        own = inspect.getsource(type(part))
+    return own + "".join(map(_source, getattr(part, "parts", ())))
+
+
+@functools.cache
+def release() -> str:
+    return importlib.metadata.version("swarmkit")
 
 
 def difference(saved: dict[str, str], now: dict[str, str]) -> str:

@@ -88,6 +88,15 @@ class FunctionProblem(Problem):
         """Each constraint function, and whether it is an equality."""
         return [(g, False) for g in self.inequalities] + [(h, True) for h in self.equalities]
 
+    @property
+    def is_spread(self) -> bool:
+        """Whether the functions are now being called by `workers`."""
+        return self._in_workers is not None
+
+    def identity(self) -> dict[str, Any]:
+        counts = f"{len(self.inequalities)} and {len(self.equalities)}"
+        return super().identity() | {"the number of inequalities and equalities": counts}
+
     def violations(self, x: Floats) -> Floats:
         return self.evaluate(x, self._box, 1)[1]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import operator
 import os
 import pickle
 import uuid
@@ -13,7 +14,7 @@ import loky
 import numpy as np
 
 from swarmkit.core.arrays import Floats
-from swarmkit.core.crew import pickled, serve
+from swarmkit.core.crew import is_cluster, pickled, serve
 from swarmkit.core.parameters import check
 from swarmkit.functions.calls import Functions, joined
 
@@ -33,10 +34,15 @@ def employed(workers: Any, functions: Functions) -> Iterator[Pricer]:
         yield functools.partial(_price, submit, _width(workers))
     elif isinstance(workers, Executor):
         yield _Courier(workers, pickled(functions))
-    elif hasattr(workers, "scatter"):  # a Dask Client, which moves data to workers by itself
-        parcel = workers.scatter(pickled(functions), hash=False)
-        submit = functools.partial(workers.submit, _work, uuid.uuid4().hex, parcel, pure=False)
-        yield functools.partial(_price, submit, max(1, sum(workers.nthreads().values())))
+    elif is_cluster(workers):
+        from swarmkit.core.dask_crew import connected, sharing
+
+        with (
+            connected(workers) as client,
+            sharing(client, operator.call, {"": functions}) as submit,
+        ):
+            width = max(1, sum(client.nthreads().values()))
+            yield functools.partial(_price, functools.partial(submit, ""), width)
     elif (count := _count(workers)) == 1:
         yield functions
     else:

@@ -1,6 +1,7 @@
 """The problems and optimizers of a study, from the many ways to give them."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -22,12 +23,14 @@ class Case:
     """A problem with what only a study needs.
 
     `truth` has each row's known class, and is a masked array if some are unknown. `recipes` maps
-    an optimizer's name in the study to the recipe that stands for it on this problem.
+    an optimizer's name in the study to the recipe that stands for it on this problem. `notes` are
+    sentences for the report.
     """
 
-    problem: Problem = attrs.field(validator=attrs.validators.instance_of(Problem))  # type: ignore[type-abstract]
+    problem: Problem = attrs.field(validator=attrs.validators.instance_of(Problem))
     truth: Any = attrs.field(default=None, converter=attrs.converters.optional(np.ma.asarray))
     recipes: Mapping[str, Recipe] = attrs.field(factory=dict)
+    notes: Sequence[str] = ()
 
     def __attrs_post_init__(self) -> None:
         if self.truth is None:
@@ -43,8 +46,9 @@ class Case:
 def as_cases(problems: Any, k: int | None, objective: Any) -> dict[str, Case]:
     """Each problem under its name. `k` and `objective` go to those that are given as data."""
     if not isinstance(problems, Mapping):
-        given = problems if isinstance(problems, list) else [problems]
-        problems = dict(zip(_names(given), given, strict=True))
+        is_pair = isinstance(problems, tuple) and problems and callable(problems[0])
+        listed = problems if isinstance(problems, list | tuple) and not is_pair else [problems]
+        problems = dict(zip(names_of(listed), listed, strict=True))
     _require_names(problems, "problem")
     cases = {}
     for name, given in problems.items():
@@ -80,11 +84,12 @@ def _as_case(given: Any, k: int | None, objective: Any) -> Case:
             return Case(FunctionProblem(function, bounds))
     if callable(given):
         raise TypeError("a function needs its bounds: give the problem as (function, bounds)")
-    truth = None
-    if _source(given) and not isinstance(given, str | os.PathLike):  # a loaded file
-        truth = None if given.truth is None else np.ma.masked_less(given.truth, 0)
-        given = given.X
-    return Case(ClusteringProblem(given, k, parts.objective(objective)), truth)
+    criterion = parts.objective(objective)
+    if not _source(given):
+        return Case(ClusteringProblem(given, k, criterion))
+    truth = None if given.truth is None else np.ma.masked_less(given.truth, 0)
+    notes = [f"Scaling: {given.scaling.name}.", *given.notes]
+    return Case(ClusteringProblem(given.X, k, criterion), truth, notes=notes)
 
 
 def _source(given: Any) -> str | None:
@@ -94,7 +99,7 @@ def _source(given: Any) -> str | None:
     return getattr(getattr(given, "table", None), "source", None)
 
 
-def _names(problems: Sequence[Any]) -> list[str]:
+def names_of(problems: Sequence[Any]) -> list[str]:
     """A file's stem, or its whole path where stems clash; a function's name; else a number."""
     short = [_short_name(given) for given in problems]
     counts = Counter(short)
@@ -108,7 +113,7 @@ def _names(problems: Sequence[Any]) -> list[str]:
 
 def _short_name(given: Any) -> str | None:
     if source := _source(given):
-        return Path(source.removeprefix("sample:")).stem
+        return Path(re.sub(r"^(sample|.*\.py):", "", source)).stem
     problem = given.problem if isinstance(given, Case) else given
     function = (
         given[0] if isinstance(given, tuple) and given else getattr(problem, "function", None)

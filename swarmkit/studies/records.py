@@ -73,6 +73,15 @@ class Record:
     def feasible(self) -> bool:
         return self.violation == 0
 
+    def to_dict(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False) | {
+            "curve": attrs.asdict(self.curve, recurse=False)
+        }
+
+    @classmethod
+    def from_dict(cls, fields: Any) -> Self:
+        return cls(**fields | {"curve": Curve(**dict(fields).get("curve", ()))})
+
     def measure(self, name: str) -> float:
         """A numeric field or an index, by name; NaN where there is none."""
         found: Any = getattr(self, name) if name in MEASURES else self.indices.get(name)

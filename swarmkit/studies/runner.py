@@ -1,8 +1,9 @@
 """`compare`: every optimizer on every problem, once for each seed."""
 
 import contextlib
+import importlib
+import itertools
 import os
-import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
 from swarmkit.studies.cases import Case, as_cases, as_optimizers
+from swarmkit.studies.folder import Folder, fresh_seed
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
 from swarmkit.studies.trials import Trials
@@ -57,6 +59,8 @@ def compare(
     check("runs", runs, "int", at_least=1, at_most=MOST_RUNS)
     if seed is not None:
         check("seed", seed, "int", at_least=0)
+    if callback is not None and not callable(callback):
+        raise TypeError(f"callback must be a function, not {callback!r}")
     check_workers(workers)
     budget = as_budget(max_evaluations, max_seconds, None, maximize=False)
     methods, ordering = as_optimizers(optimizers), parts.handler(handler)
@@ -72,7 +76,16 @@ def compare(
             "handler": ordering,
         }
         plan[name] = _trials(name, case, methods, indices, options)
-    return _carry_out(plan, runs, seed, output, workers, progress, callback)
+    folder = None if output is None else Folder(output, plan, seed)
+    if seed is None:
+        seed = folder.seed if folder else fresh_seed()
+    seeds = [int(seed) * MOST_RUNS + run for run in range(runs)]  # no two studies share one
+    keys = list(itertools.product(plan, methods, seeds))
+    records = _carry_out(plan, keys, folder, workers, progress, callback)
+    study = Study.of(plan, int(seed), seeds, records)
+    if folder:
+        folder.finish(study)
+    return study
 
 
 def _trials(
@@ -97,35 +110,34 @@ def _trials(
 
 def _carry_out(
     plan: dict[str, Trials],
-    runs: int,
-    seed: int | None,
-    output: Any,
+    keys: list[Key],
+    folder: Folder | None,
     workers: Any,
     progress: bool,
     callback: Callable[[Record], Any] | None,
-) -> Study:
-    seed = secrets.randbits(20) if seed is None else int(seed)
-    seeds = range(seed * MOST_RUNS, seed * MOST_RUNS + runs)  # no two studies share one
-    done: dict[Key, Record] = {}
-    jobs = [
-        (name, (optimizer, each))
-        for name, trials in plan.items()
-        for each in seeds
-        for optimizer in trials.optimizers
-    ]
+) -> list[Record]:
+    done = folder.resume(keys) if folder else {}
+    # A problem at a time, so that it travels once; optimizers in turn, so that they share any
+    # slow spell of the machine.
+    places = {name: place for place, name in enumerate(plan)}
+    missing = sorted(set(keys) - done.keys(), key=lambda key: (places[key[0]], key[2], key[1]))
+    jobs = [(name, (optimizer, seed)) for name, optimizer, seed in missing]
     with (
-        _progress_bar(len(jobs), 0, progress) as advance,
-        contextlib.closing(as_they_finish(Trials.run, plan, jobs, workers)) as outcomes,
+        as_they_finish(Trials.run, plan, jobs, workers) as outcomes,
+        _progress_bar(len(keys), len(done), progress) as advance,
     ):
-        for (name, which), outcome in outcomes:
-            record = (
-                plan[name].failure(which, outcome) if isinstance(outcome, WorkerDied) else outcome
-            )
+        if folder:  # slow to import, so let that overlap with the workers' start
+            importlib.import_module("swarmkit.studies.report")
+        for (name, which), record in outcomes:
+            if isinstance(record, WorkerDied):
+                record = plan[name].failure(which, record)
             done[record.key] = record
+            if folder:
+                folder.add(record)
             advance()
             if callback:
                 callback(record)
-    return Study.of(plan, seed, seeds, done)
+    return [done[key] for key in keys]
 
 
 @contextlib.contextmanager

@@ -1,48 +1,109 @@
 """What `compare` returns."""
 
-from collections.abc import Mapping, Sequence
-from typing import Self
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Self
 
 import attrs
 import numpy as np
 
-from swarmkit.core.arrays import Floats
+from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import unknown
-from swarmkit.studies.records import MEASURES, Key, Record
+from swarmkit.studies import tables
+from swarmkit.studies.ranking import rank, usable_mean
+from swarmkit.studies.records import MEASURES, Record
 from swarmkit.studies.trials import Trials
+
+if TYPE_CHECKING:
+    from swarmkit.studies.statistics import Verdict
 
 
 @attrs.frozen(eq=False, repr=False)
 class Study:
-    """`runs` has a Record for each problem, optimizer and seed, in that order."""
+    """`runs` has a Record for each problem, optimizer and seed, in that order.
+
+    A measure is an index's name, or "value", "seconds", "evaluations", "violation" or "k".
+    """
 
     problems: list[str]
     optimizers: list[str]
     seeds: list[int]
     runs: list[Record]
     seed: int
-    indices: dict[str, bool]
+    maximized: list[bool]  # for each problem
+    indices: dict[str, bool]  # whether higher is better
 
     @classmethod
     def of(
-        cls, plan: Mapping[str, Trials], seed: int, seeds: Sequence[int], done: Mapping[Key, Record]
+        cls, plan: Mapping[str, Trials], seed: int, seeds: list[int], runs: list[Record]
     ) -> Self:
-        optimizers = list(next(iter(plan.values())).optimizers)
-        runs = [done[name, each, run] for name in plan for each in optimizers for run in seeds]
+        every = list(plan.values())
+        maximized = [trials.case.problem.maximize for trials in every]
         indices = {
             name: index.higher_is_better
-            for trials in plan.values()
+            for trials in every
             for name, index in trials.indices.items()
         }
-        return cls(list(plan), optimizers, list(seeds), runs, seed, indices)
+        return cls(list(plan), list(every[0].optimizers), seeds, runs, seed, maximized, indices)
 
     @property
     def failures(self) -> list[Record]:
         return [run for run in self.runs if run.error]
 
     def values(self, measure: str = "value") -> Floats:
-        """An index, or value, evaluations, seconds, violation or k: [problem, optimizer, seed]."""
+        """A measure of each run, as [problem, optimizer, seed]; NaN where there is none."""
         if measure not in (known := [*MEASURES, *self.indices]):
             raise ValueError(unknown("measure", measure, known))
         shape = len(self.problems), len(self.optimizers), len(self.seeds)
         return np.reshape([run.measure(measure) for run in self.runs], shape)
+
+    def usable(self, measure: str = "value") -> Floats:
+        """Like `values`, but a run that ended infeasible has no value and no indices."""
+        values = self.values(measure)
+        if measure == "value" or measure in self.indices:
+            values[self.values("violation") != 0] = np.nan
+        return values
+
+    def ranks(self, measure: str = "value") -> Floats:
+        """Ranks from 1 as [problem, optimizer]: by the count of usable runs, then by their mean.
+
+        A problem's row is NaN if no run on it has the measure.
+        """
+        costs = self._costs(measure)
+        unusable = np.isnan(costs).sum(axis=2)
+        ranks = np.array(list(map(rank, usable_mean(costs), unusable)))
+        return np.where((unusable == len(self.seeds)).all(axis=1, keepdims=True), np.nan, ranks)
+
+    def test(self, measure: str = "value", problem: str | None = None) -> "Verdict":
+        """Whether the optimizers differ on one problem, or across all if there are several."""
+        from swarmkit.studies import statistics
+
+        if problem is None and len(self.problems) > 1:
+            ranks = self.ranks(measure)
+            return statistics.across_problems(self.optimizers, ranks[~np.isnan(ranks[:, 0])])
+        if problem is not None and problem not in self.problems:
+            raise ValueError(unknown("problem", problem, self.problems))
+        costs = self._costs(measure)[self.problems.index(problem) if problem else 0]
+        return statistics.across_runs(self.optimizers, costs)
+
+    def to_markdown(self, measure: str = "value") -> str:
+        """Mean ± sd (rank) for each problem and optimizer, with the best in bold."""
+        return tables.markdown(tables.summary(self, measure))
+
+    def to_latex(self, measure: str = "value") -> str:
+        """The same table, for the package booktabs."""
+        return tables.latex(tables.summary(self, measure))
+
+    def _costs(self, measure: str) -> Floats:
+        higher: Array = np.array(
+            self.maximized if measure == "value" else [self.indices.get(measure, False)]
+        )
+        return np.where(higher, -1.0, 1.0)[:, np.newaxis, np.newaxis] * self.usable(measure)
+
+    def _repr_markdown_(self) -> str:
+        return "\n".join(map(self.to_markdown, ("value", "seconds")))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Study of {len(self.optimizers)} optimizers × {len(self.problems)} problems × "
+            f"{len(self.seeds)} seeds; {len(self.failures)} runs failed>"
+        )

@@ -12,6 +12,7 @@ from swarmkit.api import solve
 from swarmkit.clustering.objective import Index
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.identity import describe_all
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
@@ -30,6 +31,13 @@ class Trials:
     optimizers: dict[str, Optimizer]
     indices: dict[str, Index]
     options: dict[str, Any]
+
+    def identity(self) -> dict[str, str]:
+        """All that the runs depend on, apart from their optimizers and seeds."""
+        truth = self.case.truth
+        if truth is not None:  # as codes, since an array of objects holds only addresses
+            truth = np.where(truth.mask, -1, np.unique_inverse(truth.data.astype(str))[1])
+        return describe_all({**self.case.problem.identity(), "the truth": truth, **self.options})
 
     def run(self, which: tuple[str, int]) -> Record:
         """Run one optimizer with one seed. An error is recorded, not raised."""

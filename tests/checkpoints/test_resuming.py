@@ -232,7 +232,8 @@ swarmkit.checkpoints.keeper._LATEST = 0  # so that most kills land within a save
 def f(x):
     time.sleep(0.001)
     return float(x @ x - np.cos(5 * x).sum())
-swarmkit.minimize(f, [(-2, 3)] * 4, sys.argv[2], seed=1, max_evaluations=3000, checkpoint=sys.argv[1])
+_, path, recipe = sys.argv
+swarmkit.minimize(f, [(-2, 3)] * 4, recipe, seed=1, max_evaluations=3000, checkpoint=path)
 """
 
 

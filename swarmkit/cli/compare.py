@@ -1,0 +1,133 @@
+"""`swarmkit compare`: run a study into a folder, and say what it found."""
+
+import runpy
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import swarmkit
+from swarmkit.cli import options, terminal
+
+if TYPE_CHECKING:
+    from swarmkit.studies import Record, Study
+
+Sources = Annotated[
+    list[str],
+    Argument(
+        metavar="FILE...",
+        help="Tables, as for `cluster`; or script.py:NAME, where NAME is a Problem or a "
+        "(function, bounds) pair.",
+    ),
+]
+Optimizers = Annotated[
+    list[str], Option("--optimizer", metavar="RECIPE", help="One to compare; give several.")
+]
+Folder = Annotated[
+    Path, Option("--output", "-o", metavar="DIR", help="The same command resumes from it.")
+]
+Count = Annotated[
+    int | None, Option("-k", "--k", metavar="N", help="The number of clusters [default: found].")
+]
+Runs = Annotated[int, Option(metavar="N", help="Runs of each optimizer on each problem.")]
+Indices = Annotated[list[str] | None, Option(metavar="NAME", help="Record this index too.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes [default: one a core].")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+
+def compare(
+    sources: Sources,
+    optimizers: Optimizers,
+    output: Folder,
+    k: Count = None,
+    runs: Runs = 10,
+    seed: options.Seed = 0,
+    max_evaluations: options.MaxEvaluations = None,
+    max_seconds: options.MaxSeconds = None,
+    objective: options.Objective = "sse",
+    index: Indices = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    scale: options.Scale = "standard",
+    truth: options.Truth = None,
+    columns: options.Columns = None,
+    ignore: options.Ignore = None,
+    missing: options.Missing = None,
+    encoding: options.Encoding = None,
+    delimiter: options.Delimiter = None,
+    decimal: options.Decimal = None,
+    header: options.Header = None,
+    skip: options.Skip = 0,
+    sheet: options.Sheet = None,
+) -> None:
+    """Compare optimizers at equal budgets, and write a report."""
+    from swarmkit.studies import cases, runner
+
+    if workers is not None and scheduler is not None:
+        raise ValueError("give --workers or --scheduler, not both")
+    methods = cases.as_optimizers(optimizers)
+    reading = {"scale": scale, "truth": truth, "missing": missing, "sheet": sheet, "skip": skip}
+    reading |= {"encoding": encoding, "delimiter": delimiter, "decimal": decimal, "header": header}
+    problems = {
+        name: _load(source, columns=columns or (), ignore=ignore or (), **reading)
+        for name, source in zip(cases.names_of(sources), sources, strict=True)
+    }
+    fresh: list[Record] = []
+    try:
+        study = swarmkit.compare(
+            problems,
+            methods,
+            runs=runs,
+            seed=seed,
+            k=k,
+            objective=objective,
+            max_evaluations=max_evaluations,
+            max_seconds=max_seconds,
+            indices=[*runner.DEFAULT_INDICES, *(index or ())],
+            output=output,
+            workers=workers if scheduler is None else scheduler,
+            callback=fresh.append,
+        )
+    except KeyboardInterrupt:
+        terminal.note("Interrupted. The finished runs are saved, and the same command resumes.")
+        raise Exit(terminal.INTERRUPTED) from None
+    if reused := len(study.runs) - len(fresh):
+        terminal.note(f"{reused:,} of the {len(study.runs):,} runs were already in {output}.")
+    _show(study)
+    terminal.note(f"Wrote {output / 'report.html'} and {output / 'runs.csv'}.")
+    if len(study.failures) == len(study.runs):
+        raise Exit(terminal.BAD_INPUT)
+
+
+def _load(source: str, **reading: Any) -> Any:
+    script, _, name = source.rpartition(":")
+    if script.endswith(".py"):
+        if name not in (defined := runpy.run_path(script)):
+            raise ValueError(f"{script} defines no {name!r}")
+        return defined[name]
+    from swarmkit import files
+
+    data = files.load(source, **reading)
+    scaled = "" if data.scaling.name == "none" else f", scale {data.scaling.name}"
+    for line in f"{len(data.X):,} rows of {len(data.features):,} features{scaled}", *data.notes:
+        terminal.note(f"{source}: {line}")
+    return data
+
+
+def _show(study: "Study") -> None:
+    from swarmkit.studies import tables
+
+    for measure in "value", "seconds":
+        header, rows = tables.summary(study, measure)
+        cells = [[cell.text for cell in row] for row in rows]
+        terminal.show_table(header, cells, "<" + ">" * len(study.optimizers))
+        terminal.say()
+    terminal.say(f"Mean ± sd (rank). {study.test()}")
+    for problem in study.problems if len(study.problems) > 1 and len(study.optimizers) > 1 else ():
+        terminal.say(f"{problem}: {study.test(problem=problem)}")
+    if failures := study.failures:
+        first = failures[0]
+        terminal.note(
+            f"{len(failures):,} of {len(study.runs):,} runs failed. The first was "
+            f"{first.optimizer} on {first.problem}: {first.error}"
+        )

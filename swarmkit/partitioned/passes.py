@@ -1,0 +1,126 @@
+"""The search on the sample, and Lloyd's passes over all the data."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from swarmkit.clustering.minkowski import Minkowski
+from swarmkit.clustering.objective import ClusterObjective
+from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core import clock
+from swarmkit.core.arrays import Array, Floats, Integers
+from swarmkit.core.errors import Unsuitable
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.parameters import check
+from swarmkit.core.result import Result
+from swarmkit.kernels.groups import group_means
+from swarmkit.partitioned.pieces import Pieces
+from swarmkit.partitioned.sampling import Sampler
+
+_MOST_PASSES = 10
+_WORTHWHILE = 1e-4  # the share of the SSE that a further pass must be sure to gain
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class PartitionedResult(ClusterResult):
+    """`labels` is a lazy Dask array. `value` and `sizes` are exact, from the last of `passes`.
+
+    `evaluations` and `history` are those of `on_sample`, the search on the sample.
+    """
+
+    sizes: Integers
+    passes: int
+    on_sample: ClusterResult = attrs.field(repr=False)
+
+    def plot(self, data: Any = None, **options: Any) -> Any:
+        return self.on_sample.plot(data, **{"title": "A sample"} | options)
+
+    def _repr_html_(self) -> str:
+        heading = f"{self.sizes.sum():,} rows, with the value {self.value:,.7g}. On the sample:"
+        return f"<p>{heading}</p>{self.on_sample._repr_html_()}"
+
+
+class Totals(NamedTuple):
+    """What a pass adds up. `pulls` is each cluster's weighted sum of row − centre."""
+
+    value: float
+    sizes: Integers
+    masses: Floats
+    pulls: Floats
+
+
+def cluster(
+    data: Any,
+    k: int | None,
+    optimizer: Optimizer,
+    criterion: ClusterObjective,
+    sample_weight: Any,
+    init: Any,
+    solve: Callable[..., Result],
+    options: Mapping[str, Any],
+) -> PartitionedResult:
+    """The arguments are those of `swarmkit.cluster`; `solve` and its `options` do the search."""
+    if not isinstance(criterion, Minkowski):
+        raise Unsuitable("Dask data needs an objective that adds up over rows, such as sse")
+    if (k := len(init) if k is None and init is not None else k) is not None:
+        check("k", k, "int", at_least=1)
+    started, pieces = clock.now(), Pieces(data, sample_weight)
+    sampler = Sampler(k if optimizer.iterative else None, len(pieces))
+    summary = pieces.fold(sampler.of_piece, sampler.merged)
+    if summary is None or not len(summary.rows):
+        raise ValueError("X has no rows" + (" with a weight above zero" if summary else ""))
+    weights = None if (summary.weights == 1).all() else summary.weights
+    problem = ClusteringProblem(summary.rows, k, criterion, weights, init)
+    problem.feature_names = [str(name) for name in getattr(data, "columns", ())] or None
+    found = solve(problem, optimizer, **options)
+    assert isinstance(found, ClusterResult)
+    refined, totals, passes = _refine(pieces, found, problem.is_sse)
+    lengths = [summary.lengths.get(number, 0) for number in range(len(pieces))]
+    fields: dict[str, Any] = attrs.asdict(refined, recurse=False) | {
+        "x": refined.centers.ravel(),
+        "value": totals.value,
+        "labels": pieces.labelled(functools.partial(refined.predict, threads=1), lengths),
+        "seconds": clock.now() - started,
+    }
+    return PartitionedResult(**fields, sizes=totals.sizes, passes=passes, on_sample=found)
+
+
+def _refine(
+    pieces: Pieces, found: ClusterResult, is_sse: bool
+) -> tuple[ClusterResult, Totals, int]:
+    """Move the centres to the means of all rows while that pays. The last pass only measures."""
+
+    def measure(result: ClusterResult) -> Totals:
+        return pieces.fold(functools.partial(_totals, result), _sum)
+
+    result = attrs.evolve(found, labels=found.labels[:0], sample=None)  # light enough to travel
+    totals, passes = measure(result), 1
+    while is_sse and totals.masses.all() and passes < _MOST_PASSES:
+        shifts = totals.pulls / totals.masses[:, np.newaxis]
+        if (shifts * totals.pulls).sum() <= (_WORTHWHILE if passes > 1 else 1e-12) * totals.value:
+            break
+        moved = attrs.evolve(result, centers=result.centers + shifts)
+        after, passes = measure(moved), passes + 1
+        if not after.masses.all():
+            break
+        result, totals = moved, after
+    return result, totals, passes
+
+
+def _totals(result: ClusterResult, _: int, rows: Array, weights: Floats | None) -> Totals:
+    labels, centers = result.predict(rows, 1).astype(np.int32, copy=False), result.centers
+    means, masses = group_means(rows, labels, result.k, weights)
+    return Totals(
+        result.objective.cost(rows, labels, centers, weights),
+        np.bincount(labels, minlength=result.k),
+        masses,
+        masses[:, np.newaxis] * (means - centers),
+    )
+
+
+def _sum(totals: list[Totals]) -> Totals:
+    return Totals._make(map(sum, zip(*totals, strict=True)))

@@ -1,0 +1,107 @@
+"""A measure's summary, and its spelling in Markdown and LaTeX."""
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from swarmkit.core.arrays import Floats
+from swarmkit.plots.wording import figure_text, printable
+from swarmkit.studies.ranking import usable_mean
+
+if TYPE_CHECKING:
+    from swarmkit.studies.study import Study
+
+_TITLES = {"value": "Value", "seconds": "Seconds", "evaluations": "Evaluations", "k": "Clusters"}
+_DIGITS = {"value": 7, "seconds": 3, "evaluations": 2, "k": 2}
+_UNRANKED = ("evaluations", "k")
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}  # which would continue the `\\` before them
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+)
+
+
+class Cell(NamedTuple):
+    text: str
+    is_best: bool = False
+
+
+class Table(NamedTuple):
+    """The first column holds names, and the others numbers."""
+
+    header: list[str]
+    rows: list[list[Cell]]
+
+
+def measures(study: "Study") -> list[str]:
+    """Those worth a table. Seconds come next to value, since evaluations differ in cost."""
+    counts = study.values("k")
+    varies = (np.fmax.reduce(counts, axis=(1, 2)) > np.fmin.reduce(counts, axis=(1, 2))).any()
+    return ["value", "seconds", "evaluations", *["k"] * bool(varies), *study.indices]
+
+
+def summary(study: "Study", measure: str) -> Table:
+    """Mean ± sd (rank) for each problem and optimizer, and then the mean ranks."""
+    values, digits = study.usable(measure), _DIGITS.get(measure, 4)
+    ranks = study.ranks(measure)
+    if measure in _UNRANKED or len(study.optimizers) == 1:
+        ranks[:] = np.nan
+    rows = [
+        [_name(problem), *(_cell(*each, places, digits) for each in zip(runs, places, strict=True))]
+        for problem, runs, places in zip(study.problems, values, ranks, strict=True)
+        if measure == "value" or not np.isnan(runs).all()
+    ]
+    if np.isfinite(ranks[:, 0]).sum() > 1:
+        means = usable_mean(ranks.T)
+        cells = [Cell(f"{mean:.2f}", mean == means.min()) for mean in means]
+        rows.append([Cell("Mean rank"), *cells])
+    titles = _TITLES.get(measure, measure), *study.optimizers
+    return Table([_name(title).text for title in titles], rows)
+
+
+def spread(runs: Floats, digits: int) -> str:
+    """Mean ± sd of the usable runs, and how many they are unless all."""
+    usable = runs[~np.isnan(runs)]
+    if not len(usable):
+        return "undefined"
+    with np.errstate(all="ignore"):  # values may be infinite
+        mean, deviation = usable.mean(), usable.std(ddof=1) if len(usable) > 1 else None
+    text = figure_text(mean, digits)
+    if deviation is not None:
+        text += f" ± {figure_text(0 if deviation <= 1e-12 * abs(mean) else deviation, 2)}"
+    return text + (f" [{len(usable)} of {len(runs)}]" if len(usable) < len(runs) else "")
+
+
+def markdown(table: Table) -> str:
+    def spell(cell: Cell) -> str:
+        text = re.sub(r"[\\`*_\[\]<>|&$~!]", r"\\\g<0>", cell.text)
+        return f"**{text}**" if cell.is_best else text
+
+    lines = [list(map(spell, row)) for row in (map(Cell, table.header), *table.rows)]
+    lines.insert(1, ["---", *["---:"] * (len(table.header) - 1)])
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def latex(table: Table) -> str:
+    def spell(cell: Cell) -> str:
+        text = cell.text.translate(_LATEX)
+        return rf"\textbf{{{text}}}" if cell.is_best else text
+
+    header, *rows = (
+        " & ".join(map(spell, row)) + r" \\" for row in (map(Cell, table.header), *table.rows)
+    )
+    opening = rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}"
+    lines = opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"
+    return "\n".join(lines) + "\n"
+
+
+def _name(text: str) -> Cell:
+    return Cell(printable(text, 2_000))
+
+
+def _cell(runs: Floats, place: float, places: Floats, digits: int) -> Cell:
+    if np.isnan(place):
+        return Cell(spread(runs, digits))
+    return Cell(f"{spread(runs, digits)} ({place:g})", place == places.min())

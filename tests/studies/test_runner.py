@@ -1,0 +1,135 @@
+import os
+
+import attrs
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.metrics import rand_score
+
+import swarmkit
+from swarmkit.studies import Case
+
+IRIS = load_iris()
+BOUNDS = [(-2, 3)] * 3
+
+
+def sphere(x):
+    return float(x @ x)
+
+
+@attrs.frozen
+class Fragile(swarmkit.AskTell):
+    def ask(self, run):
+        return 1 / 0 if run.seed == 1 else run.sample(5)
+
+    def tell(self, run, batch):
+        return None
+
+
+def compare(problems=((sphere, BOUNDS),), optimizers=("abc", "pso"), **options):
+    defaults = {"runs": 3, "seed": 0, "max_evaluations": 100, "workers": 1}
+    return swarmkit.compare(problems, optimizers, **defaults | options)
+
+
+def test_each_run_can_be_repeated_alone_from_its_seed():
+    study = compare({"iris": Case(swarmkit.ClusteringProblem(IRIS.data, 3), IRIS.target)}, seed=5)
+    assert len({run.key for run in study.runs}) == 6
+    for run in study.runs:
+        alone = swarmkit.cluster(IRIS.data, 3, run.optimizer, seed=run.seed, max_evaluations=100)
+        assert (run.value, run.evaluations, run.k) == (alone.value, 100, 3)
+        assert run.indices["rand"] == pytest.approx(rand_score(IRIS.target, alone.labels))
+        assert run.curve.at("evaluations", np.array([100]))[0] == alone.value
+
+
+def test_studies_of_different_seeds_share_no_run():
+    assert not set(compare(seed=1).seeds) & set(compare(seed=2).seeds)
+
+
+def test_without_a_limit_the_budgets_are_still_equal():
+    study = compare([IRIS.data], ["abc", "pso"], k=3, runs=1, max_evaluations=None)
+    assert study.values("evaluations").tolist() == [[[20_000], [20_000]]]
+
+
+def test_a_budget_in_seconds_stops_each_run_by_the_clock():
+    study = compare(max_evaluations=None, max_seconds=0.01, runs=1)
+    assert {run.stop_reason for run in study.runs} == {"max_seconds"}
+
+
+def test_problems_come_as_files_arrays_pairs_and_problems(tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        np.savetxt(tmp_path / folder / "x.csv", IRIS.data, delimiter=",")
+    files = [tmp_path / "a/x.csv", tmp_path / "b/x.csv"]
+    others = ["sample:iris", IRIS.data, (sphere, BOUNDS), swarmkit.FunctionProblem(max, BOUNDS)]
+    study = compare(files + others, ["abc"], k=3, runs=1)
+    assert study.problems == [*map(str, files), "iris", "problem 4", "sphere", "max"]
+    assert len(set(study.values().ravel()[:4])) == 1
+    assert np.isfinite(study.values("rand").ravel()).tolist() == [0, 0, 1, 0, 0, 0]
+
+
+def test_rows_of_unknown_class_are_left_out_of_the_indices():
+    truth = np.ma.masked_array(list("aabbab"), [0, 0, 0, 0, 1, 1])
+    case = Case(swarmkit.ClusteringProblem([0, 1, 10, 11, 12, 2], 2), truth)
+    assert compare([case], ["kmeans"]).values("rand").min() == 1
+
+
+def test_an_undefined_index_is_nan_and_no_failure():
+    study = compare([IRIS.data], ["kmeans"], k=1, runs=1, indices=["silhouette", "s_dbw", "beta"])
+    assert np.isnan(list(study.runs[0].indices.values())).tolist() == [True, True, False]
+    assert "undefined" not in study.to_markdown()
+
+
+def test_a_problem_can_have_its_own_recipe():
+    case = Case(swarmkit.FunctionProblem(sphere, BOUNDS), recipes={"bees": "abc(colony=6)"})
+    assert np.array_equal(
+        compare([case], {"bees": "abc"}).values(), compare(optimizers=["abc(colony=6)"]).values()
+    )
+
+
+def test_a_failing_run_is_recorded_and_the_rest_go_on():
+    study = compare(optimizers=[Fragile(), "abc"])
+    assert [(run.key, run.error) for run in study.failures] == [
+        (("sphere", "fragile", 1), "ZeroDivisionError: division by zero")
+    ]
+    assert np.isfinite(study.values()).sum() == 5
+
+
+@pytest.mark.slow
+def test_processes_give_the_same_runs_and_a_crash_costs_only_its_own():
+    @attrs.frozen
+    class Crashing(swarmkit.AskTell):  # local, so that it travels by value as a script's would
+        def ask(self, run):
+            return os._exit(1) if run.seed == 1 and os.getpid() != parent else run.sample(5)
+
+        def tell(self, run, batch):
+            return None
+
+    parent, problems = os.getpid(), [(lambda x: x @ x, BOUNDS)]
+    here, there = (compare(problems, [Crashing(), "abc"], workers=n) for n in (1, 2))
+    assert [(run.seed, run.error[:10]) for run in there.failures] == [(1, "WorkerDied")]
+    expected = here.values()
+    expected[0, 0, 1] = np.nan
+    assert np.array_equal(there.values(), expected, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"optimizers": ["abc(colny=4)"]}, "Did you mean 'colony'"),
+        ({"optimizers": ["abc", "abc"]}, "'abc' is given 2 times"),
+        ({"optimizers": []}, "at least one optimizer"),
+        ({"problems": []}, "at least one problem"),
+        ({"problems": [sphere]}, "needs its bounds"),
+        ({"problems": {"few": [1, 1, 2]}, "k": 3}, "few: k = 3 is more than"),
+        ({"runs": 0}, "runs must be at least 1"),
+        ({"runs": 10**7}, "runs must be at most"),
+        ({"seed": -1}, "seed must be at least 0"),
+        ({"max_seconds": 0}, "max_seconds must be above 0"),
+        ({"workers": 0}, "workers must be at least 1"),
+        ({"indices": ["rnad"]}, "Did you mean 'rand'"),
+    ],
+)
+def test_a_bad_setting_is_refused_before_anything_is_written(options, message, tmp_path):
+    with pytest.raises((TypeError, ValueError), match=message):
+        compare(output=tmp_path / "study", **options)
+    assert not list(tmp_path.iterdir())
