@@ -24,6 +24,9 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         return "abc"
     if problem.k is None:
         return "peaks" if "peaks" in swarmkit.optimizers() else "kmeans"
+    if problem.constraints:
+        by_rows = isinstance(problem.criterion, swarmkit.Minkowski)
+        return "constrained_kmeans" if by_rows else "chain(constrained_kmeans, abc)"
     if isinstance(problem.criterion, swarmkit.Minkowski):
         return "swap"
     return "abc"

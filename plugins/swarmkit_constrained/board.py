@@ -9,11 +9,12 @@ from swarmkit.kernels import Array, Floats, Integers, Stream, leaf
 from swarmkit.kernels.blocks import padded, readonly, to_blocks
 from swarmkit.kernels.groups import group_means
 from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
-from swarmkit.kernels.simd import LANES, load, store
+from swarmkit.kernels.simd import LANES, load, minimum, store
 from swarmkit_constrained.exchange import Exchange, exchange
 from swarmkit_constrained.ties import Ties, improve, repair
 from swarmkit_constrained.transport import Network, assign, cost_matrix
 
+_DEAREST = 1e295  # a high power may overflow, and the flow needs finite costs
 _FEATHER = 1e-12  # of the mean weight: it takes a row without weight to its nearest centre
 
 
@@ -146,7 +147,8 @@ def _measure(
     for block in range(len(blocks)):
         for place in range(count):
             span = spans_to_one(blocks, block, centers, moved[place], r)
-            store(tile, place, load(weights, block * LANES) * raised(span, exponent))
+            cost = load(weights, block * LANES) * raised(span, exponent)
+            store(tile, place, minimum(cost, _DEAREST))
         for lane, unit in enumerate(units[block * LANES : (block + 1) * LANES]):
             for place in range(count):
                 center = np.uint64(moved[place])

@@ -240,20 +240,22 @@ def _nearest_shortage(net: Network, bounds: Integers, start: int) -> int:
     while net.surplus[node] >= 0:
         net.settled[node], net.tentative[node] = distance, math.inf
         _relax(net, bounds, node, distance - net.prices[node])
-        nearest = broadcast(math.inf, net.prices)
-        for at in range(0, len(net.prices), LANES):
-            nearest = minimum(load(net.tentative, at), nearest)
-        distance, at = least(nearest), 0
-        while not (lanes := mask_bits(load(net.tentative, at) == distance)):
-            at += LANES
-        node = at + lowest_bit(lanes)
+        node, distance = _least(net.tentative)
     for at in range(0, len(net.prices), LANES):
-        store(
-            net.prices,
-            at,
-            load(net.prices, at) + (distance - minimum(load(net.settled, at), distance)),
-        )
+        rise = distance - minimum(load(net.settled, at), distance)
+        store(net.prices, at, load(net.prices, at) + rise)
     return node
+
+
+@absorbed
+def _least(values: Floats) -> tuple[int, float]:
+    lows = load(values, 0)
+    for at in range(LANES, len(values), LANES):
+        lows = minimum(load(values, at), lows)
+    lowest, at = least(lows), 0
+    while not mask_bits(load(values, at) == lowest):
+        at += LANES
+    return at + lowest_bit(mask_bits(load(values, at) == lowest)), lowest
 
 
 @absorbed
