@@ -80,17 +80,20 @@ class Keeper:
 
     def _capture(self, run: Run) -> Checkpoint:
         best, sign = run.incumbent, -1.0 if run.problem.maximize else 1.0
+        stop_reason, search = run.stop_reason, run.snapshot()
+        if stop_reason:  # it will take no further step, and its state may be as large as the data
+            search["state"] = None
         return Checkpoint(
             x=best.x if best else None,
             kind=best.kind if best else run.space.kind,
             value=sign * float(best.value) if best else math.nan,
             violation=float(best.violation) if best else math.nan,
             evaluations=int(run.spent),
-            stop_reason=run.stop_reason,
+            stop_reason=stop_reason,
             history=run.tally.history(sign, sign * best.value) if best else empty_history(),
             seed=run.seed,
             call=self._call,
-            search=np.frombuffer(codec.encode(run.snapshot()), np.uint8),
+            search=np.frombuffer(codec.encode(search), np.uint8),
         )
 
     def _edit(self, saved: Checkpoint) -> str:

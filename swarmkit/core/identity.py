@@ -2,13 +2,13 @@
 
 import contextlib
 import functools
-import hashlib
 import importlib.metadata
 import inspect
 import re
 from typing import Any
 
 import numpy as np
+import xxhash
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
@@ -17,9 +17,9 @@ def describe(value: Any) -> str:
     """The same text for an equal value in any process. An array gives its shape and a digest."""
     if not isinstance(value, np.ndarray):
         return _ADDRESS.sub("", str(value))
-    digest = hashlib.sha256(value.dtype.str.encode())
+    digest = xxhash.xxh3_64(value.dtype.str.encode())
     digest.update(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
-    return f"{'×'.join(map(str, value.shape))} numbers with digest {digest.hexdigest()[:16]}"
+    return f"{'×'.join(map(str, value.shape))} numbers with digest {digest.hexdigest()}"
 
 
 def describe_all(values: dict[str, Any]) -> dict[str, str]:
@@ -29,7 +29,7 @@ def describe_all(values: dict[str, Any]) -> dict[str, str]:
 
 def describe_part(what: str, part: Any) -> dict[str, str]:
     """An optimizer by its recipe, by the defaults which that leaves out, and by its code."""
-    code = hashlib.sha256(_source(part).encode()).hexdigest()[:16]
+    code = xxhash.xxh3_64_hexdigest(_source(part).encode())
     return describe_all({what: part, f"{what} in full": repr(part), f"the code of {what}": code})
 
 
