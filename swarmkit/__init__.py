@@ -26,6 +26,7 @@ from swarmkit.core.team import Mark
 from swarmkit.functions.problem import FunctionProblem
 from swarmkit.parts import handler, index, indices, objective, optimizer, optimizers, register
 from swarmkit.registry.hooks import hookimpl
+from swarmkit.session import Session
 
 __all__ = [
     "Array",
@@ -56,6 +57,7 @@ __all__ = [
     "Progress",
     "Result",
     "Run",
+    "Session",
     "Solution",
     "Space",
     "Unsuitable",

@@ -7,6 +7,7 @@ import attrs
 from swarmkit.clustering.objective import ClusterObjective, CostFunction, Index, OfCenters
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.parameters import configure
 from swarmkit.core.problem import Objective
 from swarmkit.registry.catalog import Entry, catalog, require_name
 from swarmkit.registry.recipes import build
@@ -65,7 +66,8 @@ def indices() -> list[str]:
 
 def index(name: str) -> Index:
     """A validity index, to be called with the data (or the true classes) and the labels."""
-    return _configured("index", Index, name, {})
+    found = _configured("index", Index, name, {})
+    return attrs.evolve(found, label=name) if isinstance(name, str) else found
 
 
 def register(name: str, offer: Any) -> None:
@@ -100,10 +102,10 @@ def _kind_of(offer: Any) -> str:
 def _configured(kind: str, base: Any, recipe: Any, parameters: dict[str, Any]) -> Any:
     if isinstance(recipe, str):
         made = build(kind, recipe, **parameters)
-    elif isinstance(recipe, type) and issubclass(recipe, base):
-        made = recipe(**parameters)
+    elif issubclass(recipe if isinstance(recipe, type) else type(recipe), base):
+        made = configure(recipe, parameters)
     else:
-        made = attrs.evolve(recipe, **parameters) if parameters else recipe
+        made = recipe
     if not isinstance(made, base):
         raise TypeError(
             f"{kind} must be a name, a recipe or a swarmkit.{base.__name__}, not {made!r}"

@@ -1,5 +1,6 @@
 """What a partition costs: the interface, and the ways to supply one without a kernel."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -64,13 +65,32 @@ class Pricing(Objective):
 
 @attrs.frozen
 class CostFunction(ClusterObjective):
-    """A plain function `cost(data, labels, centers)`, which also gets any `weights=`."""
+    """A plain function `cost(data, labels, centers)`, which also gets any `weights=`.
+
+    It is never shown an empty cluster: such a partition costs infinity.
+    """
 
     function: Callable[..., float]
 
+    def __attrs_post_init__(self) -> None:
+        try:
+            inspect.signature(self.function).bind_partial(*range(3))
+        except TypeError:
+            raise TypeError(
+                "a cost function must take (data, labels, centers); for a score of (data, labels), "
+                "pass swarmkit.Index(score, higher_is_better=...)"
+            ) from None
+        except ValueError:  # a built-in function shows no signature
+            pass
+
     def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
-        extra: dict[str, Any] = {} if weights is None else {"weights": weights}
-        return self.function(data, labels, centers, **extra)
+        if not np.bincount(labels, weights, minlength=len(centers)).all():
+            return np.inf
+        extra: dict[str, Any] = {} if weights is None else {"weights": weights.copy()}
+        cost = self.function(data, labels.copy(), centers.copy(), **extra)
+        if cost is None or np.size(cost) != 1:
+            raise TypeError(f"a cost function must return one number, not {cost!r:.80}")
+        return float(np.asarray(cost).item())
 
 
 @attrs.frozen
@@ -93,6 +113,10 @@ class Index(ClusterObjective):
     function: Callable[..., float]
     higher_is_better: bool = True
     needs_truth: bool = False
+    label: str = attrs.field(default="", eq=False, kw_only=True)  # the name it was looked up by
+
+    def __str__(self) -> str:
+        return self.label or super().__str__()
 
     def __call__(self, reference: Any, labels: Any) -> float:
         return float(self.function(reference, labels))

@@ -10,7 +10,10 @@ from typing import Any
 import attrs
 import numpy as np
 
+from swarmkit.core.errors import unknown
+
 REGISTERED_NAMES: "weakref.WeakKeyDictionary[type, str]" = weakref.WeakKeyDictionary()
+_PRESETS: dict[type, Any] = {}  # the instance that a name stands for, if its class has no other
 
 _KINDS: dict[str, tuple[Any, str]] = {
     "int": (numbers.Integral, "a whole number"),
@@ -47,16 +50,25 @@ def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: 
     """
 
     def validate(part: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
-        name = f"{part.name}: {field.name}"
-        kinds = getattr(field.type, "__name__", str(field.type)).split(" | ")
-        if value is None and "None" in kinds:
-            return
-        if choices and value not in choices:
-            raise ValueError(f"{name} must be one of {list(choices)}, not {value!r}")
-        if kinds[0] in _KINDS:
-            check(name, value, kinds[0], **limits)
+        _check_field(f"{part.name}: {field.name}", field, value, choices, limits)
 
     return attrs.field(default=default, converter=_plain, validator=validate, metadata={"doc": doc})
+
+
+def _check_field(
+    name: str,
+    field: "attrs.Attribute[Any]",
+    value: Any,
+    choices: Sequence[Any],
+    limits: dict[str, float],
+) -> None:
+    kinds = getattr(field.type, "__name__", str(field.type)).split(" | ")
+    if value is None and "None" in kinds:
+        return
+    if choices and value not in choices:
+        raise ValueError(f"{name} must be one of {list(choices)}, not {value!r}")
+    if kinds[0] in _KINDS and set(kinds[1:]) <= {"None"}:
+        check(name, value, kinds[0], **limits)
 
 
 def typed(kind: Any, members: Any = object, **options: Any) -> Any:
@@ -79,20 +91,51 @@ class Configured:
 
     @property
     def name(self) -> str:
-        kind = type(self)
-        return (
-            REGISTERED_NAMES.get(kind) or re.sub("(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
-        )
+        return _name_of(type(self))
 
     def __str__(self) -> str:
         arguments: list[str] = []
+        preset = _PRESETS.get(type(self))
         for field in settable_fields(type(self)):
             value = getattr(self, field.name)
             if field.name == "parts":
                 arguments[:0] = map(_spell, value)
-            elif not _is_default(field, value):
+            elif not _same(value, getattr(preset, field.name, field.default)):
                 arguments.append(f"{field.alias}={_spell(value)}")
         return f"{self.name}({', '.join(arguments)})" if arguments else self.name
+
+
+def configure(offer: Any, parameters: dict[str, Any]) -> Any:
+    """A part from its class, or from another of its kind, and some of its parameters."""
+    kind = offer if isinstance(offer, type) else type(offer)
+    name, fields = _name_of(kind), {str(field.alias): field for field in settable_fields(kind)}
+    for key, value in parameters.items():
+        if key == "parts" and key not in fields:
+            raise ValueError(f"{name} takes no other optimizers, and its parameters go by name")
+        if key not in fields:
+            raise ValueError(f"{name}: {unknown('parameter', key, fields.keys() - {'parts'})}")
+        if not (fields[key].validator or fields[key].converter):
+            _check_field(f"{name}: {key}", fields[key], _plain(value), (), {})
+    if isinstance(offer, type):
+        return offer(**parameters)
+    return attrs.evolve(offer, **parameters) if parameters else offer
+
+
+def give_name(offer: Any, name: str) -> None:
+    """Let a class print under its first name, or failing that under an instance's."""
+    if isinstance(offer, type):
+        if _PRESETS.pop(offer, None) is not None or offer not in REGISTERED_NAMES:
+            REGISTERED_NAMES[offer] = name
+    elif isinstance(offer, Configured) and type(offer) not in REGISTERED_NAMES:
+        REGISTERED_NAMES[type(offer)], _PRESETS[type(offer)] = name, offer
+
+
+def take_name(offer: Any, name: str) -> None:
+    """Undo `give_name`."""
+    kind = offer if isinstance(offer, type) else type(offer)
+    if REGISTERED_NAMES.get(kind) == name:
+        del REGISTERED_NAMES[kind]
+        _PRESETS.pop(kind, None)
 
 
 def settable_fields(kind: Any) -> "list[attrs.Attribute[Any]]":
@@ -100,9 +143,14 @@ def settable_fields(kind: Any) -> "list[attrs.Attribute[Any]]":
     return [field for field in attrs.fields(kind) if field.init] if attrs.has(kind) else []
 
 
-def _is_default(field: "attrs.Attribute[Any]", value: Any) -> bool:
-    return _spell(value) == _spell(field.default) or (
-        isinstance(value, Configured) and str(value) == field.default
+def _name_of(kind: type) -> str:
+    return REGISTERED_NAMES.get(kind) or re.sub("(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
+
+
+def _same(value: Any, default: Any) -> bool:
+    """A part may stand where the default is its recipe."""
+    return _spell(value) == _spell(default) or (
+        isinstance(value, Configured) and str(value) == default
     )
 
 

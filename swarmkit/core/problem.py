@@ -1,7 +1,8 @@
 """What is to be solved: a space, an objective and constraints."""
 
+import inspect
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
@@ -57,19 +58,32 @@ class Objective(ABC):
         return None
 
 
-class Problem(ABC):
-    """Give a subclass a `space` and an `objective`, and `violations` if it has constraints."""
+class Problem:
+    """Give a subclass a `space` and an `objective`, and `violations` if it has constraints.
+
+    The first two may be properties, class attributes, or set in `__init__`.
+    """
 
     maximize: bool = False
     start: Solution | None = None  # a first candidate; its value is not read
 
-    @property
-    @abstractmethod
-    def space(self) -> Space: ...
+    if TYPE_CHECKING:
 
-    @property
-    @abstractmethod
-    def objective(self) -> Objective: ...
+        @property
+        def space(self) -> Space: ...
+
+        @property
+        def objective(self) -> Objective: ...
+
+    def require_complete(self) -> None:
+        """Refuse a subclass that lacks its space or its objective."""
+        for name, kind in (("space", Space), ("objective", Objective)):
+            found = inspect.getattr_static(self, name, None)  # a property may be dear to compute
+            if not isinstance(found, kind) and (callable(found) or not hasattr(found, "__get__")):
+                raise TypeError(
+                    f"{type(self).__name__}.{name} must be a swarmkit.{kind.__name__}, "
+                    f"not {found!r:.60}"
+                )
 
     def violations(self, x: Floats) -> Floats:
         """How far each row of x is from feasible: 0 if it is feasible, else positive."""

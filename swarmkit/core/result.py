@@ -14,8 +14,8 @@ class Result:
     """The best solution by Deb's rules, with its true value: no penalty, and the user's sign.
 
     `stop_reason` is "max_evaluations", "max_seconds", "target", "converged" (the optimizer's own
-    rule), "callback", "interrupted" or "no_usable_value". `optimizer` is the recipe that ran, and
-    `seed` repeats the run.
+    rule), "callback", "interrupted", "no_usable_value" or, in a Session, "unfinished". `optimizer`
+    is the recipe that ran, and `seed` repeats the run.
     """
 
     x: Floats

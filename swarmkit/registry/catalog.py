@@ -2,7 +2,9 @@
 
 import functools
 import importlib.metadata
+import keyword
 import re
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +12,13 @@ import attrs
 import pluggy
 
 from swarmkit.core.errors import unknown
-from swarmkit.core.parameters import REGISTERED_NAMES
+from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.parameters import give_name, take_name
 from swarmkit.registry import hooks
+
+_BASES = {"optimizer": Optimizer, "handler": ConstraintHandler}
+_LOADING = threading.RLock()
 
 
 @attrs.frozen
@@ -42,11 +49,12 @@ class Catalog:
 
     def add(self, kind: str, entry: Entry) -> None:
         self._claims[kind].setdefault(_key(entry.name), []).append(entry)
-        if isinstance(entry.offer, type):
-            REGISTERED_NAMES.setdefault(entry.offer, entry.name)
+        if kind != "index":  # all of one class, so each carries its own name
+            give_name(entry.offer, entry.name)
 
     def remove(self, kind: str, name: str) -> None:
-        self._claims[kind].pop(_key(name), None)
+        for entry in self._claims[kind].pop(_key(name), []):
+            take_name(entry.offer, entry.name)
 
     def claims(self, kind: str, name: str) -> list[Entry]:
         """The entries under a name. More than one is a clash."""
@@ -75,13 +83,26 @@ class Catalog:
                 )
 
 
-@functools.cache
 def catalog() -> Catalog:
-    """All installed plugins, loaded one at a time on first use."""
-    found = Catalog()
-    for point in importlib.metadata.entry_points(group="swarmkit"):
-        found.load(point.name, _package_of(point.dist), point.load)
-    return found
+    """All installed plugins, loaded one at a time on first use.
+
+    A plugin that asks for another while it loads sees all the rest loaded first.
+    """
+    with _LOADING:
+        found, waiting = _installed()
+        while waiting:
+            point = waiting.pop()
+            try:
+                found.load(point.name, _package_of(point.dist), point.load)
+            except KeyboardInterrupt:
+                waiting.append(point)
+                raise
+        return found
+
+
+@functools.cache
+def _installed() -> tuple[Catalog, list[importlib.metadata.EntryPoint]]:
+    return Catalog(), list(importlib.metadata.entry_points(group="swarmkit"))
 
 
 @functools.cache
@@ -90,9 +111,10 @@ def _package_of(distribution: Any) -> str:
 
 
 def require_name(name: Any) -> None:
-    if not isinstance(name, str) or not name.isidentifier():
+    if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
         raise ValueError(
-            f"{name!r} cannot be a name in a recipe: use letters, digits and underscores"
+            f"{name!r} cannot be a name in a recipe: use letters, digits and underscores, "
+            "starting with a letter, and no Python keyword"
         )
 
 
@@ -101,16 +123,21 @@ def _offers(module: Any) -> list[tuple[str, str, Any]]:
     manager.add_hookspecs(hooks)
     manager.register(module)
     manager.check_pending()
-    offers = [
-        (kind, name, offer)
-        for kind, hook in hooks.HOOKS.items()
-        for answer in getattr(manager.hook, hook)()
-        for name, offer in answer.items()
-    ]
+    offers: list[tuple[str, str, Any]] = []
+    for kind, hook in hooks.HOOKS.items():
+        for answer in getattr(manager.hook, hook)():
+            if not isinstance(answer, dict):
+                raise TypeError(f"{hook} must return a dict of names, not {answer!r:.60}")
+            offers += [(kind, name, offer) for name, offer in answer.items()]
     if not offers:
         raise ValueError("it offers nothing; is @swarmkit.hookimpl missing?")
-    for _, name, _ in offers:
+    for kind, name, offer in offers:
         require_name(name)
+        base = _BASES.get(kind, object)
+        if not issubclass(offer if isinstance(offer, type) else type(offer), (base, str)):
+            raise TypeError(
+                f"its {kind} {name!r} is neither a swarmkit.{base.__name__} nor a recipe"
+            )
     return offers
 
 

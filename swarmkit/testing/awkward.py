@@ -17,12 +17,30 @@ from swarmkit.testing.laws import reports_the_truth
 _ENDLESS = 5_000_000  # evaluations: far beyond any sensible rule for problems this small
 
 
-def finds_the_obvious(check: Check) -> None:
-    """Rank candidates with `run.order`, `run.best` or `better`, which honour the constraints.
-    Values are always to be minimised, and an unusable one is infinite."""
+def heads_downhill(check: Check) -> None:
+    """Prefer lower values: `run.order` and `run.best` put the best first."""
+    problem = cases.Recorded(np.sum, [(0, 1)] * 2)
+    check.solve(problem)
+    typical = np.median(np.sum(problem.calls[len(problem.calls) // 2 :], axis=1))
+    require(typical < 1.5, "most of its later candidates are worse than random ones")
+
+
+def heeds_the_constraints(check: Check) -> None:
+    """Rank with `run.order`, `run.best` or `better`, never by values alone. If the method cannot,
+    set `honours_constraints = False`."""
+    constrained = cases.Recorded(cases.bumpy, cases.BOUNDS, inequalities=lambda x: 2 - x[0])
+    free, flat = (cases.Recorded(f, cases.BOUNDS) for f in (cases.bumpy, np.size))
+    for problem in (constrained, free, flat):
+        check.solve(problem)
+    blind = np.array_equal(free.calls, flat.calls)  # as a random search is
+    unmoved = np.array_equal(free.calls, constrained.calls)
+    require(blind or not unmoved, "it searches the same with a constraint as without")
+
+
+def fills_every_cluster(check: Check) -> None:
+    """Read k from `run.problem.k`, and count an empty cluster as a violation."""
     result = check.solve()
-    require(result.feasible, "it found no feasible point, though half of the line is")
-    require(result.value < 0.75, f"its best value is {result.value}")
+    require(result.feasible, f"{result.violation:.0f} clusters are empty")
 
 
 def survives_only_nan(check: Check) -> None:
@@ -153,7 +171,9 @@ _DEGENERATE = (
 
 RULES: list[tuple[Rule, Sequence[Case]]] = [
     (reports_the_truth, _DEGENERATE),
-    (finds_the_obvious, (cases.a_square_root, cases.nan_on_one_side)),
+    (heads_downhill, (cases.a_function,)),
+    (heeds_the_constraints, (cases.a_constrained_function,)),
+    (fills_every_cluster, (cases.clustering, cases.repeated_rows)),
     (survives_only_nan, (cases.nan_everywhere,)),
     (lets_errors_through, (cases.a_function,)),
     (mirrors_a_maximum, (cases.a_function,)),

@@ -83,12 +83,13 @@ _DEFAULTS: dict[str, Any] = {"seed": 0, "max_evaluations": EVALUATIONS, "threads
 
 def require_same(first: Result, second: Result, what: str) -> None:
     """Two results must agree exactly, in all but seconds."""
-    for name, (one, other) in {
+    pairs: dict[str, tuple[Any, Any]] = {
         "count of evaluations": (first.evaluations, second.evaluations),
         "value": (first.value, second.value),
         "solution": (first.x, second.x),
         "history": (first.history.evaluations, second.history.evaluations),
         "history's values": (first.history.values, second.history.values),
-    }.items():
-        shown = f" ({one} against {other})" if np.isscalar(one) else ""
+    }
+    for name, (one, other) in pairs.items():
+        shown = f" ({one} against {other})" if np.ndim(one) == 0 else ""
         require(np.array_equal(one, other, equal_nan=True), f"{what} changed the {name}{shown}")

@@ -12,7 +12,6 @@ from swarmkit.core import codec
 from swarmkit.core.loop import complete
 from swarmkit.core.problem import Problem
 from swarmkit.core.result import Result
-from swarmkit.core.run import Run
 from swarmkit.testing import cases
 from swarmkit.testing.check import Case, Check, Rule, require, require_same
 
@@ -66,18 +65,13 @@ def can_be_sliced(check: Check) -> None:
 
 def can_be_saved(check: Check) -> None:
     """Keep all that lasts in `run.state`, as arrays, numbers, and dicts or module-level records
-    of them. `run.cache` is not saved, and arrays that share memory are loaded apart."""
+    of them. `run.cache` is not saved, and a view of another array is loaded as a copy."""
     run = check.start()
     for pause in _PAUSES:
         run.advance(pause)
-        run = reloaded(check, run)
+        saved, run = codec.encode(run.snapshot()), check.start()
+        run.restore(codec.decode(saved))
     require_same(check.solve(), complete(run), "saving and loading")
-
-
-def reloaded(check: Check, run: Run) -> Run:
-    fresh = check.start()
-    fresh.restore(codec.decode(codec.encode(run.snapshot())))
-    return fresh
 
 
 def keeps_to_the_budget(check: Check) -> None:

@@ -1,0 +1,229 @@
+"""Asking for candidates and telling their values, for objectives measured outside Python.
+
+The search runs on a thread of its own, where its objective waits for each answer. Any optimizer
+can therefore be driven this way, compiled loops and hybrids included.
+"""
+
+import json
+import os
+import queue
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmkit import api
+from swarmkit.core.arrays import Floats
+from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.loop import complete, conclude
+from swarmkit.core.parameters import check
+from swarmkit.core.result import Result
+from swarmkit.core.run import Run
+from swarmkit.functions.problem import FunctionProblem
+from swarmkit.parts import Recipe
+
+_FORMAT = {"format": "swarmkit journal", "version": 1}
+_COLUMNS = "x", "values", "inequalities"
+
+Answer = tuple[Floats, Floats]  # the values, and a row of inequalities for each
+
+
+class _Abandoned(BaseException):
+    """Ends the search's thread once its Session is gone."""
+
+
+class Session:
+    """A search whose caller measures the candidates: `ask`, then `tell`, until `done`.
+
+    `inequalities` is the number of constraints g(x) <= 0 that are measured with each value. With
+    `journal`, every answer is added to that file, and a new Session carries on from its end. The
+    other keywords are those of `minimize`.
+    """
+
+    def __init__(
+        self,
+        bounds: Any,
+        optimizer: Recipe = "auto",
+        *,
+        maximize: bool = False,
+        inequalities: int = 0,
+        x0: Any = None,
+        integrality: Any = None,
+        seed: api.Seed = None,
+        max_evaluations: int | None = None,
+        target: float | None = None,
+        handler: str | ConstraintHandler = "deb",
+        journal: str | os.PathLike[str] | None = None,
+    ) -> None:
+        check("inequalities", inequalities, "int", at_least=0)
+        self._width, self._journal = inequalities, None if journal is None else _Journal(journal)
+        if seed is None and self._journal:
+            seed = self._journal.seed
+
+        def start(measure: Callable[[Floats], Answer], seed: api.Seed) -> Run:
+            functions = _Measured(measure)
+            problem = FunctionProblem(
+                functions.values,
+                bounds,
+                inequalities=functions.inequalities if inequalities else None,
+                x0=x0,
+                integrality=integrality,
+                vectorized=True,
+                maximize=maximize,
+            )
+            limits: dict[str, Any] = {"max_evaluations": max_evaluations, "target": target}
+            return api.start(problem, optimizer, seed=seed, handler=handler, threads=1, **limits)
+
+        self._line, self._told = line, told = _Line(), list[Answer]()
+        search = start(line.measure, seed)
+        # The search's own accounts are in mid-step while it waits, so a second run keeps the score.
+        self._score = start(lambda x: told.pop(), search.seed)
+        self._score.tally.plan(search.budget, None)
+        weakref.finalize(self, line.answers.put, None)
+        threading.Thread(target=line.serve, args=(search,), daemon=True).start()
+        self._latest: Floats | Result | BaseException | None = None
+        self._asked = False
+        if self._journal:
+            self._journal.replay(self, search.seed)
+
+    @property
+    def done(self) -> bool:
+        """Whether the search has ended, so that there is nothing more to ask."""
+        return isinstance(self._next(), Result)
+
+    def ask(self) -> Floats:
+        """The candidates to measure, one per row. They stay the same until they are told."""
+        if isinstance(batch := self._next(), Result):
+            raise ValueError(f"the search has ended ({batch.stop_reason}); see result()")
+        self._asked = True
+        return batch.copy()
+
+    def tell(self, values: ArrayLike, inequalities: ArrayLike | None = None) -> None:
+        """Give each candidate's value, NaN for a failed measurement, and its row of g(x)."""
+        if not self._asked:
+            raise ValueError("there is nothing to tell: call ask() first")
+        x = self.ask()
+        answer = _checked(values, inequalities, len(x), self._width)
+        if self._journal:
+            self._journal.add(x, answer)
+        self._told.append(answer)
+        self._score.evaluate(x)
+        self._latest, self._asked = None, False
+        self._line.answers.put(answer)
+
+    def result(self) -> Result:
+        """The best so far. Until the search has ended, its `stop_reason` is "unfinished"."""
+        if self._score.incumbent is None:
+            raise ValueError("there is no result before the first tell()")
+        latest = self._next()
+        return latest if isinstance(latest, Result) else conclude(self._score, "unfinished")
+
+    def __iter__(self) -> Iterator[Floats]:
+        """Each batch in turn, to be told before the next."""
+        while not self.done:
+            yield self.ask()
+            if self._asked:
+                raise ValueError("tell() each batch's values before taking the next")
+
+    def _next(self) -> Floats | Result:
+        if self._latest is None:
+            self._latest = self._line.questions.get()
+        if isinstance(self._latest, BaseException):
+            raise self._latest
+        return self._latest
+
+
+@attrs.frozen
+class _Line:
+    """What the two threads share. It holds no Session, so that one can be collected."""
+
+    questions: queue.SimpleQueue[Any] = attrs.Factory(queue.SimpleQueue)
+    answers: queue.SimpleQueue[Answer | None] = attrs.Factory(queue.SimpleQueue)
+
+    def serve(self, search: Run) -> None:
+        try:
+            self.questions.put(complete(search))
+        except BaseException as error:
+            self.questions.put(error)
+
+    def measure(self, x: Floats) -> Answer:
+        self.questions.put(x)
+        if (answer := self.answers.get()) is None:
+            raise _Abandoned
+        return answer
+
+
+@attrs.define
+class _Measured:
+    """One measurement, as the two functions that a problem calls in turn on each batch."""
+
+    measure: Callable[[Floats], Answer]
+    _inequalities: Floats | None = None
+
+    def values(self, x: Floats) -> Floats:
+        values, self._inequalities = self.measure(x)
+        return values
+
+    def inequalities(self, x: Floats) -> Floats | None:
+        return self._inequalities
+
+
+def _checked(values: Any, inequalities: Any, count: int, width: int) -> Answer:
+    measured = np.array(values, np.float64).ravel()
+    if len(measured) != count:
+        raise ValueError(f"tell needs {count} values, one for each candidate, not {len(measured)}")
+    rows = np.empty((count, 0)) if inequalities is None else np.array(inequalities, np.float64)
+    if rows.shape != (count, width) and (width != 1 or rows.shape != (count,)):
+        raise ValueError(
+            f"this Session was made with inequalities={width}, so tell needs {count} rows of "
+            f"{width}, not shape {rows.shape}"
+        )
+    return measured, rows.reshape(count, width)
+
+
+class _Journal:
+    """JSON lines: a heading, then one line a batch. The same seed asks the same questions again."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path, self._replaying = Path(path).absolute(), False
+        content = self._path.read_bytes() if self._path.exists() else b""
+        *lines, torn = content.split(b"\n")  # a last line without its end was cut off by a crash
+        self._length = len(content) - len(torn)
+        try:
+            heading, *entries = map(json.loads, lines if content else [json.dumps(_FORMAT)])
+            if not heading.items() >= _FORMAT.items():
+                raise ValueError
+            self._batches: list[Any] = [[entry[name] for name in _COLUMNS] for entry in entries]
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            raise ValueError(f"{path} is not a journal that this swarmkit can read") from None
+        self.seed: Any = heading.get("seed")
+
+    def replay(self, session: Session, seed: int) -> None:
+        if not self._length:
+            self._write(_FORMAT | {"seed": seed})
+        self._replaying = True
+        for number, (x, values, inequalities) in enumerate(self._batches, 1):
+            if session.done or session.ask().tolist() != x:
+                raise ValueError(
+                    f"{self._path} was left untouched: from batch {number} on, it belongs to a "
+                    "search with other bounds, settings or seed"
+                )
+            session.tell(values, inequalities)
+        self._replaying, self._batches = False, []
+
+    def add(self, x: Floats, answer: Answer) -> None:
+        if not self._replaying:
+            columns = zip(_COLUMNS, (x, *answer), strict=True)
+            self._write({name: column.tolist() for name, column in columns})
+
+    def _write(self, entry: dict[str, Any]) -> None:
+        with self._path.open("ab") as stream:
+            stream.truncate(self._length)
+            self._length += stream.write(json.dumps(entry).encode() + b"\n")
+            stream.flush()
+            os.fsync(stream.fileno())
