@@ -38,7 +38,8 @@ def role_of(heading: str, cells: pl.Series, values: Floats) -> str | None:
         return "date"
     if not _is_whole(values[:100]):
         return None
-    is_named = IDENTIFIER.fullmatch(words) or (SERIAL.fullmatch(words) and _variety(values) > 1 / 3)
+    is_serial = heading.strip() == "#" or SERIAL.fullmatch(words)
+    is_named = IDENTIFIER.fullmatch(words) or (is_serial and _variety(values) > 1 / 3)
     is_padded = cells.dtype == pl.String and cells.str.contains(r"^\s*0\d\d+\s*$").any()
     if (is_named or is_padded) and _is_whole(values):
         return "identifier"

@@ -23,7 +23,7 @@ DELIMITERS = ",\t;| "
 # A table has too little prose to tell more code pages apart: given all, French reads as Czech.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 
-csv.field_size_limit(max(csv.field_size_limit(), BLOCK))
+csv.field_size_limit(2**31 - 1)  # its default refuses a cell that holds a long document
 
 
 def read_delimited(
@@ -67,22 +67,23 @@ class Text:
     @contextlib.contextmanager
     def open(self) -> Iterator[TextIO]:
         try:
-            with self.path.open(encoding=self.encoding, newline="") as stream:
+            stream = self.path.open(encoding=self.encoding, newline="")
+        except LookupError as error:
+            raise ValueError(f"{self.encoding!r} is not the name of a text encoding") from error
+        try:
+            with stream:
                 if stream.read(1) != "\ufeff":
                     stream.seek(0)
                 yield stream
         except UnicodeError as error:
             raise ValueError(f"it is not {self.encoding} text: give its --encoding") from error
-        except LookupError as error:
-            raise ValueError(f"{self.encoding!r} is not the name of a text encoding") from error
 
     def batches(self, names: list[str]) -> Iterator[Batch]:
         """Polars splits each block that has one whole row a line; the csv module, the others."""
         with self.open() as stream:
             done = sum(1 for _ in itertools.islice(stream, self.start - 1))
-            while (
-                block := stream.read(max(BLOCK, BLOCK_PER_COLUMN * len(names))) + stream.readline()
-            ):
+            size = max(BLOCK, BLOCK_PER_COLUMN * len(names))
+            while block := stream.read(size) + stream.readline():
                 if (cells := self._regular(block, names)) is not None:
                     yield Batch(cells, range(done + 1, done + 1 + len(cells)))
                     done += len(cells)
@@ -101,10 +102,9 @@ class Text:
             )
         except (pl.exceptions.PolarsError, OSError):  # the latter if it starts like a zlib stream
             return None
-        is_faithful = len(cells) == _line_count(data) and not _has_short_rows(
-            cells, data, delimiter
-        )
-        return cells if is_faithful and not _has_blank_rows(cells) else None
+        if len(cells) != _line_count(data) or _has_short_rows(cells, data, delimiter):
+            return None
+        return None if _has_blank_rows(cells) else cells
 
     def _irregular(self, block: str, stream: TextIO, done: int) -> tuple[list[Row], int]:
         lines = io.StringIO(block, newline="").readlines()
@@ -197,10 +197,10 @@ def _rows(lines: list[str], skipped: int, options: dict[str, Any]) -> Iterator[R
 
 
 def _delimiter(head: list[str]) -> str:
-    lines = [line.strip() for line in head if line.strip()]
-    has_one_name = lines and not re.search(r"[\t,;|]", lines[0])
-    if has_one_name and not any(is_word(line) or " " in line for line in lines[1:]):
-        return ";" if any("," in line for line in lines) else ","  # one column
+    first, *rest = "".join(head).strip().splitlines() or [""]
+    is_one_name = not re.search(r"^#|[\t,;|]", first) and all(map(str.strip, rest[:1]))
+    if is_one_name and not any(is_word(line) or " " in line.strip() for line in rest):
+        return ";" if any("," in line for line in rest) else ","  # one column
     return max(DELIMITERS, key=lambda delimiter: _fit(head, delimiter))
 
 

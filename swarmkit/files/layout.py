@@ -50,12 +50,12 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         return Layout([""] * len(rows[0].cells), rows[0].line, [])
     if header or not data:
         start = _next_row(rows, rows[0]).line
-        return Layout(_fitted(rows[0], data or rows[:1]), start, [])
+        return Layout(_header(rows[0], data or rows[:1]), start, [])
 
     numeric = _numeric_columns(data)
     first = next((row for row in data if _is_data(row, numeric)), data[0])
     above = rows[: rows.index(first)]
-    names = _names_row(above, numeric, len(first.cells))
+    names = _names_row(above, numeric, data)
     if (not names or names.filled < first.filled - 1) and _has_numeric_names(first, data):
         names = first
     notes = []
@@ -69,7 +69,7 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     if skipped := [row.line for row in above if row.line < start and row is not names]:
         lines = f"Line {skipped[0]} is" if len(skipped) == 1 else f"{len(skipped)} lines are"
         notes.append(f"{lines} above the data, and not part of it.")
-    return Layout(_fitted(names, data) if names else [""] * len(first.cells), start, notes)
+    return Layout(_header(names, data) if names else [""] * len(first.cells), start, notes)
 
 
 def to_batch(rows: Sequence[Row], names: list[str]) -> Batch:
@@ -150,16 +150,13 @@ def _is_year(cell: str) -> bool:
     return re.fullmatch(r"(1[89]|20)\d\d", cell.strip()) is not None
 
 
-def _names_row(above: list[Row], numeric: list[int], width: int) -> Row | None:
+def _names_row(above: list[Row], numeric: list[int], data: list[Row]) -> Row | None:
     """The fullest row that fits the columns; of equals, the top one of the last run of lines."""
 
     def fits(row: Row) -> bool:
-        cells = _uncommented(row)
-        if not any(map(is_word, cells)) or any(map(str.strip, cells[width:])):
-            return False
-        if len(cells) >= width:
-            return 2 * sum(is_word(cells[index]) for index in numeric) >= len(numeric)
-        return len(cells) == width - 1
+        cells = _as_header(row, data)
+        words = sum(is_word(cells[index]) for index in numeric) if cells else 0
+        return 2 * words >= max(1, len(numeric))
 
     fitting = [row for row in above if fits(row)]
     fitting = [row for row in fitting if not row.is_comment] or fitting[-1:]
@@ -183,29 +180,24 @@ def _start_without_names(above: list[Row], first: Row, numeric: list[int]) -> in
     return start
 
 
-def _uncommented(row: Row) -> list[str]:
-    """NumPy writes a header after `# `."""
-    if not row.is_comment:
-        return row.cells
-    first = row.cells[0][2:]
-    return [first, *row.cells[1:]] if first else row.cells[1:]
+def _as_header(row: Row, data: list[Row]) -> list[str] | None:
+    """A name for each column, if the row has that. One short, it may skip row names, as R does."""
+    cells, width = row.cells, len(data[0].cells)
+    if cells[0] == "#" and len(cells) > width:  # as NumPy writes it
+        cells = cells[1:]
+    if len(cells) >= width:
+        return None if any(map(str.strip, cells[width:])) else cells[:width]
+    if len(cells) < width - 1 or row.is_comment:
+        return None
+    if not any(other.cells[-1].strip() for other in data):
+        return [*cells, ""]
+    labels = [other.cells[0] for other in data]
+    is_index = all(map(str.isdecimal, labels)) and len(set(labels)) == len(labels)
+    is_index = is_index and (labels[:3] == ["1", "2", "3"] or len(labels) >= 20)
+    return ["", *cells] if is_index or all(map(is_word, labels)) else None
 
 
-def _fitted(names: Row, data: list[Row]) -> list[str]:
-    """A header one name short leaves out row names (as R does), or an empty last column."""
-    width = len(data[0].cells)
-    header = (
-        names.cells if names.cells[0] == "#" and len(names.cells) == width else _uncommented(names)
-    )
-    if len(header) == width - 1:
-        if not any(row.cells[-1].strip() for row in data):
-            return [*header, ""]
-        labels = [row.cells[0] for row in data]
-        if all(map(is_word, labels)) or labels == [str(n + 1) for n in range(len(labels))]:
-            return ["", *header]
-    if len(header) < width or any(map(str.strip, header[width:])):
-        raise ValueError(
-            _width_error(names, width)
-            + ". If it is a title, use --skip; if commas are decimal marks, --delimiter ';'"
-        )
-    return header[:width]
+def _header(row: Row, data: list[Row]) -> list[str]:
+    if (cells := _as_header(row, data)) is None:
+        raise ValueError(_width_error(row, len(data[0].cells)))
+    return cells

@@ -107,4 +107,4 @@ def listing(items: Sequence[str], limit: int = 20) -> str:
 
 
 def _folded(name: str) -> str:
-    return re.sub(r"[\s_]|-(?!\d)", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"^# |[\s_]|-(?!\d)", "", unicodedata.normalize("NFKC", name)).casefold()

@@ -25,6 +25,7 @@ GAPS = "x,y,kind\n1,10,a\n?,20,b\n3,NA,a\n5,60,\n9,70,b\n"
         ("order_date", 20200101 + DISTINCT % 28, "date"),
         ("Year", 2007 + DISTINCT % 3, "date"),
         ("year built", 1900 + DISTINCT % 90, None),
+        ("#", DISTINCT, "identifier"),
         ("city", ["Oslo", "Rome", "7"] * 10, "text"),
         ("spare", [None] * 30, "empty"),
         ("acid", DISTINCT, None),

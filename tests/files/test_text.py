@@ -94,8 +94,13 @@ def test_the_encoding_can_be_given(saved):
         ("*,^y$\n1,2\n3,5\n", ["*_", "^y$_"], 2),
         ("land,1990,2005,2024\na,1,5,3\nb,7,3,3\n", ["land", "1990", "2005", "2024"], 2),
         ("x,y\n1900,2000\n1,5\n7,3\n", ["x", "y"], 3),
+        ("# made by hand\n1,5\n2,3\n", ["column_1", "column_2"], 2),
+        ("Results\n\n1,5\n2,3\n", ["column_1", "column_2"], 2),
+        ("# of items,#\n1.5,5\n2,5\n", ["# of items", "#"], 2),
+        ('"x" "y"\n"1" 5 2\n"2" 4 4\n"3" 7 1\n', ["column_1", "x", "y"], 3),
         ("RI,Na\n1,2\n3,5\n", ["RI", "Na"], 2),
         ("x,x,\n1,2,7\n3,5,1\n", ["x", "x_2", "column_3"], 2),
+        ("x,y\n1,5,\n2,3,\n", ["x", "y", "column_3"], 2),
         ("x\n1,5\n2\n3,25\n", ["x"], 3),
     ],
 )
