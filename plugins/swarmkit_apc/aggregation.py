@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 _BATCH, _SHARE = 128, 16  # ants that climb between two looks at who is taken, and a thread's share
 _LEAST_CLUSTER = 10
-_SPREAD = 0.4
-EXTRA = 0.5
+_SPREAD = 0.3
+_PICKED = 1.0  # the ants' groups already end at chance valleys, which raises the bar
 
 
 def aggregate(
@@ -33,7 +33,7 @@ def aggregate(
                 f"apc: delta = {delta:g} leaves {groups.max() + 1} of the k = {k} clusters; "
                 "lower delta, or leave it out"
             )
-        delta *= 0.7
+        delta *= 0.8
     founders = np.unique(groups, return_index=True)[1]
     distances = _mean_distances(points, weights, groups, threads)
     merges, _ = link_by_average(distances, np.bincount(groups, weights))
@@ -42,7 +42,7 @@ def aggregate(
     followers = np.setdiff1d(np.arange(len(points)), founders)
     edges = np.column_stack([founders[groups[followers]], followers])
     within = Splits.of(edges, np.full(len(edges), -math.inf), SPACING)
-    return Splits.strongest_first(within, linked), delta
+    return Splits.joined(within, linked).strongest_first(), delta
 
 
 def gather(
@@ -110,8 +110,6 @@ def _valleys(points: Floats, weights: Floats, groups: Integers, merges: Integers
         sides[kept], sides[gone] = rows, rows[:0]
         if min(cut, len(rows) - cut) >= _LEAST_CLUSTER:
             leading = principal_axes(points[rows], weights[rows])[:, : axes_for(len(rows))]
-            valley = find_valley(leading, weights[rows], np.arange(len(rows)) >= cut)
-            evidence[step] = (
-                valley.z - EXTRA - chance_level(len(merges) - step + 1, leading.shape[1])
-            )
+            valley = find_valley(leading, weights[rows], np.arange(len(rows)) >= cut, 0, 0.8)
+            evidence[step] = valley.z - _PICKED - chance_level(len(merges) - step + 1, leading)
     return evidence

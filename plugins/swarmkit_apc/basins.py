@@ -36,15 +36,18 @@ def grow_tree(terrain: Terrain, regions: Integers) -> Tree:
 
 
 def _basins(terrain: Terrain, labels: Integers) -> Basins:
-    sizes = np.bincount(labels).astype(np.float64)
-    means = per_group(np.add, labels, terrain.points) / sizes[:, None]
+    # Past e² times the usual spacing a point's say falls as 1/spacing², which bounds its scatter.
+    says = np.exp(2 * np.clip(terrain.altitude - np.median(terrain.altitude) + 2, -100, 0))
+    masses = np.bincount(labels, says)
+    means = per_group(np.add, labels, terrain.points * says[:, None]) / masses[:, None]
     return Basins(
         peaks=per_group(np.maximum, labels, terrain.heights),
         variances=per_group(np.add, labels, terrain.variances),
-        sizes=sizes,
+        sizes=np.bincount(labels).astype(np.float64),
         altitudes=np.bincount(labels, terrain.altitude),
+        masses=masses,
         means=means,
-        scatters=np.bincount(labels, ((terrain.points - means[labels]) ** 2).sum(axis=1)),
+        scatters=np.bincount(labels, says * ((terrain.points - means[labels]) ** 2).sum(axis=1)),
     )
 
 

@@ -6,11 +6,12 @@ from swarmkit.kernels import Array, Floats, Integers
 from swarmkit_apc.shapes import members, moments, slope
 from swarmkit_apc.terrain import Terrain
 
-_STEPS = 5
+_STEPS = 8
 _FREEDOM = 8  # of Student's t, whose tails forgive outliers
 _MOUND = 0.6
 _LEAST_SIZE = 5
-_NEIGHBORS = 8
+_NEIGHBORS, _MORE_CROSSINGS = 8, 1.7
+_CAUTION = 3  # times the shrinkage of OAS, since the points were also used to pick the cluster
 
 
 def smooth_boundaries(terrain: Terrain, labels: Integers, among: Array) -> Integers:
@@ -18,7 +19,7 @@ def smooth_boundaries(terrain: Terrain, labels: Integers, among: Array) -> Integ
     before = _crossings(terrain, labels)
     touching = (before > 0) & among & among[:, None]
     np.fill_diagonal(touching, False)
-    groups = members(labels)
+    groups = [rows[terrain.is_typical(rows)] for rows in members(labels)]
     mounds = np.array(
         [
             near.any() and _is_mound(terrain, rows)
@@ -28,11 +29,13 @@ def smooth_boundaries(terrain: Terrain, labels: Integers, among: Array) -> Integ
     touching &= mounds & mounds[:, None]
     if not touching.any():
         return labels
-    redrawn = _fit_mixture(terrain, labels, touching)
+    redrawn = _fit_mixture(terrain, labels, touching, np.concatenate(groups))
     # The model is wrong for clusters that it tears up, or parts through more neighbours than before.
     intact = np.bincount(labels, redrawn == labels) > 0.6 * np.bincount(labels)
     allowed = (
-        (_crossings(terrain, redrawn, len(before)) <= 1.7 * before + 2) & intact & intact[:, None]
+        (_crossings(terrain, redrawn, len(before)) <= _MORE_CROSSINGS * before + 2)
+        & intact
+        & intact[:, None]
     )
     return np.where(allowed[labels, redrawn], redrawn, labels)
 
@@ -54,19 +57,21 @@ def _is_mound(terrain: Terrain, rows: Integers) -> bool:
     return slope(terrain.relief[rows], np.sqrt(squared)) > _MOUND
 
 
-def _fit_mixture(terrain: Terrain, labels: Integers, touching: Array) -> Integers:
+def _fit_mixture(
+    terrain: Terrain, labels: Integers, touching: Array, typical: Integers
+) -> Integers:
     """EM, in which each cluster competes only for its own points and those of its neighbours."""
     reach = {
         cluster: np.flatnonzero(touching[cluster, labels] | (labels == cluster))
         for cluster in np.flatnonzero(touching.any(axis=1))
     }
     shares = {cluster: (labels[rows] == cluster) * 1.0 for cluster, rows in reach.items()}
-    redrawn = labels.copy()
+    redrawn, counted = labels.copy(), np.bincount(typical, minlength=len(labels))
     for _ in range(_STEPS):
         total, best = np.full((2, len(labels)), -np.inf)
         fits = {}
         for cluster, rows in reach.items():
-            fit = fits[cluster] = _log_density(terrain, rows, shares[cluster])
+            fit = fits[cluster] = _log_density(terrain, rows, shares[cluster] * counted[rows])
             total[rows] = np.logaddexp(total[rows], fit)
             redrawn[rows[fit > best[rows]]] = cluster
             best[rows] = np.maximum(best[rows], fit)
@@ -89,17 +94,14 @@ def _mahalanobis(
 ) -> tuple[Floats, float]:
     """Squared distances from the mean, and the log of the ellipsoid's volume.
 
-    The covariance is shrunk toward a sphere, by `least` or as its `size` points call for (OAS).
+    The covariance is shrunk toward a sphere, by `least` or as its `size` points call for.
     """
     mean, covariance = moments(points, weights)
     level = np.trace(covariance) / len(mean) or 1.0
     variances, axes = np.linalg.eigh(covariance / level)
     squares = variances @ variances
     excess = (size + 1) * max(squares - len(mean), 1e-12)
-    shrinkage = np.clip(PS * (squares + len(mean) ** 2) / excess, least, 1.0)
+    shrinkage = np.clip(_CAUTION * (squares + len(mean) ** 2) / excess, least, 1.0)
     deviations = np.sqrt(level) * np.sqrt((1 - shrinkage) * variances + shrinkage)
     white = (points - mean) @ (axes / deviations)
     return np.einsum("ij,ij->i", white, white), np.log(deviations).sum()
-
-
-PS = 1.0

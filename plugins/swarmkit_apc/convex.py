@@ -16,65 +16,88 @@ import numpy as np
 from swarmkit.kernels import Array, Floats, Integers
 from swarmkit.kernels.groups import group_means
 from swarmkit.kernels.nearest import nearest_centers
+from swarmkit_apc.hierarchy import HALVES, VALLEY
 from swarmkit_apc.shapes import principal_axes, slope
 from swarmkit_apc.terrain import Terrain
 from swarmkit_apc.valleys import Valley, axes_for, chance_level, find_valley
 
 _MOST_CELLS, _POINTS_PER_CELL = 4, 25
-_MOUND = 0.65
+_LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 4.0
+_NEARLY = -0.7  # a weaker valley among three or four cells says less than plain halves do
+_NO_VALLEY = -3.0  # the evidence for halves, on offer where a drawing would not show the shape
 
 
-class Split(NamedTuple):
-    """`evidence` is above 0 for a significant split. `leaving` are the points of the new cluster."""
+class Offer(NamedTuple):
+    """A way to split a cluster. `gain` is the squared error that it would remove."""
 
     evidence: float
+    basis: int
     leaving: Integers
+    gain: float
 
 
-def best_split(terrain: Terrain, rows: Integers) -> Split:
+def best_offer(terrain: Terrain, region: Integers) -> Offer:
     """The best-founded way to cut these points in two. Its evidence is −∞ if there is none."""
-    best = Split(-math.inf, rows[:0])
-    most = min(_MOST_CELLS, len(rows) // _POINTS_PER_CELL)
-    if most < 2:
-        return best
-    weights, relief = terrain.weights[rows], terrain.relief[rows]
-    turned = principal_axes(terrain.points[rows], weights)
-    leading = turned[:, : axes_for(len(rows))].copy()
-    residue = (turned[:, leading.shape[1] :] ** 2).sum(axis=1)
-    cloud = _Cloud(leading, weights, relief, residue)
-    for cells, centers in _ever_more_cells(leading, weights, most):
-        bar = chance_level(len(centers), leading.shape[1])
-        z, leaving = _best_cut(cloud, cells, centers, best.evidence + bar)
+    typical = terrain.is_typical(region)
+    rows, outliers = region[typical], region[~typical]
+    evidence, basis, sides = -math.inf, VALLEY, np.zeros(len(rows), np.int32)
+    if (most := min(_MOST_CELLS, len(rows) // _POINTS_PER_CELL)) < 2:
+        return Offer(evidence, basis, rows[:0], 0.0)
+    cloud = _Cloud.of(terrain, rows)
+    for cells, centers in _ever_more_cells(cloud.points, cloud.weights, most):
+        bar = chance_level(len(centers), cloud.points)
+        to_beat = evidence if len(centers) == 2 else max(evidence, _NEARLY)
+        z, leaving = _best_cut(cloud, cells, centers, to_beat + bar)
         if 0 < leaving.sum() < len(rows):
-            best = Split(z - bar, rows[leaving])
-    return best
+            evidence, basis, sides = z - bar, VALLEY, leaving.astype(np.int32)
+        elif len(centers) == 2 and terrain.points.shape[1] > 3 and np.ptp(cells):
+            evidence, basis, sides = _NO_VALLEY, HALVES, cells
+    means, masses = group_means(terrain.points[rows], sides, 2, cloud.weights)
+    followers = outliers[nearest_centers(terrain.points[outliers], means)[0] == 1]
+    gain = masses.prod() / masses.sum() * np.square(means[0] - means[1]).sum()
+    return Offer(evidence, basis, np.concatenate([rows[sides == 1], followers]), gain)
 
 
 class _Cloud(NamedTuple):
-    points: Floats
+    points: Floats  # in the leading components
+    residue: Floats  # the squared distance from those
     weights: Floats
     relief: Floats
-    residue: Floats  # the squared distance from the leading components
 
-    def is_mound(self, rows: Integers) -> bool:
+    @classmethod
+    def of(cls, terrain: Terrain, rows: Integers) -> "_Cloud":
+        weights, axes = terrain.weights[rows], axes_for(len(rows))
+        turned = principal_axes(terrain.points[rows], weights)
+        residue = np.square(turned[:, axes:]).sum(axis=1)
+        return cls(turned[:, :axes].copy(), residue, weights, terrain.relief[rows])
+
+    def slope(self, rows: Integers) -> float:
         if len(rows) < 3:
-            return False
+            return 0.0
         points, weights = self.points[rows], self.weights[rows]
         offsets = points - weights @ points / weights.sum()
         radii = np.sqrt(np.einsum("ij,ij->i", offsets, offsets) + self.residue[rows])
-        return slope(self.relief[rows], radii) > _MOUND
+        return slope(self.relief[rows], radii)
+
+    def valley(self, rows: Integers, side: Array, floor: float, to_beat: float) -> Valley:
+        """The valley between two cells: surer the more they are mounds, and none if they are not."""
+        z, beyond = find_valley(self.points[rows], self.weights[rows], side, 1, floor)
+        if z + _Z_PER_SLOPE * (1 - _USUAL_SLOPE) > to_beat:
+            steadiness = min(self.slope(rows[beyond]), self.slope(rows[~beyond]))
+            if steadiness > _LEAST_SLOPE:
+                return Valley(z + _Z_PER_SLOPE * (steadiness - _USUAL_SLOPE), beyond)
+        return Valley(-math.inf, beyond)
 
 
 def _best_cut(cloud: _Cloud, cells: Integers, centers: Floats, z: float) -> tuple[float, Array]:
-    """The division of the cells whose weakest valley is deepest. No point leaves unless it beats z."""
+    """The division of the cells whose weakest valley is deepest. None leave unless it beats z."""
+    # A third cell eats into the border of two others, which leaves a shallow valley in anything.
+    floor = 0.95 if len(centers) == 2 else 0.8
 
     @functools.cache
     def valley(a: int, b: int) -> Valley:
         rows = np.flatnonzero((cells == a) | (cells == b))
-        found = find_valley(cloud.points[rows], cloud.weights[rows], cells[rows] == b, refits=1)
-        if found.z > z and all(cloud.is_mound(rows[s]) for s in (found.beyond, ~found.beyond)):
-            return found
-        return found._replace(z=-math.inf)
+        return cloud.valley(rows, cells[rows] == b, floor, z)
 
     pairs = list(itertools.combinations(range(len(centers)), 2))
     pairs.sort(key=lambda pair: np.linalg.norm(centers[pair[0]] - centers[pair[1]]))
@@ -91,7 +114,7 @@ def _best_cut(cloud: _Cloud, cells: Integers, centers: Floats, z: float) -> tupl
 
 def _ever_more_cells(points: Floats, weights: Floats, most: int) -> Iterator[tuple[Array, Floats]]:
     """k-means for k = 2 to `most`, each started by halving the widest cell of the one before."""
-    cells, errors = np.zeros(len(points), np.int32), (points**2).sum(axis=1)
+    cells, errors = np.zeros(len(points), np.int32), np.square(points).sum(axis=1)
     for count in range(2, most + 1):
         widest = np.flatnonzero(cells == np.bincount(cells, weights * errors).argmax())
         cells = cells.copy()

@@ -3,15 +3,18 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.spatial import KDTree
 
 import swarmkit
 from swarmkit.kernels import Floats
 from swarmkit_apc.anchors import LOW_DIMENSION, Anchors
-from swarmkit_apc.hierarchy import SPACING, Hierarchy, Splits
+from swarmkit_apc.hierarchy import PILE, SPACING, Hierarchy, Splits
 from swarmkit_apc.sampling import distinct, sample_points
 
 if TYPE_CHECKING:
     from swarmkit_apc import Peaks, PheromoneDensity
+
+_MOST_PILES = 32
 
 
 def fit_peaks(method: "Peaks", run: swarmkit.Run) -> Hierarchy:
@@ -66,8 +69,18 @@ def _hierarchy(
     delta: float | None = None,
 ) -> Hierarchy:
     problem = _problem(run)
+    if splits.found == 1 and _are_piles(anchors.points, weights):
+        splits.evidence[: finest - 1], splits.bases[: finest - 1] = np.inf, PILE
     if len(problem.data) > size:
         anchors = anchors.with_patches(splits.cut(splits.found))
     homes = anchors.locate(problem.data, run.threads)
     k, shares = problem.k or splits.found, weights / weights.sum()
     return Hierarchy(k, splits.found, finest, delta, splits, anchors, shares, homes)
+
+
+def _are_piles(points: Floats, weights: Floats) -> bool:
+    """Whether the data is a few rows repeated many times, other than the nodes of a grid."""
+    if len(points) > min(_MOST_PILES, np.median(weights)):
+        return False
+    spacing = KDTree(points).query(points, [2])[0]
+    return len(points) <= 4 or np.median(spacing) > 1.001 * spacing.min()

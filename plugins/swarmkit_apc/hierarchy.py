@@ -11,10 +11,11 @@ from swarmkit.kernels import Array, Floats, Integers
 from swarmkit.kernels.linkage import components
 from swarmkit_apc.anchors import Anchors
 
-DIP, VALLEY, PILE, LINKAGE, SPACING = range(5)
+DIP, VALLEY, HALVES, PILE, LINKAGE, SPACING = range(6)
 _BASES = (
     "a dip in density",
     "a valley between mounds",
+    "k-means halves",
     "repeated rows",
     "average linkage",
     "the longest step",
@@ -34,11 +35,13 @@ class Splits(NamedTuple):
         return cls(edges, evidence, np.full(len(edges), basis, np.int8))
 
     @classmethod
-    def strongest_first(cls, *layers: "Splits") -> "Splits":
-        """Join layers that are given children first, so that a tie puts the parent first."""
-        edges, evidence, bases = map(np.concatenate, zip(*layers, strict=True))
-        order = np.argsort(evidence, kind="stable")[::-1]
-        return cls(edges[order], evidence[order], bases[order])
+    def joined(cls, *layers: "Splits") -> "Splits":
+        return cls(*map(np.concatenate, zip(*layers, strict=True)))
+
+    def strongest_first(self) -> "Splits":
+        """Of splits that are listed children first, so that a tie puts the parent first."""
+        order = np.argsort(self.evidence, kind="stable")[::-1]
+        return Splits(*(column[order] for column in self))
 
     @property
     def found(self) -> int:

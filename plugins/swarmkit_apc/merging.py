@@ -15,6 +15,7 @@ class Basins(NamedTuple):
     variances: Floats
     sizes: Floats
     altitudes: Floats  # a sum
+    masses: Floats  # the size that `means` and `scatters` go by, in which outliers count for little
     means: Floats
     scatters: Floats
 
@@ -59,7 +60,7 @@ def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floa
 def _length(basins: Basins, borders: Borders, border: int, scale: int) -> float:
     """The log of the longer side's radius, in spacings at the saddle: its room for chance dips."""
     a, b = borders.ends[border, 0], borders.ends[border, 1]
-    squared = max(basins.scatters[a] / basins.sizes[a], basins.scatters[b] / basins.sizes[b])
+    squared = max(basins.scatters[a] / basins.masses[a], basins.scatters[b] / basins.masses[b])
     return math.log1p(math.sqrt(squared) * math.exp(borders.saddles[border, scale]))
 
 
@@ -83,7 +84,8 @@ def _plausibility(basins: Basins, borders: Borders, border: int) -> float:
     a, b = borders.ends[border, 0], borders.ends[border, 1]
     length = _length(basins, borders, border, min(1, basins.peaks.shape[1] - 1))
     contrast = abs(basins.altitudes[a] / basins.sizes[a] - basins.altitudes[b] / basins.sizes[b])
-    return 0.5 * math.log(min(basins.sizes[a], basins.sizes[b])) + 2 * (contrast - length)
+    size = min(basins.sizes[a], basins.sizes[b])
+    return 0.5 * math.log(size) + 2 * min(contrast, 0.5) - 2 * length  # any tail has great contrast
 
 
 @leaf
@@ -119,10 +121,10 @@ def _join_borders(
 
 @leaf
 def _join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
-    share = basins.sizes[absorbed] / (basins.sizes[survivor] + basins.sizes[absorbed])
+    share = basins.masses[absorbed] / (basins.masses[survivor] + basins.masses[absorbed])
     for feature in range(basins.means.shape[1]):
         gap = basins.means[absorbed, feature] - basins.means[survivor, feature]
-        basins.scatters[survivor] += gap * gap * share * basins.sizes[survivor]
+        basins.scatters[survivor] += gap * gap * share * basins.masses[survivor]
         basins.means[survivor, feature] += gap * share
     for scale in range(basins.peaks.shape[1]):
         basins.peaks[survivor, scale] = max(
@@ -131,6 +133,7 @@ def _join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
         basins.variances[survivor, scale] += basins.variances[absorbed, scale]
     basins.scatters[survivor] += basins.scatters[absorbed]
     basins.altitudes[survivor] += basins.altitudes[absorbed]
+    basins.masses[survivor] += basins.masses[absorbed]
     basins.sizes[survivor] += basins.sizes[absorbed]
 
 

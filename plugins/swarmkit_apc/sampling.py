@@ -5,7 +5,7 @@ import numpy as np
 from swarmkit.kernels import Array, Floats, Integers
 from swarmkit.kernels.nearest import nearest_centers
 
-_PILOT_ROWS = 96
+_PILOT_ROWS, _PROBE_ROWS = 96, 4_000
 _MOST_STRAYS = 1_000
 
 
@@ -51,8 +51,14 @@ def _strays(rows: Array, rng: np.random.Generator, threads: int) -> Array:
     # Two pilots, since one may by chance hold a row of the small cluster.
     pilots = rows[rng.integers(len(rows), size=(2, _PILOT_ROWS))]
     remoteness = np.maximum(*(nearest_centers(rows, pilot, threads)[1] for pilot in pilots))
-    usual = np.quantile(remoteness[rng.integers(len(rows), size=4_000)], 0.98)
-    return remoteness > 4 * usual
+    probe = rng.integers(len(rows), size=_PROBE_ROWS)
+    usual = np.quantile(remoteness[probe], 0.98)
+    strays = remoteness > 4 * usual
+    # The tail of a large cluster is remote too, but near its edge. It is sampled like the rest.
+    strays[strays] = (
+        nearest_centers(rows[strays], rows[probe[~strays[probe]]], threads)[1] > 2 * usual
+    )
+    return strays
 
 
 def _draw(

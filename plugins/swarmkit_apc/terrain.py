@@ -3,11 +3,14 @@
 import attrs
 import numpy as np
 
-from swarmkit.kernels import Floats, Integers
+from swarmkit.kernels import Array, Floats, Integers
 from swarmkit_apc.neighbors import nearest_neighbors
+from swarmkit_apc.shapes import principal_axes
 
 _SCALES = (4, 8, 16, 32, 64)  # numbers of neighbours
 _STEP_CHOICES = 5
+_THINNEST = 1.5  # beyond this the neighbours have jumped a gap, which is no noise
+_OUTLYING = 3.0  # a spacing of e³ times the usual
 _RANDOM_ROUGHNESS = 0.41  # a little below what `_regularity` measures on independent draws
 
 
@@ -37,6 +40,19 @@ class Terrain:
         """A smoother height, of 16 neighbours, by which a cluster's shape is judged."""
         return self.heights[:, :3][:, -1]
 
+    @property
+    def is_a_line(self) -> bool:
+        """Whether the data has in effect one feature, both from near and from afar."""
+        halfway = self.distances[:, (self.distances.shape[1] - 1) // 2]
+        if self.points.shape[1] > 1 and np.median(self.distances[:, -1] / halfway) < 1.75:
+            return False
+        variances = principal_axes(self.points, self.weights).var(axis=0)
+        return bool(variances[0] > 0.98 * variances.sum())
+
+    def is_typical(self, rows: Integers) -> Array:
+        """Which of a cluster's points are not outliers, whose distance would swamp its shape."""
+        return self.altitude[rows] > np.median(self.altitude[rows]) - _OUTLYING
+
 
 def survey(points: Floats, weights: Floats, threads: int) -> Terrain:
     """The terrain of two or more distinct points."""
@@ -49,7 +65,7 @@ def survey(points: Floats, weights: Floats, threads: int) -> Terrain:
     # Doubling the neighbours multiplies the radius by 2^(1/dimension).
     outer = np.minimum(np.maximum(scales, 8), count - 1)
     thinness = np.log2(distances[:, outer - 1] / distances[:, (outer - 1) // 2])
-    thinness = np.minimum(thinness, THIN)
+    thinness = np.minimum(thinness, _THINNEST)
     lifts = np.median(thinness, axis=0) * np.log(mass)
     variances = (thinness**2 + 0.08**2) / scales * _regularity(distances, weights) ** 2
     heights = lifts - 0.5 * np.log(spread)
@@ -75,6 +91,3 @@ def climb(terrain: Terrain, regions: Integers) -> tuple[Integers, Integers]:
     while not np.array_equal(peaks, further := peaks[peaks]):
         peaks = further
     return steps, peaks
-
-
-THIN = 1e9

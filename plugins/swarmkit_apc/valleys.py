@@ -19,7 +19,6 @@ _BAR = 2.3
 _MOST_AXES, _POINTS_PER_AXIS = 12, 20
 _LEAST_SIDE = 5
 _SHRINKAGE = 0.15
-_SHALLOWEST = 0.97  # a valley that keeps this share of the expected density is none
 
 
 class Valley(NamedTuple):
@@ -34,23 +33,27 @@ def axes_for(points: int) -> int:
     return min(_MOST_AXES, max(2, points // _POINTS_PER_AXIS))
 
 
-def chance_level(groups: int, axes: int) -> float:
-    """The z that a real valley must beat. More groups and axes give chance more ways to make one."""
-    return _BAR + 0.5 * math.log(groups / 2) + 0.6 * math.log(max(axes, 2) / 2)
+def chance_level(groups: int, points: Floats) -> float:
+    """The z that a real valley must beat.
+
+    More groups and axes give chance more ways to make one, and few numbers make z less normal.
+    """
+    axes = max(points.shape[1], 2)
+    return _BAR + 0.5 * math.log(groups / 2) + 0.6 * math.log(axes / 2) + 150 / (len(points) * axes)
 
 
-def find_valley(points: Floats, weights: Floats, side: Array, refits: int = 0) -> Valley:
+def find_valley(points: Floats, weights: Floats, side: Array, refits: int, floor: float) -> Valley:
     """The deepest valley between the means of the points in and out of `side`.
 
-    Each refit first moves the points to the nearer mean, as the discriminant measures it.
+    Only a drop below `floor` times the expected density counts. Each refit first moves the points to the nearer mean, as the discriminant measures it.
     """
     if min(side.sum(), (~side).sum()) < _LEAST_SIDE:
         return Valley(-math.inf, side)
     along, pull = _discriminant(points, weights, side)
     if refits:
-        return find_valley(points, weights, along > 0.5, refits - 1)
+        return find_valley(points, weights, along > 0.5, refits - 1, floor)
     # The sides were fitted to the points, and the line to the sides: take back both pulls.
-    z, place = _deepest(along - 2 * pull, weights)
+    z, place = _deepest(along - 2 * pull, weights, floor)
     return Valley(z, along > place)
 
 
@@ -82,7 +85,7 @@ def _window(along: Floats, weights: Floats, middle: float, reach: float) -> tupl
 
 
 @leaf
-def _deepest(along: Floats, weights: Floats) -> tuple[float, float]:
+def _deepest(along: Floats, weights: Floats, floor: float) -> tuple[float, float]:
     best, best_place = -math.inf, 0.5
     for reach in _REACHES:
         near, near_variance = _window(along, weights, 0.0, reach)
@@ -96,9 +99,7 @@ def _deepest(along: Floats, weights: Floats) -> tuple[float, float]:
             unit = a * near_variance / near + b * far_variance / far
             doubt = expected * (a * a * near_variance / near**2 + b * b * far_variance / far**2)
             # Anscombe's root makes a count's noise nearly normal and of one size.
-            drop = math.sqrt(_SHALLOWEST * expected + 0.375 * unit) - math.sqrt(
-                found + 0.375 * unit
-            )
+            drop = math.sqrt(floor * expected + 0.375 * unit) - math.sqrt(found + 0.375 * unit)
             z = 2 * drop / math.sqrt(unit + doubt)
             if z > best:
                 best, best_place = z, place
