@@ -21,6 +21,8 @@ class Auto(swarmkit.Optimizer):
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     """What `auto` stands for."""
     if not isinstance(problem, swarmkit.ClusteringProblem):
+        if problem.space.kind == "labels":
+            return "portfolio(ga, sa)"
         return "abc"
     if problem.k is None:
         return "peaks" if "peaks" in swarmkit.optimizers() else "kmeans"
@@ -29,7 +31,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         return "constrained_kmeans" if by_rows else "chain(constrained_kmeans, abc)"
     if isinstance(problem.criterion, swarmkit.Minkowski):
         return "swap"
-    return "abc"
+    return "chain(restarts(kmeans, count=5), sa)"
 
 
 @swarmkit.hookimpl

@@ -14,6 +14,8 @@ from swarmkit.core.space import Space
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
 
+_DEFAULT_WORK = 2e11  # rows · centres · features that a search with no limit may go through
+
 
 @attrs.frozen
 class Minkowski(ClusterObjective):
@@ -59,6 +61,9 @@ class Minkowski(ClusterObjective):
         from swarmkit.kernels.minkowski import nearest_by_minkowski
 
         return nearest_by_minkowski(data, centers, self.r, threads)
+
+    def affordable(self, data: Array, k: int) -> int:
+        return max(1_000, int(_DEFAULT_WORK / (data.size * k)))
 
     def pricing(self, problem: "ClusteringProblem", space: Space) -> Pricing:
         if space.kind == "box":

@@ -41,6 +41,10 @@ class ClusterObjective(Configured, ABC):
 
         return nearest_centers(data, centers, threads)[0]
 
+    def affordable(self, data: Array, k: int) -> int:
+        """The evaluations of a search that has no limit: some seconds' worth of NumPy."""
+        return max(500, min(50_000, int(5e8 / data.size)))
+
     def pricing(self, problem: "ClusteringProblem", space: Space) -> "Pricing":
         """How candidates of one space are priced. Override it to bring kernels."""
         return Pricing(problem, space)
@@ -124,6 +128,9 @@ class Index(ClusterObjective):
     @property
     def maximize(self) -> bool:
         return self.higher_is_better
+
+    def affordable(self, data: Array, k: int) -> int:
+        return max(100, min(3_000, int(1e9 / len(data) ** 2)))  # many go through all pairs of rows
 
     def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
         if weights is not None:

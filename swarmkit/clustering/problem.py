@@ -20,8 +20,6 @@ from swarmkit.core.population import Solution
 from swarmkit.core.problem import Compiled, Moves, Problem
 from swarmkit.core.space import Box, Labels, Space
 
-_DEFAULT_WORK = 2e11  # rows · centres · features that a search with no limit may go through
-
 
 class ClusteringProblem(Problem):
     """Split the rows of `data` into k clusters. An empty cluster is a violation.
@@ -113,8 +111,8 @@ class ClusteringProblem(Problem):
         return self.labels if kinds[0] == "labels" else self.space
 
     def default_evaluations(self, space: Space) -> int:
-        affordable = int(_DEFAULT_WORK / (self.data.size * (self.k or 1)))
-        return min(super().default_evaluations(space), max(affordable, 1_000))
+        affordable = self.criterion.affordable(self.data, self.k or 1)
+        return min(super().default_evaluations(space), affordable)
 
     def sample(self, space: Space, rng: np.random.Generator, count: int) -> Floats:
         # Most of the box is far from any row, so uniform centres would leave clusters empty.
