@@ -25,7 +25,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
             return "portfolio(ga, sa)"
         return "abc"
     if problem.k is None:
-        return "peaks" if "peaks" in swarmkit.optimizers() else "kmeans"
+        return "peaks"
     if problem.constraints:
         by_rows = isinstance(problem.criterion, swarmkit.Minkowski)
         return "constrained_kmeans" if by_rows else "chain(constrained_kmeans, abc)"
