@@ -5,6 +5,7 @@ from typing import Any
 import attrs
 
 import swarmkit
+from swarmkit_auto import functions
 
 
 @attrs.frozen
@@ -21,9 +22,7 @@ class Auto(swarmkit.Optimizer):
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     """What `auto` stands for."""
     if not isinstance(problem, swarmkit.ClusteringProblem):
-        if problem.space.kind == "labels":
-            return "portfolio(ga, sa)"
-        return "abc"
+        return functions.recipe(problem, budget)
     if problem.k is None:
         return "peaks"
     if problem.constraints:

@@ -12,15 +12,16 @@ _MOST_FOR_SLSQP = 100  # variables; its steps cost their cube
 
 @attrs.frozen
 class Local(swarmkit.Optimizer):
-    """Descend from the start to the nearest optimum, by SciPy's SLSQP or L-BFGS-B.
+    """Descend from the start to a local optimum, by SciPy's SLSQP or L-BFGS-B.
 
     Kraft (1988), A software package for sequential quadratic programming; Byrd, Lu, Nocedal and Zhu
     (1995). Gradients are finite differences inside the box, priced as one batch. Integers keep
     their starting values. The solver models each constraint, so the handler plays no part. A run
-    pauses, to be saved or to call back, only between calls of the solver.
+    pauses, to be saved or to call back, only between calls of the solver. Further starts end once
+    all optima seem found (Boender and Rinnooy Kan 1987), or seem too many for the budget.
     """
 
-    starts: int = parameter(1, "descents; those after the first start at random", at_least=1)
+    starts: int = parameter(1, "the most descents; all but the first start at random", at_least=1)
     method: str = parameter(
         "auto",
         f"by default L-BFGS-B above {_MOST_FOR_SLSQP} variables without constraints, else SLSQP",
@@ -38,16 +39,17 @@ class Local(swarmkit.Optimizer):
         return super().choose_space(problem)
 
     def advance(self, run: swarmkit.Run) -> None:
+        from swarmkit_local.census import Census
         from swarmkit_local.descent import Descent, descend
 
-        if run.state is None:
-            run.state = Descent(run.sample(1)[0], number=1)
-        descent = run.state
-        run.state = descend(run, descent, self._method_for(run), self.iterations)
-        if run.state is None and descent.number < self.starts:
-            run.state = Descent(run.sample(1)[0], descent.number + 1)
-        elif run.state is None:
-            run.finish()
+        descent, census = run.state or (Descent(run.sample(1)[0]), Census.empty(run.space.size))
+        descent = descend(run, descent, self._method_for(run), self.iterations)
+        if descent.over:
+            census.add(descent.x, run.space)
+            if census.descents >= self.starts or census.is_conclusive(run.progress):
+                run.finish()
+            descent = Descent(run.sample(1)[0], scouting=True)
+        run.state = descent, census
 
     def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
         run.starts = [newcomer.x[0]]

@@ -12,10 +12,14 @@ from scipy import optimize
 from swarmkit import Floats, Run
 from swarmkit_local.surface import Stop, Surface
 
-_FIRST_STEP = 0.1  # of the box
+# The first trial step, in widths of the box. BFGS corrects a curvature that it guessed too low far
+# sooner than one guessed too high. But a scout should stay in the basin where it was set down, and
+# linear models of constraints hold only nearby.
+_BOLD_STEP, _WARY_STEP = 1e4, 1.0
+_MOST_POLISHES = 2
 _TOLERANCE = 1e-13
 _HUGE = 1e20  # what the solver sees of an unusable value
-_WINDOW, _HOPELESS = 4, 1e-2  # give up if so many iterations close less than this share of a gap
+_WINDOW, _HOPELESS = 3, 0.1  # give up if so many iterations close less than this share of a gap
 _FIRST_MARGIN, _LAST_MARGIN, _WIDEST_MARGIN = 1e-12, 1e-6, 1e-6
 
 
@@ -28,33 +32,34 @@ class Descent:
     """
 
     x: Floats
-    number: int
-    central: bool = False
+    scouting: bool = False  # whether it is one of the further starts
+    best: tuple[float, float] = (math.inf, math.inf)  # as (violation, value)
     margin: float = _FIRST_MARGIN
-    best: tuple[float, float] = (math.inf, math.inf)
+    polishes: int = 0  # calls with central differences, which follow the first to converge
+    over: bool = False
 
 
-def descend(run: Run, descent: Descent, method: str, iterations: int) -> Descent | None:
-    """Call the solver once. Gives how to go on, or None where the descent is over."""
+def descend(run: Run, descent: Descent, method: str, iterations: int) -> Descent:
+    """Call the solver once, and say how to go on. Only the run's best optimum is polished."""
     call = _Call(run, descent)
     with contextlib.suppress(Stop), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Values in x were outside bounds")
         call.solve(method, iterations)
-    best, record = call.surface.best, run.incumbent
-    if math.inf in best:  # there is no slope to follow from here
-        return Descent(run.sample(1)[0], descent.number)
+    found, record = call.surface.best, run.incumbent
+    if math.inf in found or record is None or (found[0] and not run.problem.constrained):
+        # No slope leads out of an unusable value, or to a centre for an empty cluster.
+        return Descent(run.sample(1)[0], descent.scouting)
+    following = attrs.evolve(descent, x=call.surface.best_x, best=min(found, descent.best))
     if call.hopeless or not call.trail:
-        return None
+        return attrs.evolve(following, over=True)
     if call.ended_just_outside() and descent.margin < _LAST_MARGIN:
-        x, margin = call.surface.point(call.last), 30 * descent.margin
-        return Descent(x, descent.number, True, margin, min(best, descent.best))
-    assert record is not None
-    leads = not _gains((record.violation, record.value), best)
-    unfinished = len(call.trail) >= iterations
-    if not (_gains(best, descent.best) and (leads or unfinished)):
-        return None
-    central = descent.central or not unfinished
-    return Descent(call.surface.best_x, descent.number, central, descent.margin, best)
+        return attrs.evolve(following, x=call.surface.point(call.last), margin=30 * descent.margin)
+    gained = _gains(found, descent.best)
+    leads = not descent.scouting or _gains(found, call.to_beat)
+    if gained and len(call.trail) >= iterations and leads:
+        return following
+    over = not (gained and leads and descent.polishes < _MOST_POLISHES)
+    return attrs.evolve(following, polishes=descent.polishes + 1, over=over)
 
 
 def _gains(new: tuple[float, float], old: tuple[float, float]) -> bool:
@@ -69,10 +74,14 @@ class _Call:
 
     def __init__(self, run: Run, descent: Descent) -> None:
         self._run, self._margin = run, descent.margin
-        self.surface = Surface(run, descent.x, descent.central)
+        wary = run.problem.constrained or (descent.scouting and not descent.polishes)
+        self._step = _WARY_STEP if wary else _BOLD_STEP
+        self.surface = Surface(run, descent.x, central=descent.polishes > 0)
+        record = run.incumbent
+        self.to_beat = (record.violation, record.value) if record else (math.inf, math.inf)
         self.last = np.zeros(self.surface.bounds.shape[1])
         self.trail: list[Floats] = []  # the reading at each iterate
-        self.hopeless = False
+        self._scouting, self.hopeless = descent.scouting, False
 
     def solve(self, method: str, iterations: int) -> None:
         start = self.last.copy()
@@ -82,7 +91,7 @@ class _Call:
         steepness = np.hypot.reduce(self.surface.slopes(start), axis=1, initial=0.0)
         self._scales = np.where(steepness > 0, steepness, 1.0)
         self._margins = np.minimum(self._margin * steepness[2:], _WIDEST_MARGIN)
-        options: dict[str, Any] = {"maxiter": iterations, "ftol": _TOLERANCE}
+        options: dict[str, Any] = {"maxiter": iterations, "ftol": _TOLERANCE * self._step}
         if method == "L-BFGS-B":
             options |= {"gtol": 0.0, "maxcor": 20}
         rooms = {"type": "ineq", "fun": self._rooms, "jac": self._room_slopes}
@@ -107,13 +116,13 @@ class _Call:
         return bool(near) and _gains((0.0, value), self.surface.best)
 
     def _value(self, u: Floats) -> float:
-        value = (self.surface.reading(u)[0] - self._first[0]) * _FIRST_STEP / self._scales[0]
+        value = (self.surface.reading(u)[0] - self._first[0]) * self._step / self._scales[0]
         return float(value) if abs(value) < _HUGE else _HUGE
 
     def _gradient(self, u: Floats) -> Floats:
         self.surface.reading(u)
         self._arrive(u)
-        return self.surface.slopes(u)[0] * (_FIRST_STEP / self._scales[0])
+        return self.surface.slopes(u)[0] * (self._step / self._scales[0])
 
     def _rooms(self, u: Floats) -> Floats:
         rooms = -(self.surface.reading(u)[2:] + self._margins) / self._scales[2:]
@@ -127,7 +136,7 @@ class _Call:
         self.last = u.copy()
         self.trail.append(self.surface.reading(u))
         record = self._run.incumbent
-        if len(self.trail) > _WINDOW and record and record.violation == 0:
+        if self._scouting and len(self.trail) > _WINDOW and record and record.violation == 0:
             values = [reading[0] for reading in self.trail[-_WINDOW - 1 :]]
             if max(values) - min(values) < _HOPELESS * (min(values) - record.value):
                 self.hopeless = self.surface.best > (0.0, record.value)

@@ -1,0 +1,238 @@
+"""Generations of CMA-ES. Numbers in brackets are equations of Hansen's tutorial."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmkit import Run, Space
+from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf, normal
+from swarmkit.kernels.selection import Pool, Ranking, price, rank
+from swarmkit_cma_es.rates import Rates
+
+_MARGIN = 0.05  # the share of a range, on either side of a bound, over which the fold is rounded
+_LEAST_WHOLE_STEP = 0.2  # the deviation that keeps an integer from freezing
+
+
+class Gaussian(NamedTuple):
+    """N(mean, σ²·W·C·W) over the free variables, where W holds their widths.
+
+    `covariance` is the lower triangle of C, and `root` its Cholesky factor, transposed.
+    For a diagonal C each is one row.
+    """
+
+    mean: Floats
+    sigma: Floats
+    covariance: Floats
+    root: Floats
+    sigma_path: Floats
+    path: Floats
+    generation: Integers
+    outcome: Floats  # the last generation's best and median, each a (violation, value)
+
+    @staticmethod
+    def at(mean: Floats, sigma: float, diagonal: bool) -> "Gaussian":
+        n = len(mean)
+        identity = np.ones((1, n)) if diagonal else np.eye(n)
+        matrices, paths = (identity, identity.copy()), (np.zeros(n), np.zeros(n))
+        counters = np.zeros(1, np.int64), np.full((2, 2), np.inf)
+        return Gaussian(mean, np.array([float(sigma)]), *matrices, *paths, *counters)
+
+    @property
+    def is_diagonal(self) -> bool:
+        return len(self.root) < len(self.mean)
+
+    def deviations(self) -> Floats:
+        """Along each free variable, as a share of its width."""
+        return self.sigma[0] * np.sqrt(abs(self._diagonal_of(self.covariance)))
+
+    def scale(self) -> float:
+        """The geometric mean of the principal axes."""
+        return float(self.sigma[0] * np.exp(np.log(self._diagonal_of(self.root)).mean()))
+
+    def _diagonal_of(self, matrix: Floats) -> Floats:
+        return matrix[0] if self.is_diagonal else matrix.diagonal()
+
+
+class Frame(NamedTuple):
+    """The variables that are not fixed."""
+
+    free: Integers
+    lower: Floats
+    width: Floats
+    least_step: Floats
+
+    @staticmethod
+    def of(space: Space) -> "Frame":
+        free = np.flatnonzero(space.lower < space.upper).astype(np.int64)
+        width = (space.upper - space.lower)[free]
+        return Frame(free, space.lower[free], width, _LEAST_WHOLE_STEP * space.integral[free])
+
+
+class Sample(NamedTuple):
+    """Scratch space for one generation."""
+
+    z: Floats  # standard normal
+    y: Floats  # distributed as N(0, C)
+    reach: Floats  # turns y into a step
+    pool: Pool
+    ranking: Ranking
+    lower: Floats
+    upper: Floats
+
+    @staticmethod
+    def empty(count: int, n: int, space: Space) -> "Sample":
+        pool = Pool(np.tile(space.lower, (count, 1)), np.empty(count), np.empty(count))
+        draws = np.empty((count, n)), np.empty((count, n)), np.empty(n)
+        return Sample(*draws, pool, Ranking.empty(count), space.lower, space.upper)
+
+
+def adapt(run: Run, gaussian: Gaussian, frame: Frame, rates: Rates, until: int) -> bool:
+    """Run up to generation `until`, or to the end of the slice. False if C has lost its rank."""
+    count, sample = len(rates.weights), run.cache.get("sample")
+    if sample is None or len(sample.z) != count:
+        sample = run.cache["sample"] = Sample.empty(count, len(frame.free), run.space)
+    return bool(run.call(_generations, gaussian, frame, rates, sample, until))
+
+
+@leaf
+def _generations(
+    evaluator: Evaluator, gaussian: Gaussian, frame: Frame, rates: Rates, sample: Sample, until: int
+) -> bool:
+    pool, order = sample.pool, sample.ranking.order
+    while going(evaluator) and gaussian.generation[0] < until:
+        _draw(evaluator, gaussian, frame, sample)
+        price(evaluator, pool)
+        rank(evaluator, pool.values, pool.violations, sample.ranking)
+        for row in range(2):
+            member = order[row * (len(order) // 2)]
+            gaussian.outcome[row, 0] = pool.violations[member]
+            gaussian.outcome[row, 1] = pool.values[member]
+        update(gaussian, rates, sample)
+        if gaussian.generation[0] % rates.factor_period == 0 and not _factorize(gaussian):
+            return False
+    return True
+
+
+@inlined
+def _draw(evaluator: Evaluator, gaussian: Gaussian, frame: Frame, sample: Sample) -> None:
+    """(38) to (40), then each point is folded into the box."""
+    n, root, full = len(gaussian.mean), gaussian.root, len(gaussian.root) > 1
+    for i in range(n):
+        deviation = math.sqrt(gaussian.covariance[i * full, i])
+        sample.reach[i] = max(gaussian.sigma[0] * frame.width[i], frame.least_step[i] / deviation)
+    for member in range(len(sample.z)):
+        z, y, x = sample.z[member], sample.y[member], sample.pool.x[member]
+        for i in range(n):
+            z[i] = normal(evaluator.rng)
+            y[i] = 0.0 if full else root[0, i] * z[i]
+        for i in range(n * full):
+            _add(z[i], root[i, i:], y[i:])
+        for i in range(n):
+            place, point = frame.free[i], gaussian.mean[i] + sample.reach[i] * y[i]
+            folded = _fold(point, frame.lower[i], frame.width[i])
+            x[place] = min(max(folded, sample.lower[place]), sample.upper[place])
+
+
+@inlined
+def _add(factor: float, source: Floats, target: Floats) -> None:
+    for i in range(len(target)):
+        target[i] += factor * source[i]
+
+
+@inlined
+def _fold(point: float, lower: float, width: float) -> float:
+    """Mirror the line into a range, smoothly, so that an optimum on a bound is a round one."""
+    share = (point - lower) / width
+    if _MARGIN <= share <= 1 - _MARGIN:
+        return point
+    span = 1 + 2 * _MARGIN
+    along = (share + _MARGIN) % (2 * span)
+    along = min(along, 2 * span - along)
+    if along < 2 * _MARGIN:
+        return lower + width * along**2 / (4 * _MARGIN)
+    if along > 1:
+        return lower + width * (1 - (span - along) ** 2 / (4 * _MARGIN))
+    return lower + width * (along - _MARGIN)
+
+
+@leaf
+def update(gaussian: Gaussian, rates: Rates, sample: Sample) -> None:
+    """Move the mean, the paths, C and σ after a ranked sample: (41) to (47)."""
+    n, order, weights = len(gaussian.mean), sample.ranking.order, rates.weights
+    c_sigma, c_c, parents = rates.c_sigma, rates.c_c, len(weights) // 2
+    gaussian.generation[0] += 1
+
+    _scale(1 - c_sigma, gaussian.sigma_path)
+    pace = math.sqrt(c_sigma * (2 - c_sigma) * rates.mu_eff)
+    for place in range(parents):
+        _add(pace * weights[place], sample.z[order[place]], gaussian.sigma_path)
+    length = math.sqrt(_squared_norm(gaussian.sigma_path)) / rates.expected_norm
+    warmed_up = math.sqrt(1 - math.exp(2 * gaussian.generation[0] * math.log1p(-c_sigma)))
+    steady = length / warmed_up < 1.4 + 2 / (n + 1)  # h_σ
+
+    _scale(1 - c_c, gaussian.path)
+    pace = steady * math.sqrt(c_c * (2 - c_c) * rates.mu_eff)
+    for place in range(parents):
+        y = sample.y[order[place]]
+        _add(pace * weights[place], y, gaussian.path)
+        for i in range(n):
+            gaussian.mean[i] += weights[place] * sample.reach[i] * y[i]
+
+    _update_covariance(gaussian, rates, sample, 0.0 if steady else c_c * (2 - c_c))
+    gaussian.sigma[0] *= math.exp(min(1.0, c_sigma / rates.d_sigma * (length - 1)))
+
+
+@inlined
+def _update_covariance(gaussian: Gaussian, rates: Rates, sample: Sample, missed: float) -> None:
+    n, covariance, total = len(gaussian.mean), gaussian.covariance, 0.0
+    for weight in rates.weights:
+        total += weight
+    for row in range(len(covariance)):
+        _scale(1 + rates.c_1 * (missed - 1) - rates.c_mu * total, covariance[row])
+    _add_outer(rates.c_1, gaussian.path, covariance)
+    for place in range(len(rates.weights)):
+        weight, member = rates.weights[place], sample.ranking.order[place]
+        if weight < 0:
+            weight *= n / _squared_norm(sample.z[member])  # (46)
+        _add_outer(rates.c_mu * weight, sample.y[member], covariance)
+
+
+@leaf
+def _add_outer(factor: float, y: Floats, covariance: Floats) -> None:
+    for i in range(len(y)):
+        if len(covariance) == 1:
+            covariance[0, i] += factor * y[i] * y[i]
+        else:
+            _add(factor * y[i], y, covariance[i, : i + 1])
+
+
+@inlined
+def _scale(factor: float, vector: Floats) -> None:
+    for i in range(len(vector)):
+        vector[i] *= factor
+
+
+@inlined
+def _squared_norm(vector: Floats) -> float:
+    total = 0.0
+    for entry in vector:
+        total += entry * entry
+    return total
+
+
+@inlined
+def _factorize(gaussian: Gaussian) -> bool:
+    """Cholesky's method, row by row. False unless C is positive definite."""
+    covariance, root, n = gaussian.covariance, gaussian.root, len(gaussian.mean)
+    full = len(root) > 1
+    for i in range(n):
+        row = root[i, i:] if full else root[0, i : i + 1]
+        for j in range(len(row)):
+            row[j] = covariance[(i + j) * full, i]
+        for above in range(i * full):
+            _add(-root[above, i], root[above, i:], row)
+        if not 1e-300 < row[0] < 1e300:
+            return False
+        _scale(1 / math.sqrt(row[0]), row)
+    return True
