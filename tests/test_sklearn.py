@@ -24,7 +24,7 @@ def test_it_passes_scikit_learns_checks(estimator, check):
 
 
 @pytest.mark.parametrize(
-    "init", ["k-means++", "random", IRIS[[0, 50, 100]], lambda X, k, random_state: X[:k]]
+    "init", ["k-means++", "random", IRIS[[0, 50, 100]], lambda X, k, random_state: X[:k].copy()]
 )
 @pytest.mark.parametrize("random_state", [0, np.random.RandomState(0)])
 def test_it_takes_the_arguments_of_kmeans_and_does_no_worse(init, random_state):

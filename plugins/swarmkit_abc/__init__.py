@@ -41,7 +41,7 @@ class BeeColony(swarmkit.Optimizer):
         constrained = problem.constrained and not clustering
         if run.state is None:
             count = (self.colony or (80 if constrained else 40)) // 2
-            first = run.evaluate(run.with_starts(self._new_sources(run, count)))
+            first = run.evaluate(self._new_sources(run, count))
             run.state = Colony(
                 first.x,
                 first.values,
@@ -67,10 +67,9 @@ class BeeColony(swarmkit.Optimizer):
         run.state.failures[index] = 0
 
     def _new_sources(self, run: swarmkit.Run, count: int) -> swarmkit.Floats:
-        problem = run.problem
-        if self.start == "rows" and isinstance(problem, swarmkit.ClusteringProblem):
-            return problem.sample_centers(run.rng, count)
-        return run.space.sample(run.rng, count)
+        if self.start == "uniform":
+            return run.with_starts(run.space.sample(run.rng, count))
+        return run.sample(count)
 
 
 @swarmkit.hookimpl

@@ -19,6 +19,7 @@ from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Compiled, Moves, Problem
 from swarmkit.core.space import Box, Labels, Space
+from swarmkit.core.threads import spans
 
 
 class ClusteringProblem(Problem):
@@ -115,16 +116,13 @@ class ClusteringProblem(Problem):
         return min(super().default_evaluations(space), affordable)
 
     def sample(self, space: Space, rng: np.random.Generator, count: int) -> Floats:
-        # Most of the box is far from any row, so uniform centres would leave clusters empty.
-        return self.sample_centers(rng, count) if space.kind == "box" else space.sample(rng, count)
-
-    def sample_centers(self, rng: np.random.Generator, count: int) -> Floats:
-        """Candidates of the box that are each k different rows of the data."""
-        assert self.k is not None
+        """In the box, k different rows of the data: uniform centres would leave clusters empty."""
+        if space.kind != "box" or self.k is None:
+            return space.sample(rng, count)
         rows = np.arange(len(self.data)) if self.weights is None else np.flatnonzero(self.weights)
-        pool = rng.choice(rows, min(len(rows), count * self.k), replace=False)
-        picks = rng.permuted(np.tile(pool, (count, 1)), axis=1)[:, : self.k]
-        return self.data[picks].reshape(count, -1).astype(np.float64)
+        deals = spans(count, len(rows) // self.k)
+        picks = [rng.choice(rows, (stop - start, self.k), replace=False) for start, stop in deals]
+        return self.data[np.concatenate(picks)].reshape(count, -1).astype(np.float64)
 
     def decode(self, x: Floats, kind: str, threads: int = 1) -> tuple[Array, Floats]:
         """The labels (int32) and centres that a candidate of either space stands for."""
