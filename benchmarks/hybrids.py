@@ -1,0 +1,117 @@
+"""What combining optimizers costs, and what it gains."""
+
+import collections
+import statistics
+import time
+
+import numba
+import numpy as np
+from scipy.stats import mannwhitneyu
+
+import swarmkit
+from benchmarks.harness import load, section, table, timed
+
+EVALUATIONS, REPEATS = 100_000, 15
+HYBRIDS = {
+    "chain": ("abc", "pso"),
+    "restarts": ("sa",),
+    "portfolio": ("abc", "ga", "aco"),
+    "memetic": ("ga", "nelder_mead"),
+    "islands": ("abc", "pso"),
+}
+
+SEEDS, SECONDS = 20, 0.2
+SETS = {"mssc/cloud": 40, "mssc/gr666": 50, "uci/vowel": 40}
+HYBRID, RIVALS = "memetic(abc, hartigan)", ("abc", "hartigan", "restarts(hartigan)")
+
+
+@numba.njit
+def rosenbrock(x):
+    total = 0.0
+    for i in range(len(x) - 1):
+        total += 100 * (x[i + 1] - x[i] ** 2) ** 2 + (1 - x[i]) ** 2
+    return total
+
+
+@numba.njit
+def rastrigin(x):
+    total = 10.0 * len(x)
+    for variable in x:
+        total += variable**2 - 10 * np.cos(2 * np.pi * variable)
+    return total
+
+
+def watched(name: str, seconds: collections.Counter) -> swarmkit.Optimizer:
+    """The optimizer, adding up the time that it takes."""
+
+    class Watched(type(swarmkit.optimizer(name))):
+        def advance(self, run):
+            started = time.perf_counter()
+            super().advance(run)
+            seconds[name] += time.perf_counter() - started
+
+    return Watched()
+
+
+def overhead(problem: swarmkit.Problem, combinator: str) -> tuple[float, float]:
+    """The median milliseconds inside the members, and the percentage that is added to them."""
+    seconds: collections.Counter = collections.Counter()
+    hybrid = swarmkit.optimizer(combinator, *(watched(n, seconds) for n in HYBRIDS[combinator]))
+    inside, added = [], []
+    for seed in range(REPEATS + 1):
+        seconds.clear()
+        run = swarmkit.start(problem, hybrid, seed=seed, max_evaluations=EVALUATIONS, threads=1)
+        total, _ = timed(run.advance)
+        inside.append(seconds.total())
+        added.append(total / seconds.total() - 1)
+    return 1e3 * statistics.median(inside[1:]), 100 * statistics.median(added[1:])
+
+
+def costs() -> None:
+    section(
+        "What a combinator costs",
+        f"""{EVALUATIONS:,} evaluations on one thread, the median of {REPEATS} seeds. Each cell has
+        the time inside the members' own steps, and what the combinator adds to it: starting its
+        parts, keeping the accounts and handing solutions on. The functions are compiled and have 30
+        variables; wine is clustered with k = 3.""",
+    )
+    problems = {
+        "Rosenbrock": swarmkit.FunctionProblem(rosenbrock, [(-5, 5)] * 30),
+        "Rastrigin": swarmkit.FunctionProblem(rastrigin, [(-5, 5)] * 30),
+        "SSE of wine": swarmkit.ClusteringProblem(load("uci/wine")[0], 3),
+    }
+    rows = [
+        [f"`{name}({', '.join(parts)})`"]
+        + ["{:.1f} ms + {:.1f}%".format(*overhead(problem, name)) for problem in problems.values()]
+        for name, parts in HYBRIDS.items()
+    ]
+    table(["Recipe", *problems], rows)
+
+
+def errors(X: np.ndarray, k: int, recipe: str) -> np.ndarray:
+    """The SSE of each seed, after a run that warms up."""
+    options = {"max_seconds": SECONDS, "threads": 1}
+    runs = [swarmkit.cluster(X, k, recipe, seed=seed, **options) for seed in (0, *range(SEEDS))]
+    return np.array([run.value for run in runs[1:]])
+
+
+def gains() -> None:
+    section(
+        "A hybrid against its parts",
+        f"""The mean SSE of {SEEDS} seeds, as a percentage above the best that any run found, in
+        {SECONDS} s on one thread. `hartigan` ends early, so `restarts(hartigan)` gives it the whole
+        time. p is that of a one-sided Mann–Whitney test against the strongest rival.""",
+    )
+    rows = []
+    for name, k in SETS.items():
+        X, _ = load(name)
+        ours, *theirs = found = [errors(X, k, recipe) for recipe in (HYBRID, *RIVALS)]
+        gaps = 100 * (np.mean(found, axis=1) / np.min(found) - 1)
+        test = mannwhitneyu(ours, min(theirs, key=np.mean), alternative="less")
+        rows.append([name.split("/")[1], k, *(f"{gap:.2f}%" for gap in gaps), f"{test.pvalue:.0e}"])
+    table(["Set", "k", *(f"`{recipe}`" for recipe in (HYBRID, *RIVALS)), "p"], rows)
+
+
+if __name__ == "__main__":
+    costs()
+    gains()
