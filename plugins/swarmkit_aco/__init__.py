@@ -22,7 +22,7 @@ class AntColony(swarmkit.Optimizer):
         None, "the space to search; by default the box", choices=("box", "labels")
     )
     ants: int | None = parameter(
-        None, "ants in each round; by default 2 on a box and 50 on labels", at_least=1
+        None, "ants in each round; by default 10 on a box and 50 on labels", at_least=1
     )
     archive: int = parameter(50, "on a box, K: the solutions kept", at_least=2)
     locality: float = parameter(0.1, "on a box, q: less favours the best guides more", above=0)
@@ -42,7 +42,7 @@ class AntColony(swarmkit.Optimizer):
         if run.space.kind == "box":
             from swarmkit_aco.archive import search_box
 
-            search_box(run, self.archive, self.ants or 2, self.locality, float(self.spread))
+            search_box(run, self.archive, self.ants or 10, self.locality, float(self.spread))
         else:
             from swarmkit_aco.trails import Manners, search_labels
 

@@ -14,7 +14,8 @@ class AggregationPheromone(swarmkit.Optimizer):
 
     Tsutsui (2004), Ant colony optimisation for continuous domains with aggregation pheromones
     metaphor. Departures: a layer is dropped once it has faded to a thousandth, or after 200 cycles;
-    and a share of each layer's covariance is its diagonal, so that it has full rank for any D.
+    a share of each layer's covariance is its diagonal, so that it has full rank for any D; and the
+    first sets of centres are put in matching order.
     """
 
     population: int = parameter(100, "m, the points of a cycle", at_least=2)

@@ -8,7 +8,6 @@ import numpy as np
 import swarmkit
 from swarmkit import Population, Run, parameter
 
-_MOST_VARIABLES = 5_000  # where the simplex and its working copies take about 1 GB
 _SCOUTS = 20  # random candidates, of which a descent starts from the best
 
 
@@ -28,13 +27,9 @@ class NelderMead(swarmkit.Optimizer):
     adaptive: bool = parameter(True, "False keeps the coefficients at 2, ½ and ½ for any D")
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        space = super().choose_space(problem)
-        if space.size > _MOST_VARIABLES:
-            raise swarmkit.Unsuitable(
-                f"needs memory for D² numbers, so it takes at most {_MOST_VARIABLES:,} variables, "
-                f"not {space.size:,}"
-            )
-        return space
+        from swarmkit.kernels.simplex import require_room
+
+        return require_room(super().choose_space(problem), squares=4)
 
     def advance(self, run: Run) -> None:
         from swarmkit_nelder_mead.descent import descend, gained

@@ -44,11 +44,12 @@ def _fly(
     upper: Floats,
 ) -> None:
     count, size = bests.x.shape
+    in_ring = 2 * reach + 1 < count
     while going(evaluator):
         fill_uniform(evaluator.rng, draws)
-        leader = best_of(evaluator, bests)
+        leader = 0 if in_ring else best_of(evaluator, bests)
         for i in range(count):
-            if 2 * reach + 1 < count:
+            if in_ring:
                 leader = _best_in_ring(evaluator, bests, i, reach)
             x, own, luck = particles.x[i], bests.x[i], draws[2 * size * i :]
             fly(x, velocities[i], own, bests.x[leader], luck, pulls, lower, upper)

@@ -15,8 +15,8 @@ class Annealing(swarmkit.Optimizer):
     Kirkpatrick, Gelatt and Vecchi (1983); on labels, Selim and Al-Sultan (1991); on a box, with a
     step size for each variable, Corana et al. (1987). Departures: a move changes one label; the
     first temperature is measured, and falls with the share of the budget spent; step sizes adapt
-    after every trial, and some moves leap anywhere in a variable's range; the last quarter of the
-    run starts from the best so far.
+    after every trial, and some moves leap, a variable to anywhere in its range or a centre to a
+    row; the last quarter of the run starts from the best so far.
     """
 
     form: str | None = parameter(
@@ -27,7 +27,7 @@ class Annealing(swarmkit.Optimizer):
     )
     cooling: float | None = parameter(
         None,
-        "the last temperature over the first; by default 1e-8 on a box and 1e-4 on labels",
+        "the last temperature over the first; by default 1e-12 on a box and 1e-4 on labels",
         above=0,
         at_most=1,
     )
@@ -36,12 +36,15 @@ class Annealing(swarmkit.Optimizer):
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         return problem.space_of(self.form) if self.form else problem.space_of("box", "labels")
 
+    def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> int:
+        return problem.default_moves(space)
+
     def advance(self, run: Run) -> None:
         from swarmkit_sa.walk import Schedule, anneal, start_walk
 
         if run.state is None:
             run.state = start_walk(run)
-        cooling = self.cooling or (1e-8 if run.space.kind == "box" else 1e-4)
+        cooling = self.cooling or (1e-12 if run.space.kind == "box" else 1e-4)
         if anneal(run, Schedule(float(self.acceptance), float(cooling), float(self.leaps))):
             self.receive(run, swarmkit.Population.of(run.incumbent))
 

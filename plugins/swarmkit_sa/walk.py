@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import Labels, Run
+from swarmkit import ClusteringProblem, Labels, Run
 from swarmkit.kernels import (
     Evaluator,
     Floats,
     Integers,
-    Stream,
     apply_move,
+    below,
+    evaluate,
+    forget_moves,
     going,
     inlined,
     leaf,
@@ -21,6 +23,7 @@ from swarmkit.kernels import (
     uniform,
 )
 from swarmkit.kernels.acceptance import metropolis, rise
+from swarmkit.kernels.selection import copy
 from swarmkit.kernels.variation import clip, other_label
 
 _PROBES = 100  # changes of value that are measured for the first temperature, going only downhill
@@ -52,6 +55,8 @@ class Variables(NamedTuple):
     k: int
     lower: Floats
     upper: Floats
+    sites: Floats  # rows that a centre can leap to; none unless the variables are centres
+    undo: Floats
 
 
 def start_walk(run: Run) -> Walk:
@@ -62,30 +67,37 @@ def start_walk(run: Run) -> Walk:
 
 def anneal(run: Run, schedule: Schedule) -> bool:
     """Walk until the slice ends or, which gives True, the last quarter of the run begins."""
-    space = run.space
+    if "variables" not in run.cache:
+        run.cache["variables"] = _variables(run)
+    return bool(run.call(_anneal, run.state, schedule, run.cache["variables"], slots=1))
+
+
+def _variables(run: Run) -> Variables:
+    problem, space, nowhere = run.problem, run.space, np.empty((0, 1))
     free = np.flatnonzero(space.lower < space.upper)
     if isinstance(space, Labels):
-        variables = Variables(free, space.k, np.empty(0), np.empty(0))
-    else:
-        variables = Variables(free, 0, space.lower, space.upper)
-    return bool(run.call(_anneal, run.state, schedule, variables, slots=1))
+        return Variables(free, space.k, np.empty(0), np.empty(0), nowhere, np.empty(0))
+    sites = problem.landmarks if isinstance(problem, ClusteringProblem) else nowhere
+    return Variables(free, 0, space.lower, space.upper, sites, np.empty(sites.shape[1]))
 
 
 @leaf
 def _anneal(evaluator: Evaluator, walk: Walk, schedule: Schedule, variables: Variables) -> bool:
-    notes = walk.notes
+    notes, rng = walk.notes, evaluator.rng
     while going(evaluator):
         if progress(evaluator) >= _LAST_QUARTER and not notes[TURNED]:
             notes[TURNED] = True
             return True
-        temperature = 0.0
-        if notes[PROBED] == _PROBES:
-            cooled = notes[LOG_CHANGES] / _PROBES + progress(evaluator) * math.log(schedule.cooling)
-            temperature = math.exp(cooled) / -math.log(schedule.acceptance)
-        turn = int(notes[NEXT])
+        temperature, turn = _temperature(notes, schedule, progress(evaluator)), int(notes[NEXT])
         for _ in range(_TRIALS):
-            change = _trial(evaluator, walk, schedule, variables, variables.free[turn], temperature)
+            i = variables.free[turn]
             turn = turn + 1 if turn + 1 < len(variables.free) else 0
+            leaping = variables.k > 0 or uniform(rng) < schedule.leaps
+            # A whole centre costs a full evaluation, so it leaps the more rarely the longer it is.
+            if leaping and len(variables.sites) and below(rng, len(variables.undo)) == 0:
+                _try_center(evaluator, walk, variables, i, temperature)
+                continue
+            change = _try_variable(evaluator, walk, variables, i, leaping, temperature)
             if notes[PROBED] < _PROBES and 0 < abs(change) < math.inf:
                 notes[PROBED] += 1
                 notes[LOG_CHANGES] += math.log(abs(change))
@@ -94,35 +106,55 @@ def _anneal(evaluator: Evaluator, walk: Walk, schedule: Schedule, variables: Var
 
 
 @inlined
-def _trial(
+def _temperature(notes: Floats, schedule: Schedule, share: float) -> float:
+    """At first it accepts the probes' geometric mean, which no outlier sways, as often as asked."""
+    if notes[PROBED] < _PROBES:
+        return 0.0
+    typical = math.exp(notes[LOG_CHANGES] / _PROBES + share * math.log(schedule.cooling))
+    return typical / -math.log(schedule.acceptance)
+
+
+@inlined
+def _try_variable(
     evaluator: Evaluator,
     walk: Walk,
-    schedule: Schedule,
     variables: Variables,
     i: int,
+    leaping: bool,
     temperature: float,
 ) -> float:
     """Try a move of variable i, and give the rise that it would make."""
-    x, rng = walk.x[0], evaluator.rng
-    stepping = not variables.k and uniform(rng) >= schedule.leaps
-    if stepping:
-        new = clip(x[i] + walk.steps[i] * normal(rng), variables.lower[i], variables.upper[i])
+    x, rng, lower, upper = walk.x[0], evaluator.rng, variables.lower, variables.upper
+    if not leaping:
+        new = clip(x[i] + walk.steps[i] * normal(rng), lower[i], upper[i])
+    elif variables.k:
+        new = other_label(rng, x[i], variables.k)
     else:
-        new = _leap(rng, variables, i, x[i])
+        new = lower[i] + uniform(rng) * (upper[i] - lower[i])
     value, violation = price_move(evaluator, 0, x, walk.values[0], i, new)
     change = rise(evaluator, value, violation, walk.values[0], walk.violations[0])
     accepted = metropolis(evaluator, change, temperature)
     if accepted:
         apply_move(evaluator, 0, x, i, new)
         walk.values[0], walk.violations[0] = value, violation
-    if stepping:
-        resized = walk.steps[i] * (_GROWTH if accepted else _DECAY)
-        walk.steps[i] = min(resized, variables.upper[i] - variables.lower[i])
+    if not leaping:
+        walk.steps[i] = min(walk.steps[i] * (_GROWTH if accepted else _DECAY), upper[i] - lower[i])
     return change
 
 
-@inlined
-def _leap(rng: Stream, variables: Variables, i: int, old: float) -> float:
-    if variables.k:
-        return other_label(rng, old, variables.k)
-    return variables.lower[i] + uniform(rng) * (variables.upper[i] - variables.lower[i])
+@leaf
+def _try_center(
+    evaluator: Evaluator, walk: Walk, variables: Variables, i: int, temperature: float
+) -> None:
+    """Try the centre that variable i belongs to on a random row."""
+    start = i - i % len(variables.undo)
+    center = walk.x[0, start : start + len(variables.undo)]
+    copy(center, variables.undo)
+    copy(variables.sites[below(evaluator.rng, len(variables.sites))], center)
+    value, violation = evaluate(evaluator, walk.x[0])
+    change = rise(evaluator, value, violation, walk.values[0], walk.violations[0])
+    if metropolis(evaluator, change, temperature):
+        walk.values[0], walk.violations[0] = value, violation
+        forget_moves(evaluator, 0)
+    else:
+        copy(variables.undo, center)

@@ -15,7 +15,8 @@ class TabuSearch(swarmkit.Optimizer):
     Glover (1989). On labels, after Sung and Jin (2000): close rows are packed into units that move
     together, and released by halves until single rows move; then it ends. Departure: the first unit
     that can gain moves, and the best of all only where none can. On a box, neighbours are Gaussian
-    steps that shrink over the run. In either form a stalled search goes back to its best.
+    steps that shrink over the run, and in a tenth of them a centre leaps to a row. In either form a
+    stalled search goes back to its best.
     """
 
     form: str | None = parameter(
@@ -34,6 +35,9 @@ class TabuSearch(swarmkit.Optimizer):
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         return problem.space_of(self.form) if self.form else problem.space_of("box", "labels")
+
+    def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> int:
+        return problem.default_moves(space)
 
     def advance(self, run: Run) -> None:
         if run.space.kind == "box":

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import Population, Run
+from swarmkit import ClusteringProblem, Population, Run
 from swarmkit.kernels import (
     Array,
     Evaluator,
     Floats,
     Integers,
+    below,
     going,
     inlined,
     leaf,
@@ -20,6 +21,7 @@ from swarmkit.kernels import (
 from swarmkit.kernels.selection import Pool, Ranking, beats, copy, copy_member, price, rank
 from swarmkit.kernels.variation import clip
 
+_LEAPS = 0.1  # the share of neighbours in which a centre goes to a row
 MOVES, STALLED = range(2)
 
 
@@ -49,11 +51,12 @@ class Bounds(NamedTuple):
     lower: Floats
     upper: Floats
     integral: Array
+    sites: Floats  # rows that a centre can leap to; none unless the variables are centres
 
 
 def search_box(run: Run, steps: Steps, tenure: int, neighbours: int) -> None:
     """Move until the slice ends."""
-    space = run.space
+    problem, space = run.problem, run.space
     if run.state is None:
         first = run.best(run.evaluate(run.sample(len(run.starts) or neighbours)), 1)
         visited, counts = np.full((tenure, space.size), np.nan), np.zeros(2, np.int64)
@@ -61,7 +64,9 @@ def search_box(run: Run, steps: Steps, tenure: int, neighbours: int) -> None:
             first.x, first.values, first.violations, first.x[0].copy(), visited, counts
         )
     scratch = Pool.empty(neighbours, space.size), Ranking.empty(neighbours)
-    run.call(_search, run.state, steps, Bounds(space.lower, space.upper, space.integral), *scratch)
+    sites = problem.landmarks if isinstance(problem, ClusteringProblem) else np.empty((0, 1))
+    box = Bounds(space.lower, space.upper, space.integral, sites)
+    run.call(_search, run.state, steps, box, *scratch)
 
 
 @leaf
@@ -99,6 +104,9 @@ def _draw(evaluator: Evaluator, here: Floats, sigma: float, box: Bounds, out: Fl
         if box.integral[i] and uniform(rng) * len(out) < 0.5:  # σ alone would soon freeze it
             step += 1 if step > 0 else -1
         out[i] = clip(here[i] + step, box.lower[i], box.upper[i])
+    if len(box.sites) and uniform(rng) < _LEAPS:
+        site = box.sites[below(rng, len(box.sites))]
+        copy(site, out[len(site) * below(rng, len(out) // len(site)) :])
 
 
 @inlined

@@ -21,6 +21,9 @@ from swarmkit.core.problem import Compiled, Moves, Problem
 from swarmkit.core.space import Box, Labels, Space
 from swarmkit.core.threads import spans
 
+_SWEEPS = 200  # through every move of one row, for a search with no limit
+_MOVE_WORK = 5 * 10**9  # moves · (features + 20) that take some seconds
+
 
 class ClusteringProblem(Problem):
     """Split the rows of `data` into k clusters. An empty cluster is a violation.
@@ -114,6 +117,20 @@ class ClusteringProblem(Problem):
     def default_evaluations(self, space: Space) -> int:
         affordable = self.criterion.affordable(self.data, self.k or 1)
         return min(super().default_evaluations(space), affordable)
+
+    def default_moves(self, space: Space) -> int:
+        default = self.default_evaluations(space)
+        if space.kind != "labels" or not self.is_sse or not self.k:
+            return default
+        sweeps = _SWEEPS * len(self.data) * (self.k - 1)
+        return max(default, min(sweeps, _MOVE_WORK // (self.data.shape[1] + 20)))
+
+    @functools.cached_property
+    def landmarks(self) -> Floats:
+        """Up to 1,024 rows, always the same ones, for a kernel to put centres on."""
+        count = len(self.data)
+        picks = np.random.default_rng(0).choice(count, min(count, 1_024), replace=False)
+        return self.data[picks].astype(np.float64, copy=False)
 
     def sample(self, space: Space, rng: np.random.Generator, count: int) -> Floats:
         """In the box, k different rows of the data: uniform centres would leave clusters empty."""

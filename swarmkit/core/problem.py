@@ -128,6 +128,10 @@ class Problem:
         """The budget of a search that was given no limit and has no stopping rule."""
         return min(max(20_000, 2_000 * space.size), 200_000)
 
+    def default_moves(self, space: Space) -> int:
+        """Likewise, for a search that changes one variable at a time, which can cost far less."""
+        return self.default_evaluations(space)
+
     def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
         """The values and violations of a batch, where `compiled` offers no kernel."""
         return self.objective.evaluate(x.copy()), self.violations(x)

@@ -1,11 +1,25 @@
 """One step of Nelder and Mead's (1965) simplex method, on some members of a pool."""
 
+import math
 from typing import NamedTuple
 
+from swarmkit.core.errors import Unsuitable
 from swarmkit.core.space import Space
 from swarmkit.kernels import Evaluator, Floats, Integers, evaluate, inlined, leaf
 from swarmkit.kernels.selection import Pool, beats, copy_member, price, promote_last
 from swarmkit.kernels.variation import clip
+
+_MOST_NUMBERS = 2**27  # 1 GiB
+
+
+def require_room(space: Space, squares: int) -> Space:
+    """The space, or `Unsuitable` where that many arrays of D × D would pass 1 GiB."""
+    if space.size > (most := math.isqrt(_MOST_NUMBERS // squares)):
+        raise Unsuitable(
+            f"needs memory that grows as the square of the variables, so it takes at most "
+            f"{most:,} of them, not {space.size:,}"
+        )
+    return space
 
 
 class Stepper(NamedTuple):

@@ -1,0 +1,61 @@
+"""The iteration of NM-PSO."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmkit import Run
+from swarmkit.kernels import Evaluator, Floats, fill_uniform, going, leaf, uniform
+from swarmkit.kernels.selection import Pool, Ranking, copy, copy_member, price, rank
+from swarmkit.kernels.simplex import Stepper, step, sum_offsets
+from swarmkit.kernels.variation import fly
+
+
+class Flock(NamedTuple):
+    x: Floats
+    values: Floats
+    violations: Floats
+    velocities: Floats
+
+
+class Scratch(NamedTuple):
+    ranking: Ranking
+    sums: Floats
+    draws: Floats
+    flown: Pool
+
+
+def fly_flock(run: Run, cognitive: float, social: float) -> None:
+    """Iterate until the slice ends."""
+    (*points, velocities), size = run.state, run.space.size
+    ranking, flown = Ranking.empty(3 * size + 1), Pool.empty(2 * size, size)
+    scratch = Scratch(ranking, np.empty((2, size)), np.empty(2 * size), flown)
+    stepper = Stepper.of(run.space, size + 1, adaptive=False)
+    run.call(_iterate, Pool(*points), velocities, stepper, scratch, cognitive, social)
+
+
+@leaf
+def _iterate(
+    evaluator: Evaluator,
+    points: Pool,
+    velocities: Floats,
+    stepper: Stepper,
+    scratch: Scratch,
+    cognitive: float,
+    social: float,
+) -> None:
+    (ranking, sums, draws, flown), lower, upper = scratch, stepper.lower, stepper.upper
+    simplex, swarm = ranking.order[: len(lower) + 1], ranking.order[len(lower) + 1 :]
+    while going(evaluator):
+        rank(evaluator, points.values, points.violations, ranking)
+        sum_offsets(points, simplex, sums)
+        step(evaluator, points, simplex, sums, stepper)
+        for place, particle in enumerate(swarm):
+            x, partner, best = flown.x[place], points.x[swarm[place & ~1]], points.x[simplex[0]]
+            pulls = 0.5 + uniform(evaluator.rng) / 2, cognitive, social, 1.0
+            fill_uniform(evaluator.rng, draws)
+            copy(points.x[particle], x)
+            fly(x, velocities[particle], partner, best, draws, pulls, lower, upper)
+        price(evaluator, flown)
+        for place, particle in enumerate(swarm):
+            copy_member(flown, place, points, particle)
