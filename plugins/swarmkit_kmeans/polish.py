@@ -60,9 +60,7 @@ class Polish:
 
 def _step(run: swarmkit.Run, descent: Descent, tolerance: float) -> bool:
     problem: Any = run.problem
-    before = descent.sse
-    moved = descent.step(problem.data, problem.weights, run.threads)
-    going = moved > 0 and before - descent.sse > tolerance * descent.sse
+    going = descent.step(problem.data, problem.weights, run.threads, tolerance)
     if going:
         report(run, descent.centers, descent.sse + _ROUNDING * descent.exact_sse)
     elif descent.sse != descent.exact_sse:
@@ -95,7 +93,14 @@ def reserving(run: swarmkit.Run, multiple: float) -> Iterator[None]:
         run.reserve(seconds)
 
 
-def report(run: swarmkit.Run, centers: Floats, value: float, violation: float = 0.0) -> None:
+def report(
+    run: swarmkit.Run,
+    centers: Floats,
+    value: float,
+    violation: float = 0.0,
+    earlier: Floats | None = None,
+) -> None:
     """Offer centres, which rounding may have left just outside the data's range."""
     problem: Any = run.problem
-    run.report(np.minimum(np.maximum(centers, problem.lower), problem.upper), value, violation)
+    inside = np.minimum(np.maximum(centers, problem.lower), problem.upper)
+    run.report(inside, value, violation, earlier=earlier)

@@ -13,10 +13,11 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels import stream
-from swarmkit.kernels.effort import new_effort
+from swarmkit.kernels.effort import earlier_records, new_effort
 from swarmkit_kmeans.polish import Polish, report, reserving
 from swarmkit_kmeans.stages import (
     Plan,
+    Stage,
     first_plan,
     fits,
     given_start,
@@ -27,22 +28,22 @@ from swarmkit_kmeans.stages import (
 )
 
 # Work is counted in vector operations, about two million to the millisecond.
-_FIRST_STEP, _LONGEST_STEP = 3e6, 6e7
-_LEAST_WORK, _MOST_PASSES, _SAMPLE_WORK = 8e6, 600, 5e7
-_HEATS = [0.005]
+_FIRST_STEP, _LONGEST_STEP, _SAMPLE_WORK = 3e6, 6e7, 5e7
+_HEATS = 0.015, 0.06  # of one cluster's share of the value, in alternate rounds
 
 
 @attrs.define(eq=False)
 class Search:
     """One round's search on a stage."""
 
+    plan: Plan
     effort: Array
     current: Floats  # in the table's coordinates
     best: Floats
     most_work: float
     # A search on a sample leaves half of the evaluations and seconds for all the rows.
-    last_pass: int
-    seconds_kept: float
+    last_pass: int = 2**62
+    seconds_kept: float = -math.inf
 
 
 @attrs.define(eq=False)
@@ -51,9 +52,9 @@ class Course:
 
     effort: float
     rng: Array
-    plan: Plan | None = None
     rounds: int = 0
-    doing: Search | Polish | None = None
+    search: Search | None = None  # the latest
+    polish: Polish | None = None
 
 
 def advance(run: swarmkit.Run, effort: float) -> None:
@@ -62,23 +63,18 @@ def advance(run: swarmkit.Run, effort: float) -> None:
     if run.state is None:
         run.state = Course(effort, np.array([stream(run.seed % 2**64)]))
     course: Course = run.state
-    match course.doing:
-        case None:
-            _begin(run, course)
-        case Search() as search if not _over(run, search):
-            _search(run, course, search)
-        case Search() as search if course.plan.guide is not None or not problem.is_sse:
-            course.doing = Polish.start(run, search.best, hartigan=True)
-        case Polish() as polish if polish.step(run, _tolerance(course)):
-            pass
-        case _:
+    search = course.search
+    if course.polish:
+        if not course.polish.step(run, _tolerance(problem, course)):
             _next_round(run, course)
-
-
-def _tolerance(course: Course) -> float:
-    if not course.effort:
-        return 1e-6
-    return 1e-5 / course.effort / 4 ** (course.plan.level if course.plan else 0)
+    elif search is None:
+        _begin(run, course)
+    elif not _over(run, search):
+        _search(run, course, search)
+    elif search.plan.sampled or not problem.is_sse:
+        course.polish = Polish.start(run, search.best, hartigan=True)
+    else:
+        _next_round(run, course)
 
 
 def _begin(run: swarmkit.Run, course: Course) -> None:
@@ -86,52 +82,65 @@ def _begin(run: swarmkit.Run, course: Course) -> None:
     if centers is None:
         _open(run, course, *seeded(run, first_plan(run), course.rng[0]))
     elif sample_size(run.problem, 0) is None:
-        _open(run, course, first_plan(run), centers)
+        _open(run, course, Plan(), centers)
     else:  # a search on a sample could lose what a good start has
-        course.doing = Polish.start(run, centers, hartigan=True)
+        course.polish = Polish.start(run, centers, hartigan=True)
 
 
 def _next_round(run: swarmkit.Run, course: Course) -> None:
     problem: Any = run.problem
-    best, plan = run.incumbent, course.plan
-    assert best is not None
-    wanted = course.effort and (run.budget.limited or plan is None)
-    if not wanted or best.value == 0 or problem.k == 1:
+    best, wanted = run.incumbent, course.effort and (run.budget.limited or not course.rounds)
+    if not wanted or best is None or best.value == 0 or problem.k == 1:
         run.finish()
         return
     centers = best.x.reshape(problem.k, -1)
-    if plan is None:
+    if course.search is None:
         plan = plan_for(run, 0, centers)
-    elif plan.guide is not None:
+    elif (plan := course.search.plan).sampled:
         has_time = run.seconds_left > 0.75 * (run.budget.seconds or 0)
         plan = plan_for(run, plan.level + (has_time and fits(problem, plan.level + 1)), centers)
     _open(run, course, plan, centers)
 
 
 def _open(run: swarmkit.Run, course: Course, plan: Plan, centers: Floats) -> None:
-    problem: Any = run.problem
-    stage, k = stage_of(run, plan), problem.k
-    last_pass, seconds_kept = 2**62, -math.inf
-    if plan.guide is None:
-        notable, patience = 1e-3 / k, max(10 * k, 200)
-        most_work = max(_LEAST_WORK, _MOST_PASSES * stage.pass_work)
-        most_work = 1e300 if run.budget.limited else most_work
-    else:  # finer gains than these only fit the sample's noise
-        notable, patience = 0.02 / k / 4**plan.level, 50 + 2 * k
-        most_work = max(_SAMPLE_WORK * 4**plan.level, 8 * stage.pass_work)
-        last_pass = run.spent + run.remaining // 2
-        seconds_kept = run.seconds_left / 2 if run.seconds_left < math.inf else seconds_kept
-    heat = _HEATS[course.rounds % len(_HEATS)] / k
-    accounts = new_effort(notable, course.effort * patience * (k > 1), heat)
-    limits = course.effort * most_work, last_pass, seconds_kept
-    course.doing = Search(accounts, stage.inward(centers), centers, *limits)
-    course.plan, course.rounds = plan, course.rounds + 1
+    stage, k = stage_of(run, plan), len(centers)
+    notable, patience, most_work = _stopping_rule(stage, k)
+    patience *= course.effort * (k > 1)
+    most_work = math.inf if run.budget.limited and not plan.sampled else course.effort * most_work
+    accounts = new_effort(notable, patience, _HEATS[course.rounds % 2] / k, greed=plan.sampled)
+    search = Search(plan, accounts, stage.inward(centers), centers, most_work)
+    if plan.sampled:
+        search.last_pass = run.spent + run.remaining // 2
+        if run.seconds_left < math.inf:
+            search.seconds_kept = run.seconds_left / 2
+    course.search, course.polish, course.rounds = search, None, course.rounds + 1
+
+
+def _stopping_rule(stage: Stage, k: int) -> tuple[float, int, float]:
+    """The relative gain that is progress, the most trials without any, and the most work."""
+    if stage.plan.sampled:  # finer gains than these only fit the sample's noise
+        size = stage.plan.growth
+        return (
+            0.02 / k / size,
+            (100 + k // 4) * size,
+            max(_SAMPLE_WORK, 100 * stage.pass_work) * size,
+        )
+    count, features = stage.rows.shape
+    return 1e-3 / k, max(15 * k, 300), 4e6 + 2e5 * k + 8 * count * k * (features + 16)
+
+
+def _tolerance(problem: Any, course: Course) -> float:
+    """The gain below which passes over all rows end. A dearer pass has to gain more."""
+    if not course.effort:
+        return 1e-6
+    dearness = min(max(problem.k * problem.data.shape[1] / 2000, 1), 25)
+    return 2e-6 * dearness / course.effort / (course.search.plan.growth if course.search else 1)
 
 
 def _over(run: swarmkit.Run, search: Search) -> bool:
-    accounts = search.effort[0]
     if run.spent >= search.last_pass or run.seconds_left < search.seconds_kept:
         return True
+    accounts = search.effort[0]
     return accounts["work"] > 0 and (
         accounts["stalled"] >= accounts["patience"]
         or accounts["work"] >= search.most_work
@@ -140,10 +149,9 @@ def _over(run: swarmkit.Run, search: Search) -> bool:
 
 
 def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
-    problem: Any = run.problem
-    plan, accounts = course.plan, search.effort[0]
-    stage, work = stage_of(run, plan), float(accounts["work"])
-    step = max(min(max(_FIRST_STEP, 3 * work), _LONGEST_STEP), 60 * stage.pass_work)
+    stage, accounts = stage_of(run, search.plan), search.effort[0]
+    work = float(accounts["work"])
+    step = max(min(max(_FIRST_STEP, 3 * work), _LONGEST_STEP), 100 * stage.pass_work)
     accounts["quota"] = min(work + step, search.most_work)
     accounts["most_passes"] = min(search.last_pass - run.spent, run.remaining)
     accounts["seconds"] = run.seconds_left - max(search.seconds_kept, 0)
@@ -151,13 +159,13 @@ def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
     run.charge(int(accounts["passes"]))
     if found is None:
         return
-    if plan.guide is None:
+    if search.plan.sampled:
+        centers, value = stage.price(found)
+    else:
         with reserving(run, 6):
             centers, value = stage.price(found)
-        report(run, centers, value)
-    else:
-        centers, value = stage.price(found)
+        report(run, centers, value, earlier=earlier_records(accounts, value))
     if 0 < value < stage.frame.resolution:
-        _open(run, course, attrs.evolve(plan, precise=True), search.best)
+        _open(run, course, attrs.evolve(search.plan, precise=True), search.best)
     else:
         search.best = centers

@@ -1,6 +1,7 @@
 """What a search runs on: all the rows where they are few, else a weighted sample of them."""
 
 import functools
+import weakref
 from typing import Any
 
 import attrs
@@ -15,13 +16,16 @@ from swarmkit.kernels.nearest import nearest_centers
 from swarmkit.kernels.sampling import coreset, even_sample, sketch
 from swarmkit.kernels.seeding import plus_plus
 from swarmkit.kernels.swaps import SwapSearch
-from swarmkit.kernels.table import prepare
+from swarmkit.kernels.table import Frame, prepare
 
 _SMALL = 4_000_000  # rows · (features + 8) of data that is searched whole
 _SAMPLE, _ROWS_A_CLUSTER, _WIDTH = 16_384, 48, 96
 _GROWTH = 4
 _MOST_VALUES = 2**24  # in a stage, unless the data itself has over twice as many
 _WEIGHT_RANGE = 1e5  # what float32 bears
+
+# A hybrid starts many short runs on one problem, which share its table.
+_WHOLE: "weakref.WeakKeyDictionary[Any, dict[bool, Frame]]" = weakref.WeakKeyDictionary()
 
 
 @attrs.frozen(eq=False)
@@ -33,14 +37,22 @@ class Plan:
     level: int = 0  # each level has four times the rows and features of the last
     seed: int = 0
 
+    @property
+    def sampled(self) -> bool:
+        return self.guide is not None
+
+    @property
+    def growth(self) -> int:
+        return _GROWTH**self.level
+
 
 class Stage:
     """Rows and their weights, and the table that stands for them: a sketch, if they are wide."""
 
     def __init__(self, problem: Any, rows: Array, weights: Floats | None, plan: Plan) -> None:
         self.problem, self.rows, self.weights, self.plan = problem, rows, weights, plan
-        width = _WIDTH * _GROWTH**plan.level
-        folded = plan.guide is not None and problem.is_sse and rows.shape[1] >= 2 * width
+        width = _WIDTH * plan.growth
+        folded = plan.sampled and problem.is_sse and rows.shape[1] >= 2 * width
         self._fold = (
             functools.partial(sketch, origin=middle_row(rows), width=width)
             if folded
@@ -48,7 +60,12 @@ class Stage:
         )
         uneven = weights is not None and weights.max() > _WEIGHT_RANGE * weights.min()
         precise = plan.precise or uneven or not problem.is_sse
-        self.frame = prepare(self._fold(rows), weights, np.float64 if precise else np.float32)
+        frames = {} if plan.sampled else _WHOLE.setdefault(problem, {})
+        if precise not in frames:
+            frames[precise] = prepare(
+                self._fold(rows), weights, np.float64 if precise else np.float32
+            )
+        self.frame = frames[precise]
         blocks, features, _ = self.frame.table.blocks.shape
         self.pass_work = blocks * problem.k * (features + 4)
 
@@ -156,7 +173,7 @@ def first_centers(run: swarmkit.Run, start: str) -> Floats:
     if (given := given_start(run)) is not None:
         return given
     if start == "random":
-        return problem.sample_centers(run.rng, 1).reshape(problem.k, -1)
+        return problem.sample(problem.space, run.rng, 1).reshape(problem.k, -1)
     centers = seeded(run, first_plan(run), stream(run.seed % 2**64))[1]
     run.cache.clear()
     return centers

@@ -143,15 +143,32 @@ class Run:
         """Count work that the optimizer priced itself, such as a local-search pass."""
         self.tally.spent += evaluations
 
-    def report(self, x: ArrayLike, value: float, violation: float = 0.0, kind: str = "") -> None:
-        """Offer a solution that the optimizer priced itself, in its own space or that of `kind`."""
+    def report(
+        self,
+        x: ArrayLike,
+        value: float,
+        violation: float = 0.0,
+        kind: str = "",
+        earlier: Floats | None = None,
+    ) -> None:
+        """Offer a solution that the optimizer priced itself, in its own space or that of `kind`.
+
+        `earlier` adds to the history the feasible gains that led to it, one a row: evaluations
+        ago, seconds ago and value.
+        """
         if math.isnan(value):
             value = violation = math.inf
         if self.tally.improved_by(value, violation):
             point = np.array(x, dtype=np.float64).ravel()
             best = Solution(point, float(value), float(violation), kind or self.space.kind)
-            entry = np.array([self.spent, clock.now(), value, violation])
-            self.tally.record(best, entry, [self.optimizer.name])
+            spent, now = self.spent, clock.now()
+            entries = [
+                (spent - evaluations, now - seconds, passed, 0.0)
+                for evaluations, seconds, passed in ([] if earlier is None else earlier.tolist())
+                if passed > value and self.tally.improved_by(passed, 0.0)
+            ]
+            entries.append((spent, now, value, violation))
+            self.tally.record(best, np.array(entries), [self.optimizer.name] * len(entries))
 
     def reserve(self, seconds: float) -> None:
         """Leave time for the result: reach `max_seconds` this much early, or at most halfway."""

@@ -2,6 +2,9 @@
 
 A pass finds each row's best cluster with the centres held still, then makes the moves. It skips a
 row while the centres have drifted less than the lead that its cluster had (Hamerly 2010).
+
+Among many rows the centres creep the same way for hundreds of passes. So Hartigan's passes aim
+ahead of them, by Nesterov's momentum, which is dropped whenever a pass gains too little.
 """
 
 import math
@@ -29,57 +32,64 @@ class Descent:
 
     hartigan: bool
     labels: Array
-    centers: Floats
-    masses: Floats
     margins: Floats
     drifts: Floats
+    aimed: Floats  # the centres that the last pass measured from
+    centers: Floats
+    previous: Floats
+    masses: Floats
     sse: float = math.inf
     exact_sse: float = math.inf  # when it was last summed afresh
+    streak: int = 0  # passes since the momentum was dropped
 
     @classmethod
     def start(
         cls, rows: Array, weights: Floats | None, centers: Floats, hartigan: bool, threads: int
     ) -> "Descent":
         """Give each row to its nearest centre, refill empty clusters, and take the means."""
-        count, k = len(rows), len(centers)
-        labels, margins = np.empty(count, np.int32), np.empty(count)
-        descent = cls(hartigan, labels, centers.copy(), np.empty(k), margins, np.zeros(k))
-        scan(
-            rows, None, aim(descent.centers, drifts=descent.drifts), labels, margins, None, threads
-        )
+        centers, drifts = np.array(centers, np.float64, order="C"), np.zeros(len(centers))
+        labels, margins = np.empty(len(rows), np.int32), np.empty(len(rows))
+        scan(rows, None, aim(centers, drifts=drifts), labels, margins, None, threads)
+        descent = cls(hartigan, labels, margins, drifts, centers, centers, centers, drifts)
         descent.refresh(rows, weights, threads)
-        descent._note_drift(centers)
         if hartigan:  # the leads were taken without Hartigan's factors
-            spread = math.sqrt(descent.sse / descent.masses.sum())
-            descent.drifts += (
-                4 * spread * descent.masses.sum() / count / descent.masses.clip(1e-300)
+            mass = descent.masses.sum()
+            drifts += (
+                4 * math.sqrt(descent.sse / mass) / (descent.masses * len(rows) / mass).clip(1)
             )
         return descent
 
-    def step(self, rows: Array, weights: Floats | None, threads: int) -> int:
-        """Make one pass, and return how many rows moved."""
-        before, moved = self.centers.copy(), 0
-        targets = aim(before, self.masses if self.hartigan else np.empty(0), self.drifts)
+    def step(
+        self, rows: Array, weights: Floats | None, threads: int, tolerance: float = 0.0
+    ) -> bool:
+        """Make one pass. False once a plain one gains no more than that share of the SSE."""
+        momentum = max(0, (self.streak - 1) / (self.streak + 2)) if self.hartigan else 0
+        ahead = self.centers.copy()
+        if momentum:
+            ahead += momentum * (self.centers - self.previous)
+        _add_drift(self.aimed, ahead, self.drifts)
+        self.aimed, self.previous, before = ahead, self.centers.copy(), self.sse
+        targets = aim(ahead, self.masses if self.hartigan else np.empty(0), self.drifts)
         room = np.empty((len(rows), 2), np.int32)
         for moves in scan(rows, weights, targets, self.labels, self.margins, room, threads):
-            made, self.sse = _move(
+            self.sse = _move(
                 readonly(rows),
                 kernel_weights(weights),
                 moves,
-                self.hartigan,
+                self.hartigan and not momentum,
                 self.labels,
                 self.margins,
                 self.centers,
                 self.masses,
                 self.sse,
             )
-            moved += made
-        if not self.sse > 1e-3 * self.exact_sse:  # a cluster emptied, or few digits are left
+        if not self.sse >= 1e-3 * self.exact_sse:  # a cluster emptied, or few digits are left
             self.refresh(rows, weights, threads)
             self.margins.fill(0)
             self.drifts.fill(0)
-        self._note_drift(before)
-        return moved
+        gaining = before - self.sse > tolerance * self.sse
+        self.streak = self.streak + 1 if gaining else 0
+        return gaining or momentum > 0
 
     def refresh(self, rows: Array, weights: Floats | None, threads: int) -> None:
         """Take the means and the SSE afresh, free of the rounding that moves leave."""
@@ -92,14 +102,11 @@ class Descent:
         self.centers = means
         self.sse = self.exact_sse = group_error(rows, self.labels, means, weights, threads)
 
-    def _note_drift(self, before: Floats) -> None:
-        _add_drift(before, self.centers, self.drifts)
-
 
 def refill(
     rows: Array, weights: Floats | None, centers: Floats, empty: Array, threads: int
 ) -> Array:
-    """Move the centres marked `empty` onto the rows farthest from the others. Returns the labels."""
+    """Move the `empty` centres onto the rows farthest from the others, and return the labels."""
     distances = nearest_centers(rows, centers[~empty], threads)[1]
     for _ in range(len(centers)):
         if weights is not None:
@@ -132,16 +139,15 @@ def _move(
     rows: Array,
     weights: Floats,
     moves: Array,
-    hartigan: bool,
+    checked: bool,
     labels: Array,
     margins: Floats,
     centers: Floats,
     masses: Floats,
     sse: float,
-) -> tuple[int, float]:
-    """Make Lloyd's moves, or those of Hartigan's that still gain. Returns their number and the
-    SSE, which is NaN if a cluster was emptied."""
-    made = 0
+) -> float:
+    """Make the moves, or if `checked` those that still gain. Returns the new SSE, or NaN if a
+    cluster was emptied."""
     for move in range(len(moves)):
         row, target = np.uint32(moves[move, 0]), np.uint32(moves[move, 1])
         source, weight = np.uint32(labels[row]), weight_of(weights, row)
@@ -149,10 +155,9 @@ def _move(
         saving = leave * squared_distance(rows, row, centers, source)
         cost = hartigan_factor(masses[target], weight, False)
         cost *= squared_distance(rows, row, centers, target)
-        if hartigan and not cost < saving * _MARGIN:
+        if checked and not cost < saving * _MARGIN:
             margins[row] = 0
             continue
-        made += 1
         labels[row] = target
         if leave == 0:
             sse = math.nan
@@ -165,4 +170,4 @@ def _move(
             centers[source, feature] -= push * (rows[row, feature] - centers[source, feature])
         for feature in range(rows.shape[1]):
             centers[target, feature] += pull * (rows[row, feature] - centers[target, feature])
-    return made, sse
+    return sse

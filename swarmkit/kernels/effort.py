@@ -1,43 +1,59 @@
 """The accounts of a search on a table: what it has spent, what it has found, and when it stops."""
 
 import math
+import time
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from swarmkit.core.compiled.interpreter import perf_counter
-from swarmkit.kernels import Array, Stream, below, uniform
+from swarmkit.kernels import Array, Floats, Stream, below, uniform
 from swarmkit.kernels.blocks import absorbed, internal
+
+_TRAIL = 128
 
 Effort: TypeAlias = Any
 EFFORT = np.dtype(
     [
-        ("passes", np.int64),  # made in this call
-        ("most_passes", np.int64),
-        ("work", np.float64),  # in vector operations, of about half a nanosecond each
-        ("quota", np.float64),  # no trial starts past this much work
-        ("seconds", np.float64),  # allowed for this call
-        ("deadline", np.float64),
-        ("best", np.float64),
         ("notable", np.float64),  # the relative gain that counts as progress
+        ("patience", np.float64),  # no trial starts after this many without progress
+        ("heat", np.float64),  # the mean relative rise that a trial may bring and be kept
+        ("best", np.float64),
         ("mark", np.float64),  # the value after the last progress
         ("stalled", np.float64),  # the trials since
-        ("patience", np.float64),  # no trial starts after this many
-        ("heat", np.float64),  # the mean relative rise that a trial may bring and be kept
+        ("greed", np.float64),  # the chance that a trial aims at the worst flaws
+        ("work", np.float64),  # in vector operations, of about half a nanosecond each
+        # The rest belongs to one call.
+        ("quota", np.float64),  # no trial starts past this much work
+        ("passes", np.int64),
+        ("most_passes", np.int64),
+        ("seconds", np.float64),
+        ("deadline", np.float64),
+        ("records", np.int64),
+        ("trail", np.float64, (_TRAIL, 3)),  # passes, clock and value at each record
     ]
 )
 
 
-def new_effort(notable: float, patience: float, heat: float) -> Array:
+def new_effort(notable: float, patience: float, heat: float, greed: float) -> Array:
     """One EFFORT record, in an array so that it can be saved."""
-    fields = 0, 0, 0, 0, math.inf, math.inf, math.inf, notable, math.inf, 0, patience, heat
-    return np.array([fields], EFFORT)
+    effort = np.zeros(1, EFFORT)
+    effort.view(np.float64)[:7] = notable, patience, heat, math.inf, math.inf, 0, greed
+    return effort
+
+
+def earlier_records(effort: Effort, value: float) -> Floats:
+    """The last call's records but the final one, which is worth `value`, as `Run.report` takes."""
+    trail = effort["trail"][: effort["records"] - 1]
+    now = effort["passes"], time.perf_counter(), 0.0
+    return (trail - now) * (-1.0, -1.0, value / effort["best"] if effort["best"] else 0.0)
 
 
 @absorbed
 def begin(effort: Effort) -> None:
     """Start the clock, which is done here so that compiling is not counted."""
-    effort.passes, effort.deadline = 0, perf_counter() + effort.seconds
+    effort.passes = effort.records = 0
+    effort.deadline = perf_counter() + effort.seconds
 
 
 @internal
@@ -62,17 +78,19 @@ def open_trial(effort: Effort, rng: Stream, value: float) -> float:
 
 
 @absorbed
-def entrants(k: int, rng: Stream) -> int:
-    """Among how many random centres a trial looks for the least missed: mostly a few, and now and
-    then enough to find the one needless centre among many."""
-    return k if below(rng, 8) == 0 else 1 + below(rng, 5)
+def entrants(k: int, rng: Stream, greedy: bool) -> int:
+    """Among how many random clusters a trial chooses."""
+    return 1 + (int((2.0 * k) ** math.sqrt(uniform(rng))) if greedy else below(rng, 7))
 
 
-@absorbed
+@internal
 def is_record(effort: Effort, value: float) -> bool:
     """Note a value, and say whether it is the best so far."""
     if value < effort.mark * (1 - effort.notable):
         effort.mark, effort.stalled = value, 0
-    record = value < effort.best
-    effort.best = min(value, effort.best)
-    return record
+    if not value < effort.best * (1 - 1e-7):
+        return False
+    effort.best, effort.records = value, min(effort.records + 1, _TRAIL)
+    entry = effort.trail[effort.records - 1]
+    entry[0], entry[1], entry[2] = effort.passes, perf_counter(), value
+    return True

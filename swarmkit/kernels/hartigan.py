@@ -25,6 +25,7 @@ from swarmkit.kernels.partition import (
     OWN,
     RIVAL,
     SIZE,
+    STIR,
     WANTED,
     Partition,
     features_of,
@@ -53,48 +54,75 @@ from swarmkit.kernels.table import Table
 Prices: TypeAlias = tuple[Vector, Vector, Vector, Vector]
 """Of a block's rows: DISTANCE, OWN, the least cost seen in another cluster, and that cluster."""
 
+MOVING, FROZEN, LOOKING = range(3)
+"""A sweep moves rows and centres, or only rows, or only brings the rows' costs up to date."""
+
 _MARGIN = 1 - 1e-5  # a move must gain more than rounding could
-_SETTLED = 1e-9
-_HOPE = 5
+_ROUGHLY = 1e-3  # of one cluster's share of the SSE
+_NEGLIGIBLE = 0.15  # of the greatest stir
+_HOPE = 4  # what may be left to gain, in multiples of the last sweep's gain
 _MOST_SWEEPS = 1000
 
 
 @internal
 def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: float) -> float:
-    """Sweep until nothing moves, and return the SSE; or infinity once getting under `bar` looks
-    hopeless. Without a bar, a descent that is cut short returns where it got to."""
-    for done in range(_MOST_SWEEPS):
+    """Sweep, looking only at the centres that moved most, until little is gained.
+
+    Returns the SSE, or infinity if it looks to stay above `bar`.
+    """
+    for _ in range(_MOST_SWEEPS):
         if spent(effort):
             break
-        gain = sweep(table, part, effort, False)
+        gain = sweep(table, part, effort, MOVING, _NEGLIGIBLE)
         sse -= gain
-        if gain == 0 or gain < _SETTLED * sse:
-            return measure(table, part)
         if sse < gain:  # so great a fall leaves few digits
             sse = measure(table, part)
-        elif done > 0 and sse - bar > _HOPE * gain:
+        if not gain > max(_ROUGHLY * sse / len(part.centers), (sse - bar) / _HOPE):
             break
-    return max(sse, 0.0) if bar == np.inf else np.inf
+    if sse > bar:
+        return np.inf
+    sweep(table, part, effort, LOOKING, 0.0)
+    return measure(table, part)
 
 
 @internal
-def sweep(table: Table, part: Partition, effort: Effort, frozen: bool) -> float:
-    """Offer each row its best move, and return the gain. If `frozen`, no centre follows."""
-    notes, active = part.notes, 0
-    for cluster in range(len(part.centers)):
-        notes[ACTIVE, active] = cluster
-        active += notes[CHANGED, cluster]
-        notes[CHANGED, cluster] = notes[WANTED, cluster] = 0
-    gain = 0.0
+def converge(table: Table, part: Partition, effort: Effort) -> None:
+    """Sweep until no row's move gains."""
+    for _ in range(_MOST_SWEEPS):
+        if spent(effort) or sweep(table, part, effort, MOVING, 0.0) == 0:
+            break
+
+
+@internal
+def sweep(table: Table, part: Partition, effort: Effort, mode: int, negligible: float) -> float:
+    """Offer each row its best move, and return the gain."""
+    active, gain = _activate(part, negligible), 0.0
     for group in range(len(table.boxes)):
         blocks = _mark_group(table, part, group, active)
         while blocks:
             block = group * LANES + lowest_bit(blocks)
             blocks &= blocks - 1
-            gain += _visit(table, part, effort, block, frozen)
-    effort.passes += 1
+            gain += _visit(table, part, effort, block, mode)
+    effort.passes += mode != LOOKING
     effort.work += active * len(table.boxes) * (table.rows.shape[1] + 4) + 200
     return gain
+
+
+@absorbed
+def _activate(part: Partition, negligible: float) -> int:
+    """List the changed clusters, but for those that can wait. Returns their number."""
+    notes, clusters, active, most = part.notes, part.clusters, 0, 0.0
+    for cluster in range(len(clusters)):
+        notes[WANTED, cluster] = 0
+        if notes[CHANGED, cluster]:
+            most = max(most, clusters[cluster, STIR] ** 2 / clusters[cluster, SIZE])
+    for cluster in range(len(clusters)):
+        least = negligible * most * clusters[cluster, SIZE]
+        if notes[CHANGED, cluster] and clusters[cluster, STIR] ** 2 >= least:
+            notes[ACTIVE, active] = cluster
+            notes[CHANGED, cluster] = clusters[cluster, STIR] = 0
+            active += 1
+    return active
 
 
 @absorbed
@@ -105,7 +133,7 @@ def _mark_group(table: Table, part: Partition, group: int, active: int) -> int:
         store(notes, (IDLE, at), load(part.near, (group, at)))
     for place in range(active):
         cluster = notes[ACTIVE, place]
-        within = within_reach(table, part, group, cluster)
+        within = _within_reach(table, part, group, cluster)
         # A centre that has just left a block's reach may still have rows there.
         notes[WANTED, cluster] = within | part.near[group, cluster]
         notes[IDLE, cluster], part.near[group, cluster] = 0, within
@@ -120,7 +148,7 @@ def blocks_of(table: Table, group: int, bits: int) -> int:
 
 
 @absorbed
-def box_distances(boxes: Array, group: int, centers: Array, center: int) -> Vector:
+def _box_distances(boxes: Array, group: int, centers: Array, center: int) -> Vector:
     """The squared distances from a centre to the boxes of 32 blocks."""
     features, distances = boxes.shape[1] // 2, broadcast(0, boxes)
     for feature in range(features):
@@ -132,14 +160,14 @@ def box_distances(boxes: Array, group: int, centers: Array, center: int) -> Vect
 
 
 @absorbed
-def within_reach(table: Table, part: Partition, group: int, cluster: int) -> int:
+def _within_reach(table: Table, part: Partition, group: int, cluster: int) -> int:
     """Those of 32 blocks in which a row might cost less than the block's reach, as bits."""
-    costs = box_distances(table.boxes, group, part.centers, cluster) * part.clusters[cluster, JOIN]
+    costs = _box_distances(table.boxes, group, part.centers, cluster) * part.clusters[cluster, JOIN]
     return mask_bits(costs <= load(part.reach, group * LANES))
 
 
 @absorbed
-def _visit(table: Table, part: Partition, effort: Effort, block: int, frozen: bool) -> float:
+def _visit(table: Table, part: Partition, effort: Effort, block: int, mode: int) -> float:
     """Bring a block's costs up to date, and make its moves."""
     at, costs, reach = block * LANES, part.costs, part.reach[block]
     bound = load(costs, (RIVAL, at))
@@ -153,7 +181,7 @@ def _visit(table: Table, part: Partition, effort: Effort, block: int, frozen: bo
         )
         effort.work += count * (table.rows.shape[1] + 4) + 30
         if stage == 0:
-            if not mask_bits(bound < own):
+            if mode == LOOKING or not mask_bits(bound < own):
                 bound = minimum(bound, best)
                 break
         elif stage == 1:
@@ -165,15 +193,24 @@ def _visit(table: Table, part: Partition, effort: Effort, block: int, frozen: bo
     store(costs, (DISTANCE, at), distance)
     store(costs, (OWN, at), own)
     store(costs, (RIVAL, at), bound)
-    gain, lanes = 0.0, mask_bits(best < own)
+    _keep_near(part, block, mask_bits(own > reach))
+    gain, lanes = 0.0, mask_bits(best < own) if mode != LOOKING else 0
     while lanes:
         place = lowest_bit(lanes)
         lanes &= lanes - 1
-        gain += _offer(table, part, at + place, lane(target, place), frozen)
-        # Wherever the row now is, that centre must visit this block when it next moves.
-        part.near[block // LANES, part.labels[at + place]] |= 1 << block % LANES
+        gain += _offer(table, part, at + place, lane(target, place), mode == FROZEN)
+        _keep_near(part, block, 1 << place)
         effort.work += 50 + table.rows.shape[1]
     return gain
+
+
+@absorbed
+def _keep_near(part: Partition, block: int, lanes: int) -> None:
+    """See that these rows' own centres visit the block when they next move, near or not."""
+    while lanes:
+        cluster = part.labels[block * LANES + lowest_bit(lanes)]
+        part.near[block // LANES, cluster] |= 1 << block % LANES
+        lanes &= lanes - 1
 
 
 @absorbed
@@ -220,10 +257,9 @@ def _price(
     members = load(part.labels, block * LANES) == cluster
     if table.weighted:
         mass, weights = part.clusters[cluster, MASS], load(table.weights, block * LANES)
-        leave = mass if part.clusters[cluster, SIZE] > 1 else 0.0
         rest = maximum(select(members, 0 - weights, weights) + mass, mass * 1e-15)
         joining = to * mass / rest
-        leaving = joining if leave else broadcast(0, to)
+        leaving = joining if part.clusters[cluster, SIZE] > 1 else broadcast(0, to)
     else:
         joining, leaving = to * part.clusters[cluster, JOIN], to * part.clusters[cluster, LEAVE]
     joining = select(members, np.inf, joining)
@@ -242,16 +278,11 @@ def _offer(table: Table, part: Partition, row: int, target: int, frozen: bool) -
     here = there = broadcast(0, table.rows)
     for at in range(0, table.rows.shape[1], LANES):
         x = features_of(table.rows, row, at)
-        from_here, from_there = (
-            x - load(part.centers, (source, at)),
-            x - load(part.centers, (target, at)),
-        )
+        from_here = x - load(part.centers, (source, at))
+        from_there = x - load(part.centers, (target, at))
         here, there = fma(from_here, from_here, here), fma(from_there, from_there, there)
-    mass_here, mass_there, distance = (
-        part.clusters[source, MASS],
-        part.clusters[target, MASS],
-        total(there),
-    )
+    mass_here, mass_there = part.clusters[source, MASS], part.clusters[target, MASS]
+    distance = total(there)
     saving = total(here) * (mass_here / (mass_here - weight))
     cost = distance * (mass_there / (mass_there + weight))
     alone = part.clusters[source, SIZE] < 2 or mass_here <= weight

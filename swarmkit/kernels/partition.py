@@ -28,8 +28,9 @@ DISTANCE, OWN, RIVAL = range(3)
 """Of a row: its squared distance to its centre, what a unit of its weight saves by leaving, and a
 lower bound on what that unit costs in any other cluster."""
 
-MASS, SIZE, JOIN, LEAVE = range(4)
-"""Of a cluster: its weight, its rows, and Hartigan's factors n / (n + 1) and n / (n − 1)."""
+MASS, SIZE, JOIN, LEAVE, STIR = range(5)
+"""Of a cluster: its weight, its rows, Hartigan's factors n / (n + 1) and n / (n − 1), and the
+rows that came or went since a sweep last looked at it."""
 
 CHANGED, ACTIVE, WANTED, IDLE, LISTED = range(5)
 """A sweep's notes on the clusters."""
@@ -45,7 +46,7 @@ class Partition(NamedTuple):
     costs: Array  # (3, rows), by DISTANCE, OWN and RIVAL
     centers: Array  # (k, d rounded up to whole vectors)
     sums: Floats  # likewise
-    clusters: Floats  # (k, 4), by MASS, SIZE, JOIN and LEAVE
+    clusters: Floats  # (k, 5), by MASS, SIZE, JOIN, LEAVE and STIR
     reach: Array  # for each block, a cost that none of its rows' costs exceeds
     near: Array  # (blocks / 32, k): a bit for each block that the centre is within reach of
     notes: Array  # scratch
@@ -69,7 +70,7 @@ def _layout(blocks: int, features: int, k: int, real: Any) -> tuple[int, list[An
         ((3, blocks * LANES), real),
         ((k, width), real),
         ((k, width), np.dtype(np.float64)),
-        ((k, 4), np.dtype(np.float64)),
+        ((k, 5), np.dtype(np.float64)),
         ((block_count(blocks) * LANES,), real),
         ((block_count(blocks), block_count(k) * LANES), np.dtype(np.int32)),
     ]:
@@ -97,6 +98,7 @@ def shift(table: Table, part: Partition, row: int, cluster: int, sign: float) ->
     weight = sign * table.weights[row]
     part.clusters[cluster, MASS] += weight
     part.clusters[cluster, SIZE] += sign
+    part.clusters[cluster, STIR] += 1
     for at in range(0, table.rows.shape[1], LANES):
         x = cast(features_of(table.rows, row, at), np.float64)
         store(part.sums, (cluster, at), fma(x, weight, load(part.sums, (cluster, at))))
@@ -153,6 +155,7 @@ def assign(table: Table, part: Partition, centers: Floats) -> float:
     count = len(table.rows)
     for cluster in range(len(centers)):
         part.clusters[cluster, MASS] = part.clusters[cluster, SIZE] = 0
+        part.clusters[cluster, STIR] = 0
         part.notes[CHANGED, cluster] = 1
         for at in range(0, part.sums.shape[1], LANES):
             store(part.sums, (cluster, at), broadcast(0, np.float64))

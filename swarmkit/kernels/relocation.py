@@ -83,10 +83,8 @@ class RelocationSearch:
         """
         self.work.labels.fill(-1)
         self.work.clusters.fill(0)
-        found = _search(
-            self.table, self.work, centers, self.best, np.empty_like(centers), effort, rng
-        )
-        return self.best if found else None
+        _search(self.table, self.work, centers, self.best, np.empty_like(centers), effort, rng)
+        return self.best if effort["records"] else None
 
 
 @leaf
@@ -98,9 +96,9 @@ def _search(
     tried: Floats,
     effort: Effort,
     rng: Stream,
-) -> bool:
+) -> None:
     begin(effort)
-    costs, found, value, bar = work.rows[_KEPT_COST], False, np.inf, np.inf
+    costs, value, bar = work.rows[_KEPT_COST], np.inf, np.inf
     _copy(centers, work.centers)
     while True:
         outcome = _descend(table, work, effort, bar, tried)
@@ -109,10 +107,9 @@ def _search(
             _copy(tried, centers)
             _keep(table, work)
             if is_record(effort, value):
-                found = True
                 _copy(centers, best)
         if not (work.totals[-1] > 0 and trying(effort)):
-            return found
+            return
         bar = open_trial(effort, rng, value)
         cluster, site = _least_missed(work, rng), draw(table, rng, costs, work.totals)
         _copy(centers, work.centers)
@@ -142,7 +139,7 @@ def _keep(table: Table, work: _Work) -> None:
 @absorbed
 def _least_missed(work: _Work, rng: Stream) -> int:
     losses, chosen = work.clusters[_KEPT_LOSS], below(rng, len(work.centers))
-    for _ in range(entrants(len(losses), rng) - 1):
+    for _ in range(entrants(len(losses), rng, below(rng, 8) == 0) - 1):
         other = below(rng, len(losses))
         chosen = other if losses[other] < losses[chosen] else chosen
     return chosen

@@ -6,10 +6,10 @@ of Lloyd's, early rejection of hopeless trials, and a slight tolerance for worse
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Stream, below, leaf
+from swarmkit.kernels import Array, Floats, Stream, below, leaf, uniform
 from swarmkit.kernels.blocks import absorbed, internal
 from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, trying
-from swarmkit.kernels.hartigan import blocks_of, descend, sweep
+from swarmkit.kernels.hartigan import FROZEN, blocks_of, converge, descend, sweep
 from swarmkit.kernels.partition import (
     CHANGED,
     JOIN,
@@ -25,9 +25,12 @@ from swarmkit.kernels.partition import (
     recenter_changed,
     transfer,
 )
-from swarmkit.kernels.seeding import accumulate, best_of_four
+from swarmkit.kernels.seeding import accumulate, best_of_four, draw
 from swarmkit.kernels.simd import LANES, broadcast, fma, load, lowest_bit, select, total
 from swarmkit.kernels.table import Table
+
+_PULL = 0.6  # a new centre starts this far along the way from a row's centre to the row
+_LEAST_GREED, _FLAW = 0.05, 0.03
 
 
 class SwapSearch:
@@ -35,16 +38,15 @@ class SwapSearch:
 
     def __init__(self, table: Table, k: int) -> None:
         self.table, self.part = table, allocate(table, k)
-        self.saved, self.totals = np.empty_like(self.part.memory), np.empty(len(table.blocks))
+        self.scratch = np.empty_like(self.part.memory), np.empty(len(table.blocks)), np.empty(k)
 
     def advance(self, centers: Floats, effort: Effort, rng: Stream) -> Array | None:
         """Descend from the centres, then try swaps while `effort` allows, updating them in place.
 
         Returns the labels of a new best partition, in the table's order, or None.
         """
-        best = np.empty_like(centers)
-        found = _search(self.table, self.part, self.saved, self.totals, centers, best, effort, rng)
-        return self.part.labels[: len(self.table.rows)] if found else None
+        _search(self.table, self.part, *self.scratch, centers, np.empty_like(centers), effort, rng)
+        return self.part.labels[: len(self.table.rows)] if effort["records"] else None
 
 
 @leaf
@@ -53,22 +55,25 @@ def _search(
     part: Partition,
     saved: Array,
     totals: Floats,
+    errors: Floats,
     centers: Floats,
     best: Floats,
     effort: Effort,
     rng: Stream,
-) -> bool:
+) -> None:
     begin(effort)
     effort.passes += 1
     effort.work += len(table.blocks) * len(centers) * (table.rows.shape[1] + 4)
-    own, found, sse, bar = part.costs[OWN], False, np.inf, np.inf
+    own, k, sse, bar, greedy = part.costs[OWN], len(centers), np.inf, np.inf, False
     outcome = assign(table, part, centers)
     while True:
         outcome = descend(table, part, effort, outcome, bar)
+        if greedy:  # which pays for as long as there are gross flaws to mend
+            mended = outcome < sse * (1 - _FLAW / k)
+            effort.greed = min(effort.greed + 0.3, 1.0) if mended else 0.9 * effort.greed
         if outcome < bar or bar == np.inf:
             sse = outcome
             if is_record(effort, sse):
-                found = True
                 export(part, best)
             copy(part.memory, saved)
             accumulate(table, own, totals)
@@ -76,21 +81,42 @@ def _search(
             copy(saved, part.memory)
         if not (totals[-1] > 0 and trying(effort)):
             break
-        bar = open_trial(effort, rng, sse)
-        site = best_of_four(table, rng, own, totals)
-        outcome = _relocate(table, part, effort, _least_missed(table, part, rng), site)
+        bar, greedy = open_trial(effort, rng, sse), uniform(rng) < _LEAST_GREED + effort.greed
+        if greedy:
+            site = _in_worst_cluster(table, part, rng, totals, errors)
+        else:
+            site = best_of_four(table, rng, own, totals)
+        cluster = _least_missed(table, part, rng, entrants(k, rng, greedy))
+        outcome = _relocate(table, part, effort, cluster, site)
         effort.work += len(table.blocks) * (4 * table.rows.shape[1] + 20)
     export(part, centers)
-    if found:
+    if effort.records:
         assign(table, part, best)
-    return found
+        converge(table, part, effort)
 
 
 @absorbed
-def _least_missed(table: Table, part: Partition, rng: Stream) -> int:
-    """Of a few random clusters, the one whose rows would cost least more elsewhere."""
+def _in_worst_cluster(
+    table: Table, part: Partition, rng: Stream, totals: Floats, errors: Floats
+) -> int:
+    """Of many drawn rows, one from the cluster with the greatest error."""
+    own = part.costs[OWN]
+    for cluster in range(len(errors)):
+        errors[cluster] = 0
+    for row in range(len(table.rows)):
+        errors[np.uint32(part.labels[row])] += table.weights[row] * own[row]
+    chosen = draw(table, rng, own, totals)
+    for _ in range(entrants(len(errors), rng, True) - 1):
+        row = draw(table, rng, own, totals)
+        chosen = row if errors[part.labels[row]] > errors[part.labels[chosen]] else chosen
+    return chosen
+
+
+@absorbed
+def _least_missed(table: Table, part: Partition, rng: Stream, count: int) -> int:
+    """Of some random clusters, the one whose rows would cost least more elsewhere."""
     chosen, lowest = 0, np.inf
-    for _ in range(entrants(len(part.centers), rng)):
+    for _ in range(count):
         cluster, loss = below(rng, len(part.centers)), broadcast(0, table.weights)
         for group in range(len(table.boxes)):
             blocks = blocks_of(table, group, part.near[group, cluster])
@@ -107,14 +133,16 @@ def _least_missed(table: Table, part: Partition, rng: Stream) -> int:
 
 @internal
 def _relocate(table: Table, part: Partition, effort: Effort, cluster: int, site: int) -> float:
-    """Put a centre on a row, let the rows choose anew, and recentre. Returns the SSE."""
+    """Put a centre near a row, let the rows choose anew, and recentre. Returns the SSE."""
     donor = part.labels[site]
     transfer(table, part, site, cluster)
     for feature in range(table.rows.shape[1]):
-        part.centers[cluster, feature] = table.rows[site, feature]
+        x = table.rows[site, feature]
+        part.centers[cluster, feature] = x + (1 - _PULL) * (part.centers[donor, feature] - x)
     part.clusters[cluster, JOIN] = part.clusters[cluster, LEAVE] = 1
     for other in range(len(part.centers)):
         part.notes[CHANGED, other] = other == cluster
-    sweep(table, part, effort, True)
+    part.near[site // LANES**2, cluster] |= 1 << site // LANES % LANES
+    sweep(table, part, effort, FROZEN, 0.0)
     part.notes[CHANGED, donor] = part.notes[CHANGED, cluster] = 1
     return measure(table, part) - recenter_changed(part)
