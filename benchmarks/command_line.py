@@ -96,8 +96,9 @@ def large_file() -> None:
 def overhead() -> None:
     section(
         "Command line: what it adds to `cluster`",
-        """The same file, already loaded and scaled. The rest of the command (numbering, indices and
-        the summary) is set against the time within `cluster`. Median of 5.""",
+        """The same file, already loaded and scaled, with the options parsed. The rest of the
+        command (numbering, indices and the summary) is set against the time within `cluster`.
+        Median of 5.""",
     )
     data, cluster, inside = files.load("large.csv", scale="standard"), swarmkit.cluster, []
 
@@ -113,8 +114,8 @@ def overhead() -> None:
     ):
         for _ in range(6):
             started = time.perf_counter()
-            with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
-                cli.main(["cluster", "large.csv", "-k", str(K)])
+            with contextlib.redirect_stdout(io.StringIO()):
+                cli.cluster.cluster("large.csv", str(K))
             outside.append(time.perf_counter() - started - inside[-1])
     own, added = np.median(inside[1:]), np.median(outside[1:])
     table(["cluster, s", "added, s", "added"], [(own, added, f"{added / own:.0%}")])

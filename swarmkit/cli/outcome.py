@@ -1,5 +1,6 @@
 """What `swarmkit cluster` found, ready to be printed, drawn or saved."""
 
+import functools
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,7 +51,7 @@ class Outcome:
         indices: list[str],
     ) -> "Outcome":
         is_range = len(results) > 1
-        names = [*INTERNAL, *[CHOOSER] * is_range, *EXTERNAL * (data.truth is not None), *indices]
+        names = INTERNAL + [CHOOSER] * is_range + EXTERNAL * bool(data.classes) + indices
         scores = [{name: _score(name, data, each.labels) for name in names} for each in results]
         best, comparison = 0, []
         if is_range:
@@ -117,6 +118,7 @@ class Outcome:
         )
 
 
+@functools.lru_cache(maxsize=4)
 def sample_of(count: int, size: int) -> Array | slice:
     """The same few rows each time."""
     if count <= size:

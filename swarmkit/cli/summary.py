@@ -28,7 +28,8 @@ STOPS = {
 def show(outcome: Outcome) -> None:
     data, result = outcome.data, outcome.result
     rows = f"{len(data.X):,}" + (f" of {len(data.kept):,}" if not data.kept.all() else "")
-    say(f"{data.table.source}: {rows} rows in {result.k} cluster{'s' * (result.k > 1)}\n")
+    clusters = f"{result.k} cluster{'s' * (result.k > 1)}"
+    say(f"{data.table.source}: {rows} row{'s' * (len(data.kept) > 1)} in {clusters}\n")
     show_table(["", ""], _facts(outcome))
     if outcome.comparison:
         _show_comparison(outcome)

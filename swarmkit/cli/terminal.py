@@ -3,20 +3,24 @@
 import contextlib
 import importlib.metadata
 import io
+import itertools
 import json
 import logging
 import math
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
+from rich.cells import cell_len
 
 from swarmkit.plots.wording import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
-PIPED_WIDTH = 160
+PIPED_WIDTH = 120
 
 Advance = Callable[[str, float | None], None]
 
@@ -58,22 +62,38 @@ def finite(value: float) -> float | None:
 
 
 def show_table(titles: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> None:
-    """`align` has a `>` for each column of numbers. Without titles, the first column is bold."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    """`align` has a `>` for each column of numbers. The widest column wraps to fit the screen.
 
-    table = Table(box=None, pad_edge=False, show_header=any(titles))
-    for at, title in enumerate(titles):
-        justify: Any = "right" if align[at : at + 1] == ">" else "left"
-        style = None if at or any(titles) else "bold"
-        table.add_column(Text(printable(title)), justify=justify, style=style, overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else PIPED_WIDTH)
-    with console.capture() as drawn:
-        console.print(table)
-    print(*map(str.rstrip, drawn.get().splitlines()), sep="\n")
+    Rich's tables take longer to lay out than a search on a hundred thousand rows does.
+    """
+    grid = [list(map(printable, row)) for row in ([titles, *rows] if any(titles) else rows)]
+    widths = [
+        max(map(cell_len, "\n".join(column).split("\n"))) for column in zip(*grid, strict=True)
+    ]
+    screen = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPED_WIDTH
+    widest = widths.index(max(widths))
+    room = screen - sum(widths) - 2 * (len(widths) - 1) + widths[widest]
+    widths[widest] = min(widths[widest], max(room, 24))
+    for number, row in enumerate(grid):
+        for parts in itertools.zip_longest(*map(_wrapped, row, widths), fillvalue=""):
+            line = "  ".join(map(_padded, parts, widths, align.ljust(len(row)))).rstrip()
+            is_bold = number == 0 and any(titles) and sys.stdout.isatty()
+            print(typer.style(line, bold=True) if is_bold else line)
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    if "\n" not in cell and len(cell) <= width:
+        return [cell]
+    return [
+        part
+        for line in cell.split("\n")
+        for part in textwrap.wrap(line, width, break_on_hyphens=False)
+    ]
+
+
+def _padded(text: str, width: int, align: str) -> str:
+    padding = " " * (width - cell_len(text))
+    return padding + text if align == ">" else text + padding
 
 
 @contextlib.contextmanager
