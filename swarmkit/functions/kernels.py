@@ -100,7 +100,7 @@ def _as_sequence(outcome: Any) -> Any:
     """In a kernel, a constraint's outcome as something to loop over."""
 
 
-@overload(_as_sequence)
+@overload(_as_sequence, strict=False)  # a strict one wants the annotations on each lambda too
 def _compile_as_sequence(outcome: Any) -> Any:
     if isinstance(outcome, types.Number):
         return lambda outcome: (outcome,)
