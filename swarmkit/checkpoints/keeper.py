@@ -17,7 +17,7 @@ from swarmkit.core.problem import Problem
 from swarmkit.core.run import Run
 
 # Saves are spaced at 200 times their own cost, within these seconds.
-_SPACING, _SOONEST, _LATEST = 200, 1.0, 8.0
+_SPACING, _SOONEST, _LATEST = 200, 3.0, 8.0
 
 
 class Keeper:
@@ -34,6 +34,8 @@ class Keeper:
         self._found = read_checkpoint(self._path) if self._path.exists() else None
         self.seed = self._found.seed if self._found else None
         self._due = -math.inf
+        # Waiting for the disk costs more than a new run's first moments are worth.
+        self._durable_from = -math.inf if self._found else perf_counter() + _SOONEST
 
     def begin(self, run: Run) -> Run:
         """The run to carry on with: this new one, brought to where the file left off."""
@@ -74,7 +76,7 @@ class Keeper:
             self._write(attrs.evolve(self._last, answers=self._replay.answers), now)
 
     def _write(self, checkpoint: Checkpoint, started: float) -> None:
-        write_checkpoint(self._path, checkpoint)
+        write_checkpoint(self._path, checkpoint, durable=started >= self._durable_from)
         now = perf_counter()
         self._due = now + min(max(_SPACING * (now - started), _SOONEST), _LATEST)
 
@@ -82,7 +84,7 @@ class Keeper:
         best, sign = run.incumbent, -1.0 if run.problem.maximize else 1.0
         stop_reason, search = run.stop_reason, run.snapshot()
         if stop_reason:  # it will take no further step, and its state may be as large as the data
-            search["state"] = None
+            search |= {"state": None, "team": None}
         return Checkpoint(
             x=best.x if best else None,
             kind=best.kind if best else run.space.kind,

@@ -15,7 +15,7 @@ import numpy as np
 
 from swarmkit.core import codec
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.atomic import write_durably
+from swarmkit.core.atomic import write_whole
 from swarmkit.core.history import History
 from swarmkit.core.parameters import typed
 
@@ -50,12 +50,12 @@ class Checkpoint:
         return self.call["the optimizer"]
 
 
-def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
+def write_checkpoint(path: Path, checkpoint: Checkpoint, durable: bool) -> None:
     fields = attrs.asdict(checkpoint, recurse=False)
     fields["history"] = attrs.asdict(checkpoint.history, recurse=False)
     content = codec.encode(fields)
     first_line = f"swarmkit checkpoint {VERSION} {hashlib.sha256(content).hexdigest()}\n"
-    write_durably(path, first_line.encode() + content)
+    write_whole(path, first_line.encode() + content, durable)
 
 
 def read_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:

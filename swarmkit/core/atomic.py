@@ -23,9 +23,10 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def write_durably(path: Path, content: bytes) -> None:
-    """Replace a file with one that has reached the disk, so that a power cut spares one of them."""
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
+    """Replace a file. If `durable`, wait for the disk, so that even a power cut spares one."""
     with replacing(path) as scratch, scratch.open("wb") as stream:
         stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
+        if durable:
+            stream.flush()
+            os.fsync(stream.fileno())

@@ -19,7 +19,7 @@ import attrs
 import numpy as np
 
 from swarmkit.checkpoints.recheck import edit_since
-from swarmkit.core.atomic import write_durably
+from swarmkit.core.atomic import write_whole
 from swarmkit.core.identity import describe_part, difference
 from swarmkit.core.parameters import typed
 from swarmkit.core.population import Solution
@@ -166,7 +166,7 @@ class Folder:
         return list(map(_cell, [*first, *map(record.measure, self._indices), *last]))
 
     def _write(self, name: str, text: str) -> None:
-        write_durably(self._path / name, text.encode())
+        write_whole(self._path / name, text.encode())
 
     def _append(self, name: str, text: str) -> None:
         with (self._path / name).open("ab") as stream:
