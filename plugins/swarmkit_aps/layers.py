@@ -46,7 +46,7 @@ class Emission(NamedTuple):
 
 
 def _fading(persistence: float) -> Floats:
-    strengths = float(persistence) ** np.arange(_MOST_LAYERS)
+    strengths = persistence ** np.arange(_MOST_LAYERS, dtype=np.float64)
     return strengths[strengths >= _FADED]
 
 

@@ -48,7 +48,8 @@ class SimplexSwarm(swarmkit.Optimizer):
 
     Fan and Zahara (2007), A hybrid simplex search and particle swarm optimization. The others pair
     off by rank, and each is drawn to the better of its pair and to the best of all, with an inertia
-    between ½ and 1. Departure: the best point is not mutated.
+    between ½ and 1. Departure: the best point is not mutated, but once the simplex has collapsed
+    all the others are drawn anew.
     """
 
     cognitive: float = parameter(2.0, "c₁, the pull of the better of a pair", at_least=0)
@@ -63,9 +64,13 @@ class SimplexSwarm(swarmkit.Optimizer):
         from swarmkit_pso.with_simplex import Flock, fly_flock
 
         if run.state is None:
-            first = run.evaluate(run.sample(3 * run.space.size + 1))
-            run.state = Flock(first.x, first.values, first.violations, np.zeros_like(first.x))
-        fly_flock(run, float(self.cognitive), float(self.social))
+            points = run.evaluate(run.sample(3 * run.space.size + 1))
+        elif fly_flock(run, float(self.cognitive), float(self.social)):
+            best = run.best(swarmkit.Population(*run.state[:3]), 1)
+            points = best + run.evaluate(run.sample(3 * run.space.size))
+        else:
+            return
+        run.state = Flock(points.x, points.values, points.violations, np.zeros_like(points.x))
 
     def replace(self, run: swarmkit.Run, index: int, newcomer: swarmkit.Population) -> None:
         super().replace(run, index, newcomer)

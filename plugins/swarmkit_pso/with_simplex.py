@@ -6,6 +6,7 @@ import numpy as np
 
 from swarmkit import Run
 from swarmkit.kernels import Evaluator, Floats, fill_uniform, going, leaf, uniform
+from swarmkit.kernels.acceptance import clearly_better
 from swarmkit.kernels.selection import Pool, Ranking, copy, copy_member, price, rank
 from swarmkit.kernels.simplex import Stepper, step, sum_offsets
 from swarmkit.kernels.variation import fly
@@ -25,13 +26,13 @@ class Scratch(NamedTuple):
     flown: Pool
 
 
-def fly_flock(run: Run, cognitive: float, social: float) -> None:
-    """Iterate until the slice ends."""
+def fly_flock(run: Run, cognitive: float, social: float) -> bool:
+    """Iterate until the slice ends or, which gives True, the simplex has lost all slope."""
     (*points, velocities), size = run.state, run.space.size
     ranking, flown = Ranking.empty(3 * size + 1), Pool.empty(2 * size, size)
     scratch = Scratch(ranking, np.empty((2, size)), np.empty(2 * size), flown)
     stepper = Stepper.of(run.space, size + 1, adaptive=False)
-    run.call(_iterate, Pool(*points), velocities, stepper, scratch, cognitive, social)
+    return bool(run.call(_iterate, Pool(*points), velocities, stepper, scratch, cognitive, social))
 
 
 @leaf
@@ -43,11 +44,16 @@ def _iterate(
     scratch: Scratch,
     cognitive: float,
     social: float,
-) -> None:
+) -> bool:
     (ranking, sums, draws, flown), lower, upper = scratch, stepper.lower, stepper.upper
     simplex, swarm = ranking.order[: len(lower) + 1], ranking.order[len(lower) + 1 :]
     while going(evaluator):
         rank(evaluator, points.values, points.violations, ranking)
+        values, violations, first, last = points.values, points.violations, simplex[0], simplex[-1]
+        if not clearly_better(
+            evaluator, values[first], violations[first], values[last], violations[last]
+        ):
+            return True
         sum_offsets(points, simplex, sums)
         step(evaluator, points, simplex, sums, stepper)
         for place, particle in enumerate(swarm):
@@ -59,3 +65,4 @@ def _iterate(
         price(evaluator, flown)
         for place, particle in enumerate(swarm):
             copy_member(flown, place, points, particle)
+    return False

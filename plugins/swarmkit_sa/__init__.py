@@ -16,7 +16,8 @@ class Annealing(swarmkit.Optimizer):
     step size for each variable, Corana et al. (1987). Departures: a move changes one label; the
     first temperature is measured, and falls with the share of the budget spent; step sizes adapt
     after every trial, and some moves leap, a variable to anywhere in its range or a centre to a
-    row; the last quarter of the run starts from the best so far.
+    row; under constraints, half of them swap two labels or step in all variables at once; and the
+    last quarter of the run starts from the best so far.
     """
 
     form: str | None = parameter(
@@ -45,7 +46,8 @@ class Annealing(swarmkit.Optimizer):
         if run.state is None:
             run.state = start_walk(run)
         cooling = self.cooling or (1e-12 if run.space.kind == "box" else 1e-4)
-        if anneal(run, Schedule(float(self.acceptance), float(cooling), float(self.leaps))):
+        schedule = Schedule(float(self.acceptance), float(cooling), float(self.leaps))
+        if anneal(run, schedule) and run.incumbent:
             self.receive(run, swarmkit.Population.of(run.incumbent))
 
 

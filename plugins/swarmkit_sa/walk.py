@@ -1,34 +1,30 @@
-"""The annealing walk, which is the same on a box and on labels but for the moves it proposes."""
+"""The annealing walk: its temperature, its step sizes, and which move comes next."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import ClusteringProblem, Labels, Run
+from swarmkit import Run
 from swarmkit.kernels import (
     Evaluator,
     Floats,
-    Integers,
-    apply_move,
     below,
-    evaluate,
-    forget_moves,
     going,
     inlined,
     leaf,
     normal,
-    price_move,
     progress,
     uniform,
 )
-from swarmkit.kernels.acceptance import metropolis, rise
-from swarmkit.kernels.selection import copy
+from swarmkit.kernels.selection import Pool
 from swarmkit.kernels.variation import clip, other_label
+from swarmkit_sa.trials import Variables, try_site, try_slant, try_swap, try_variable
 
 _PROBES = 100  # changes of value that are measured for the first temperature, going only downhill
 _TRIALS = 32  # at one temperature
 _LAST_QUARTER = 0.75
+_JOINT = 0.5  # under constraints, the share of moves that change more than one variable
 _FIRST_STEP, _GROWTH, _DECAY = 0.1, 1.21, 1 / 1.1  # a step size is at rest where 1 in 3 succeeds
 
 NEXT, PROBED, LOG_CHANGES, TURNED = range(4)
@@ -48,17 +44,6 @@ class Schedule(NamedTuple):
     leaps: float
 
 
-class Variables(NamedTuple):
-    """Those that are free to move. On labels there are k values and no bounds; on a box k is 0."""
-
-    free: Integers
-    k: int
-    lower: Floats
-    upper: Floats
-    sites: Floats  # rows that a centre can leap to; none unless the variables are centres
-    undo: Floats
-
-
 def start_walk(run: Run) -> Walk:
     space, first = run.space, run.best(run.evaluate(run.sample(len(run.starts) or 1)), 1)
     steps = np.maximum(_FIRST_STEP * (space.upper - space.lower), space.integral)
@@ -68,22 +53,20 @@ def start_walk(run: Run) -> Walk:
 def anneal(run: Run, schedule: Schedule) -> bool:
     """Walk until the slice ends or, which gives True, the last quarter of the run begins."""
     if "variables" not in run.cache:
-        run.cache["variables"] = _variables(run)
-    return bool(run.call(_anneal, run.state, schedule, run.cache["variables"], slots=1))
-
-
-def _variables(run: Run) -> Variables:
-    problem, space, nowhere = run.problem, run.space, np.empty((0, 1))
-    free = np.flatnonzero(space.lower < space.upper)
-    if isinstance(space, Labels):
-        return Variables(free, space.k, np.empty(0), np.empty(0), nowhere, np.empty(0))
-    sites = problem.landmarks if isinstance(problem, ClusteringProblem) else nowhere
-    return Variables(free, 0, space.lower, space.upper, sites, np.empty(sites.shape[1]))
+        run.cache["variables"] = Variables.of(run)
+    (*here, steps, notes), variables = run.state, run.cache["variables"]
+    return bool(run.call(_anneal, Pool(*here), steps, notes, schedule, variables, slots=1))
 
 
 @leaf
-def _anneal(evaluator: Evaluator, walk: Walk, schedule: Schedule, variables: Variables) -> bool:
-    notes, rng = walk.notes, evaluator.rng
+def _anneal(
+    evaluator: Evaluator,
+    here: Pool,
+    steps: Floats,
+    notes: Floats,
+    schedule: Schedule,
+    variables: Variables,
+) -> bool:
     while going(evaluator):
         if progress(evaluator) >= _LAST_QUARTER and not notes[TURNED]:
             notes[TURNED] = True
@@ -92,12 +75,12 @@ def _anneal(evaluator: Evaluator, walk: Walk, schedule: Schedule, variables: Var
         for _ in range(_TRIALS):
             i = variables.free[turn]
             turn = turn + 1 if turn + 1 < len(variables.free) else 0
-            leaping = variables.k > 0 or uniform(rng) < schedule.leaps
-            # A whole centre costs a full evaluation, so it leaps the more rarely the longer it is.
-            if leaping and len(variables.sites) and below(rng, len(variables.undo)) == 0:
-                _try_center(evaluator, walk, variables, i, temperature)
-                continue
-            change = _try_variable(evaluator, walk, variables, i, leaping, temperature)
+            if variables.k:
+                change = _move_label(evaluator, here, variables, i, temperature)
+            else:
+                change = _move_real(
+                    evaluator, here, variables, i, temperature, steps, schedule.leaps
+                )
             if notes[PROBED] < _PROBES and 0 < abs(change) < math.inf:
                 notes[PROBED] += 1
                 notes[LOG_CHANGES] += math.log(abs(change))
@@ -115,46 +98,37 @@ def _temperature(notes: Floats, schedule: Schedule, share: float) -> float:
 
 
 @inlined
-def _try_variable(
+def _move_label(
+    evaluator: Evaluator, here: Pool, variables: Variables, row: int, temperature: float
+) -> float:
+    if variables.constrained and uniform(evaluator.rng) < _JOINT:
+        return try_swap(evaluator, here, row, temperature)
+    new = other_label(evaluator.rng, here.x[0, row], variables.k)
+    return try_variable(evaluator, here, row, new, temperature)[1]
+
+
+@inlined
+def _move_real(
     evaluator: Evaluator,
-    walk: Walk,
+    here: Pool,
     variables: Variables,
     i: int,
-    leaping: bool,
     temperature: float,
+    steps: Floats,
+    leaps: float,
 ) -> float:
-    """Try a move of variable i, and give the rise that it would make."""
-    x, rng, lower, upper = walk.x[0], evaluator.rng, variables.lower, variables.upper
-    if not leaping:
-        new = clip(x[i] + walk.steps[i] * normal(rng), lower[i], upper[i])
-    elif variables.k:
-        new = other_label(rng, x[i], variables.k)
-    else:
-        new = lower[i] + uniform(rng) * (upper[i] - lower[i])
-    value, violation = price_move(evaluator, 0, x, walk.values[0], i, new)
-    change = rise(evaluator, value, violation, walk.values[0], walk.violations[0])
-    accepted = metropolis(evaluator, change, temperature)
-    if accepted:
-        apply_move(evaluator, 0, x, i, new)
-        walk.values[0], walk.violations[0] = value, violation
-    if not leaping:
-        walk.steps[i] = min(walk.steps[i] * (_GROWTH if accepted else _DECAY), upper[i] - lower[i])
-    return change
-
-
-@leaf
-def _try_center(
-    evaluator: Evaluator, walk: Walk, variables: Variables, i: int, temperature: float
-) -> None:
-    """Try the centre that variable i belongs to on a random row."""
-    start = i - i % len(variables.undo)
-    center = walk.x[0, start : start + len(variables.undo)]
-    copy(center, variables.undo)
-    copy(variables.sites[below(evaluator.rng, len(variables.sites))], center)
-    value, violation = evaluate(evaluator, walk.x[0])
-    change = rise(evaluator, value, violation, walk.values[0], walk.violations[0])
-    if metropolis(evaluator, change, temperature):
-        walk.values[0], walk.violations[0] = value, violation
-        forget_moves(evaluator, 0)
-    else:
-        copy(variables.undo, center)
+    """Try a step or a leap. Gives the rise of a move of one variable, and 0 for any other."""
+    rng, low, high, sites = evaluator.rng, variables.lower[i], variables.upper[i], variables.sites
+    if variables.constrained and not len(sites) and uniform(rng) < _JOINT:
+        try_slant(evaluator, here, variables, temperature)
+        return 0.0
+    if uniform(rng) >= leaps:
+        new = clip(here.x[0, i] + steps[i] * normal(rng), low, high)
+        accepted, change = try_variable(evaluator, here, i, new, temperature)
+        steps[i] = min(steps[i] * (_GROWTH if accepted else _DECAY), high - low)
+        return change
+    # A whole centre costs a full evaluation, so the longer it is, the more rarely it leaps.
+    if len(sites) and below(rng, sites.shape[1]) == 0:
+        try_site(evaluator, here, variables, i, temperature)
+        return 0.0
+    return try_variable(evaluator, here, i, low + uniform(rng) * (high - low), temperature)[1]

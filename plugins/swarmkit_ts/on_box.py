@@ -1,5 +1,6 @@
 """Tabu search among Gaussian neighbours."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from swarmkit.kernels import (
 from swarmkit.kernels.selection import Pool, Ranking, beats, copy, copy_member, price, rank
 from swarmkit.kernels.variation import clip
 
+_BLIND_STEP = 0.5
 _LEAPS = 0.1  # the share of neighbours in which a centre goes to a row
 MOVES, STALLED = range(2)
 
@@ -76,6 +78,8 @@ def _search(
     record, counts = Pool(tour.x, tour.values, tour.violations), tour.counts
     while going(evaluator):
         sigma = steps.first * (steps.last / steps.first) ** progress(evaluator)
+        if record.values[0] == math.inf:  # with no slope to follow, look far and wide
+            sigma = _BLIND_STEP
         for neighbour in range(len(neighbours.x)):
             _draw(evaluator, tour.here, sigma, box, neighbours.x[neighbour])
         price(evaluator, neighbours)
