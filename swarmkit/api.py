@@ -112,15 +112,16 @@ def cluster(
 
     Features are used as they are, never rescaled. `init` gives starting centres. Each cluster gets
     from `min_size` to `max_size` rows; `must_link` and `cannot_link` are lists of pairs of row
-    numbers that must, or must not, share one. The other keywords are those of `solve`.
-
-    A Dask array or frame is searched on a sample, and its labels are a lazy Dask array.
+    numbers that must, or must not, share one. The other keywords are those of `solve`. A Dask
+    array or frame is searched on a sample, and its labels are a lazy Dask array.
     """
     if is_partitioned(X):
         from swarmkit import partitioned
 
         if any(rule is not None for rule in (min_size, max_size, must_link, cannot_link)):
             raise Unsuitable("sizes and links cannot be honoured on Dask data; compute X first")
+        if any(each is not None for each in (min_size, max_size, must_link, cannot_link)):
+            raise ValueError("size limits and links need all rows in memory: pass X.compute()")
         method, criterion = parts.optimizer(optimizer), parts.objective(objective)
         return partitioned.cluster(X, k, method, criterion, sample_weight, init, solve, options)
     problem = ClusteringProblem(

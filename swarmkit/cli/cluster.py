@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 import swarmkit
-from swarmkit.cli import options, terminal
+from swarmkit.cli import links, options, terminal
 from swarmkit.plots.wording import figure_text
 
 if TYPE_CHECKING:
@@ -43,6 +43,10 @@ def cluster(
     k: Count = None,
     optimizer: Optimizer = "auto",
     objective: options.Objective = "sse",
+    min_size: links.MinSize = None,
+    max_size: links.MaxSize = None,
+    must_link: links.MustLink = None,
+    cannot_link: links.CannotLink = None,
     seed: options.Seed = 0,
     max_seconds: options.MaxSeconds = None,
     max_evaluations: options.MaxEvaluations = None,
@@ -74,6 +78,8 @@ def cluster(
     search = {
         "optimizer": swarmkit.optimizer(optimizer),
         "objective": swarmkit.objective(objective),
+        "min_size": min_size,
+        "max_size": max_size,
         "seed": seed,
         "max_seconds": max_seconds,
         "max_evaluations": max_evaluations,
@@ -101,7 +107,10 @@ def cluster(
     if output:
         files.check_room(data, output)
 
-    results, interrupted = _search(data, counts, search, checkpoint)
+    search["must_link"] = links.pairs(must_link, data, together=True)
+    search["cannot_link"] = links.pairs(cannot_link, data, together=False)
+    with links.table_rows(data):
+        results, interrupted = _search(data, counts, search, checkpoint)
     outcome = Outcome.of(data, results, str(search["optimizer"]), objective, counts[0], indices)
     try:  # files first, since whatever reads stdout may close it
         _write(outcome, output, plot, save)
