@@ -20,8 +20,8 @@ class TransporterAnts(swarmkit.Partitioner):
     Kothari and Ghosh (2008), section 4.3, whose drop probability 1/f⁴ is a misprint for f⁴.
     Departures: the default dissimilarity is Euclidean where there are at most three features or
     plainly separate groups, and otherwise the cosine of standardised rows; a table of under 100
-    rows is laid out several times; equal rows share a label. Given k, surplus piles are joined by
-    Ward's rule, and too few are split across their principal axes.
+    rows is laid out several times; stray rows join a pile, and equal rows share a label. Given k,
+    surplus piles are joined by Ward's rule, and too few are split across their principal axes.
     """
 
     finds_k: ClassVar[bool] = True
@@ -43,7 +43,7 @@ class TransporterAnts(swarmkit.Partitioner):
 
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
         from swarmkit_atta.dissimilarity import directions, pairwise, suits_euclidean
-        from swarmkit_atta.retrieval import find_piles, merge_piles, split_piles
+        from swarmkit_atta.retrieval import find_piles, gather_strays, merge_piles, split_piles
         from swarmkit_atta.sorting import sort_rows
 
         problem = run.problem
@@ -57,10 +57,10 @@ class TransporterAnts(swarmkit.Partitioner):
         points, metric = (rows, "euclidean") if euclidean else (directions(rows), "sqeuclidean")
         items = np.tile(points, (math.ceil(_FEWEST_ITEMS / len(rows)), 1))
         moves = self.moves or max(2000 * len(items), 10**6)
-        grid = sort_rows(
-            pairwise(items, metric, run.threads), self.ants, self.memory, moves, run.rng
-        )
-        piles = np.unique(find_piles(*grid)[firsts[copies.ravel()]], return_inverse=True)[1]
+        unlike = pairwise(items, metric, run.threads)
+        places, side = sort_rows(unlike, self.ants, self.memory, moves, run.rng)
+        piles = gather_strays(find_piles(places, side), unlike)
+        piles = np.unique(piles[firsts[copies.ravel()]], return_inverse=True)[1]
         if k is None:
             return piles
         return merge_piles(points, piles, k) if piles.max() >= k else split_piles(rows, piles, k)

@@ -9,6 +9,8 @@ from swarmkit.kernels import Array, Floats, leaf
 from swarmkit.kernels.groups import group_means
 from swarmkit_atta.sorting import LAST_RADIUS
 
+_SMALLEST_PILE = 3
+
 
 def find_piles(places: Array, side: int) -> Array:
     """Agglomerate by weighted single link, until the links are longer than the ants can see."""
@@ -47,6 +49,15 @@ def _agglomerate(
         sizes[keeper] += sizes[joiner]
         for row in range(len(piles)):
             piles[row] = keeper if piles[row] == joiner else piles[row]
+
+
+def gather_strays(piles: Array, dissimilarities: Array) -> Array:
+    """A row that the last move left alone, or with one other, joins its most similar row's pile."""
+    settled = np.bincount(piles)[piles] >= _SMALLEST_PILE
+    if settled.any():
+        for row in np.flatnonzero(~settled):
+            piles[row] = piles[settled][dissimilarities[row, settled].argmin()]
+    return piles
 
 
 def split_piles(rows: Floats, piles: Array, k: int) -> Array:

@@ -6,11 +6,13 @@ an assignment to fixed centres cannot, the more so the smaller the clusters.
 
 from typing import NamedTuple
 
-from swarmkit.kernels import Array, Floats, Integers, leaf
-from swarmkit.kernels.blocks import absorbed, internal
+import numpy as np
+
+from swarmkit.kernels import Array, Floats, Integers, inlined, leaf
 from swarmkit_constrained.ties import Ties
 
 _NOBODY = -1
+_SEARCHES = 64  # for a partner in one cluster, so that many equal rows do not make a sweep O(n²)
 _ROUNDING = 1e-10
 
 
@@ -28,18 +30,29 @@ class Exchange(NamedTuple):
     counts: Integers
 
 
+def exchange(market: Exchange, ties: Ties) -> None:
+    """Offer each unit its best move or swap into each promising cluster."""
+    k = len(market.prices)
+    _sweep(market, ties, np.full((k, k), np.inf), np.full(k, _SEARCHES))
+
+
 @leaf
-def exchange(market: Exchange, ties: Ties) -> bool:
-    """Offer each unit its best move or swap into each promising cluster. True if any was made."""
-    moved = False
+def _sweep(market: Exchange, ties: Ties, best_hopes: Floats, searches: Integers) -> None:
+    for unit, source in enumerate(market.labels):
+        for target in range(len(searches)):
+            hope = _hope(market, unit, target)
+            best_hopes[source, target] = min(hope, best_hopes[source, target])
     for unit in range(len(market.labels)):
-        for target in range(len(market.prices)):
-            if target != market.labels[unit] and _hope(market, unit, target) < 0:
-                moved |= _offer(market, ties, unit, target)
-    return moved
+        for target in range(len(searches)):
+            source, hope = market.labels[unit], _hope(market, unit, target)
+            if target != source and hope < 0:
+                searching = searches[target] > 0 and hope + best_hopes[target, source] < 0
+                moved = _offer(market, ties, unit, target, searching)
+                # Free rows can wait for the flow; for linked ones there may be no other way.
+                searches[target] -= searching and not (moved and unit < len(ties.sizes))
 
 
-@absorbed
+@inlined
 def _hope(market: Exchange, unit: int, target: int) -> float:
     """The unit's share of a lower bound on what a swap changes. Its sum is 0 in the prices."""
     source, reach = market.labels[unit], 2 * market.weights[unit]
@@ -50,11 +63,13 @@ def _hope(market: Exchange, unit: int, target: int) -> float:
     )
 
 
-@internal
-def _offer(market: Exchange, ties: Ties, unit: int, target: int) -> bool:
+@leaf
+def _offer(market: Exchange, ties: Ties, unit: int, target: int, searching: bool) -> bool:
     source, hope = market.labels[unit], _hope(market, unit, target)
     chosen, best = _NOBODY, _change(market, ties, unit, _NOBODY, target)
-    for other in market.members[market.member_starts[target] : market.member_starts[target + 1]]:
+    for other in market.members[
+        market.member_starts[target] : market.member_starts[target + searching]
+    ]:
         if market.labels[other] == target and hope + _hope(market, other, source) < 0:
             change = _change(market, ties, unit, other, target)
             if change < best:
@@ -71,7 +86,7 @@ def _offer(market: Exchange, ties: Ties, unit: int, target: int) -> bool:
     return True
 
 
-@internal
+@leaf
 def _change(market: Exchange, ties: Ties, unit: int, other: int, target: int) -> float:
     """What it costs to send `unit` to `target` and `other` back; 0 if that is not allowed."""
     source, swapping = market.labels[unit], other != _NOBODY
@@ -93,7 +108,7 @@ def _change(market: Exchange, ties: Ties, unit: int, other: int, target: int) ->
     )
 
 
-@absorbed
+@inlined
 def _meets_enemy(ties: Ties, labels: Array, unit: int, cluster: int, leaver: int) -> bool:
     if 0 <= unit < len(ties.sizes):
         for enemy in ties.enemies[ties.starts[unit] : ties.starts[unit + 1]]:
@@ -102,7 +117,7 @@ def _meets_enemy(ties: Ties, labels: Array, unit: int, cluster: int, leaver: int
     return False
 
 
-@internal
+@leaf
 def _error_change(
     market: Exchange, cluster: int, joiner: int, gained: float, leaver: int, lost: float
 ) -> float:
@@ -117,7 +132,7 @@ def _error_change(
     return about_old_mean - pull / mass if mass > _ROUNDING * lost else 0.0
 
 
-@internal
+@leaf
 def _shift(market: Exchange, unit: int, cluster: int, sign: int) -> None:
     market.counts[cluster] += sign * market.sizes[unit]
     market.masses[cluster] += sign * market.weights[unit]

@@ -10,10 +10,11 @@ from swarmkit import Array, Floats
 from swarmkit.kernels import stream
 from swarmkit_constrained.board import Board
 
-_HOPE = 12  # a descent ends when its last gain, this many times over, would not make it the best
+_HOPE = 24  # a descent ends when its last gain, this many times over, would not make it the best
 _EXACT_UP_TO, _SETTLED = 5_000, 1e-6  # on more rows, a descent ends on a gain below this share
-_NOTABLE = 1e-5
-_WORK, _FEWEST_PASSES, _MOST_PASSES = 3e10, 150, 1_000
+_NOTABLE = 1e-5  # a smaller gain does not renew the search's patience
+_PATIENCE, _REDISCOVERY = 24, 4  # descents in vain, of which finding the best again counts as four
+_WORK, _FEWEST_PASSES, _MOST_PASSES = 2e10, 200, 1_000
 
 
 @attrs.define(eq=False)
@@ -50,7 +51,9 @@ def advance(run: swarmkit.Run, effort: float) -> None:
     search = run.state = search or Search(fit)
     search.passes += run.spent - spent
     search.failures += 1
-    if best and (not fit.feasible, fit.value) < (not best.feasible, best.value):
+    if best and fit.feasible == best.feasible and math.isclose(fit.value, best.value):
+        search.failures += _REDISCOVERY - 1
+    elif best and (not fit.feasible, fit.value) < (not best.feasible, best.value):
         search.best = fit
         if fit.feasible != best.feasible or fit.value < best.value * (1 - _NOTABLE):
             search.failures = 0
@@ -60,18 +63,25 @@ def advance(run: swarmkit.Run, effort: float) -> None:
 
 def _has_done_enough(board: Board, search: Search, effort: float) -> bool:
     count, features = board.problem.data.shape
-    passes = min(max(_WORK / (count * board.k * (features + 30)), _FEWEST_PASSES), _MOST_PASSES)
-    return search.failures > effort * (25 + board.k) or search.passes >= effort * passes
+    passes = min(
+        _WORK / (count * board.k * (features + 30)),
+        _MOST_PASSES * 50 / max(features + 25, 50),  # with many features, descents are short
+        280 + 4 * count / board.k,  # and so they are with small clusters
+    )
+    patience = _PATIENCE * (4 if board.linked else 1) + board.k
+    return search.failures > effort * patience or search.passes >= effort * max(
+        passes, _FEWEST_PASSES
+    )
 
 
 def _unconstrained(run: swarmkit.Run, board: Board) -> Floats:
     """The best centres for no constraints, found on at most a quarter of any budget."""
     problem, limits = board.problem, run.share(0.25)
     if run.remaining < 8:
-        return problem.sample_centers(run.rng, 1).reshape(board.k, -1)
+        return problem.sample(problem.space, run.rng, 1).reshape(board.k, -1)
     found = swarmkit.solve(
         swarmkit.ClusteringProblem(problem.data, board.k, board.norm, problem.weights),
-        "swap",
+        "swap(effort=0.25)",
         seed=run.rng,
         max_evaluations=limits.evaluations and min(run.remaining // 4, 1_000 + 100 * board.k),
         max_seconds=limits.seconds or None,
@@ -85,10 +95,10 @@ def _shaken(run: swarmkit.Run, board: Board, best: Fit) -> Floats:
     """Most often one centre moves, and now and then all."""
     data, centers = board.problem.data, best.centers.copy()
     count = min(int(1 / (1 - run.rng.random())), board.k)
-    gaps = ((data - centers[best.labels[board.units]]) ** 2).sum(axis=1)
-    odds = np.cumsum(board.weights * (gaps + gaps.mean()) + 1e-300)
-    rows = odds.searchsorted(run.rng.random(count) * odds[-1])
-    centers[run.rng.permutation(board.k)[:count]] = data[rows]
+    rows = run.rng.integers(len(data), size=(count, 2))  # the costlier of two is taken
+    gaps = data[rows] - centers[best.labels[board.units[rows]]]
+    costlier = (board.weights[rows] * (gaps**2).sum(axis=2)).argmax(axis=1)
+    centers[run.rng.permutation(board.k)[:count]] = data[rows[np.arange(count), costlier]]
     return centers
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Integers, Stream, below, kernel, uniform
-from swarmkit.kernels.blocks import absorbed, internal
+from swarmkit.kernels import Array, Floats, Integers, Stream, below, inlined, kernel, leaf, uniform
 
-_ROUNDS, _GROWTH, _FIRST_FINE = 600, 1.2, 0.02
+_ROUNDS = 600
+_FIRST_FINE, _GROWTH, _LAST_FINE = 0.002, 1.2, 1e9  # so that the cheapest cures come first
 _ROUNDING = 1e-12
 
 
@@ -34,17 +34,17 @@ class Fines(NamedTuple):
     bills: Floats  # [cluster]: scratch
 
 
-@absorbed
+@inlined
 def _lack(ties: Ties, load: int) -> int:
     return max(ties.min_size - load, 0)
 
 
-@absorbed
+@inlined
 def _excess(ties: Ties, load: int) -> int:
     return max(load - ties.max_size, 0)
 
 
-@internal
+@leaf
 def _weigh(ties: Ties, labels: Array) -> int:
     """Fill `loads`. Returns the free rows left over once every cluster has its least size."""
     for cluster in range(len(ties.loads)):
@@ -57,7 +57,7 @@ def _weigh(ties: Ties, labels: Array) -> int:
     return spare
 
 
-@absorbed
+@inlined
 def _spare_change(ties: Ties, source: int, target: int, size: int) -> int:
     before = _lack(ties, ties.loads[source]) + _lack(ties, ties.loads[target])
     return before - _lack(ties, ties.loads[source] - size) - _lack(ties, ties.loads[target] + size)
@@ -71,56 +71,55 @@ def repair(ties: Ties, costs: Floats, prices: Floats, labels: Array, rng: Stream
         typical += costs[unit, below(rng, k)] / (count * ties.sizes[unit])
     fines = Fines(np.zeros(len(ties.enemies)), np.zeros(k), np.zeros(k), np.zeros(k))
     troubled, scale = np.zeros(count, np.bool_), 1 / max(typical, 1e-290)
+    fine = _FIRST_FINE
     for _ in range(_ROUNDS):
-        spare = _weigh(ties, labels)
-        if not _raise_fines(ties, fines, labels, spare < 0, troubled, rng):
+        if not _raise_fines(ties, fines, fine, labels, troubled, rng):
             return True
         first = below(rng, count)
         for turn in range(count):
-            if troubled[unit := (first + turn) % count]:
-                _move_to_cheapest(ties, fines, costs[unit], prices, scale, labels, unit)
+            unit = (first + turn) % count
+            if troubled[unit]:
+                for cluster in range(k):
+                    cost = costs[unit, cluster] + ties.sizes[unit] * prices[cluster]
+                    fines.bills[cluster] = cost * scale
+                _move_to_cheapest(ties, fines, fine, labels, unit)
+        fine = min(fine * _GROWTH, _LAST_FINE)
     return False
 
 
-@internal
+@leaf
 def _raise_fines(
-    ties: Ties, fines: Fines, labels: Array, short: bool, troubled: Array, rng: Stream
+    ties: Ties, fines: Fines, fine: float, labels: Array, troubled: Array, rng: Stream
 ) -> bool:
     """Marks the units that could mend something, and says whether there is any."""
+    short = _weigh(ties, labels) < 0
     for cluster in range(len(ties.loads)):
         if _excess(ties, ties.loads[cluster]):
-            fines.excess[cluster] = _raised(fines.excess[cluster], rng)
+            fines.excess[cluster] += fine * uniform(rng)
         if short and _lack(ties, ties.loads[cluster]):
-            fines.shortage[cluster] = _raised(fines.shortage[cluster], rng)
+            fines.shortage[cluster] += fine * uniform(rng)
     broken = False
     for unit in range(len(ties.sizes)):
         troubled[unit] = short or ties.loads[labels[unit]] > ties.max_size
         for at in range(ties.starts[unit], ties.starts[unit + 1]):
             if labels[ties.enemies[at]] == labels[unit]:
-                troubled[unit], fines.meeting[at] = True, _raised(fines.meeting[at], rng)
+                troubled[unit] = True
+                fines.meeting[at] += fine * uniform(rng)
         broken |= troubled[unit]
     return broken
 
 
-@absorbed
-def _raised(fine: float, rng: Stream) -> float:
-    return fine + (fine + _FIRST_FINE) * (_GROWTH - 1) * (0.5 + uniform(rng))
-
-
-@internal
-def _move_to_cheapest(
-    ties: Ties, fines: Fines, costs: Floats, prices: Floats, scale: float, labels: Array, unit: int
-) -> None:
+@leaf
+def _move_to_cheapest(ties: Ties, fines: Fines, fine: float, labels: Array, unit: int) -> None:
+    """`bills` comes with the unit's costs. Any breach adds `fine`, and what it has run up."""
     size, bills, best = ties.sizes[unit], fines.bills, labels[unit]
     ties.loads[best] -= size
     for cluster, load in enumerate(ties.loads):
-        bills[cluster] = (
-            (costs[cluster] + size * prices[cluster]) * scale
-            + fines.excess[cluster] * (_excess(ties, load + size) - _excess(ties, load))
-            + fines.shortage[cluster] * (_lack(ties, load + size) - _lack(ties, load))
-        )
+        excess = _excess(ties, load + size) - _excess(ties, load)
+        relief = _lack(ties, load) - _lack(ties, load + size)
+        bills[cluster] += (fine + fines.excess[cluster]) * excess - fines.shortage[cluster] * relief
     for at in range(ties.starts[unit], ties.starts[unit + 1]):
-        bills[labels[ties.enemies[at]]] += fines.meeting[at]
+        bills[labels[ties.enemies[at]]] += fine + fines.meeting[at]
     for cluster in range(len(bills)):
         best = cluster if bills[cluster] < bills[best] else best
     labels[unit] = best
@@ -158,7 +157,7 @@ def improve(ties: Ties, costs: Floats, prices: Floats, labels: Array) -> bool:
     return moved
 
 
-@internal
+@leaf
 def _trace_chain(
     ties: Ties, labels: Array, unit: int, target: int, chain: Integers, marks: Integers, mark: int
 ) -> int:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Integers, leaf
-from swarmkit.kernels.blocks import absorbed, block_count, internal
+from swarmkit.kernels import Array, Floats, Integers, inlined, leaf
+from swarmkit.kernels.blocks import block_count
 from swarmkit.kernels.simd import (
     LANES,
     broadcast,
@@ -105,7 +105,7 @@ def _balance(
     return True
 
 
-@absorbed
+@inlined
 def _export_prices(net: Network, bounds: Integers, prices: Floats) -> None:
     """Only a full cluster is dear and only a lean one cheap, whatever rounding says."""
     for cluster in range(len(prices)):
@@ -114,7 +114,7 @@ def _export_prices(net: Network, bounds: Integers, prices: Floats) -> None:
         prices[cluster] = price if quota == bounds[0, cluster] else max(price, 0.0)
 
 
-@internal
+@leaf
 def _deal(net: Network, costs: Floats, bounds: Integers, labels: Array, prices: Floats) -> int:
     """Put each row where it is cheapest at these prices. Returns the total surplus."""
     k, net.pages[0] = len(prices), 0
@@ -138,7 +138,7 @@ def _deal(net: Network, costs: Floats, bounds: Integers, labels: Array, prices: 
     return misplaced + max(net.surplus[k], 0)
 
 
-@absorbed
+@inlined
 def _cheapest(net: Network, costs: Floats, row: int, label: int) -> int:
     k, best = costs.shape[1], costs[row, label] + net.prices[label]
     for at in range(0, k, LANES):
@@ -150,7 +150,7 @@ def _cheapest(net: Network, costs: Floats, row: int, label: int) -> int:
     return label
 
 
-@absorbed
+@inlined
 def _enter(net: Network, costs: Floats, row: int, cluster: int) -> None:
     if net.vacancy[cluster] < 0:
         _add_page(net, cluster)
@@ -159,20 +159,20 @@ def _enter(net: Network, costs: Floats, row: int, cluster: int) -> None:
     _note_gaps(net, costs, row, cluster, place // _PAGE)
 
 
-@absorbed
+@inlined
 def _note_gaps(net: Network, costs: Floats, row: int, cluster: int, page: int) -> None:
     for at in range(0, costs.shape[1], LANES):
         gaps = load(costs, (row, at)) - costs[row, cluster]
         store(net.page_gaps, (page, at), minimum(gaps, load(net.page_gaps, (page, at))))
 
 
-@absorbed
+@inlined
 def _clear_gaps(gaps: Floats, index: int) -> None:
     for at in range(0, gaps.shape[1], LANES):
         store(gaps, (index, at), broadcast(math.inf, gaps))
 
 
-@absorbed
+@inlined
 def _add_page(net: Network, cluster: int) -> None:
     page = net.pages[0]
     net.pages[0] += 1
@@ -182,7 +182,7 @@ def _add_page(net: Network, cluster: int) -> None:
         net.rows[place], net.vacancy[cluster] = -2 - net.vacancy[cluster], place
 
 
-@absorbed
+@inlined
 def _gather_gaps(net: Network, cluster: int) -> None:
     for at in range(0, net.gaps.shape[1], LANES):
         gaps, page = broadcast(math.inf, net.gaps), net.newest[cluster]
@@ -191,7 +191,7 @@ def _gather_gaps(net: Network, cluster: int) -> None:
         store(net.gaps, (cluster, at), gaps)
 
 
-@absorbed
+@inlined
 def _take_for(net: Network, costs: Floats, source: int, target: int) -> int:
     """Take out of `source` the row that its arc to `target` stands for."""
     gap, page, taken = net.gaps[source, target], net.newest[source], -1
@@ -208,7 +208,7 @@ def _take_for(net: Network, costs: Floats, source: int, target: int) -> int:
     return taken
 
 
-@internal
+@leaf
 def _send(net: Network, costs: Floats, labels: Array, start: int, end: int) -> None:
     """Pass one row along the path, last arc first."""
     hub, target = len(net.quotas), end
@@ -230,7 +230,7 @@ def _send(net: Network, costs: Floats, labels: Array, start: int, end: int) -> N
         target = source
 
 
-@internal
+@leaf
 def _nearest_shortage(net: Network, bounds: Integers, start: int) -> int:
     """Dijkstra's search. It then raises the prices of nearer nodes, to make the path free."""
     for at in range(0, len(net.prices), LANES):
@@ -247,7 +247,7 @@ def _nearest_shortage(net: Network, bounds: Integers, start: int) -> int:
     return node
 
 
-@absorbed
+@inlined
 def _least(values: Floats) -> tuple[int, float]:
     lows = load(values, 0)
     for at in range(LANES, len(values), LANES):
@@ -258,7 +258,7 @@ def _least(values: Floats) -> tuple[int, float]:
     return at + lowest_bit(mask_bits(load(values, at) == lowest)), lowest
 
 
-@absorbed
+@inlined
 def _relax(net: Network, bounds: Integers, node: int, base: float) -> None:
     hub = len(net.quotas)
     if node == hub:
@@ -278,7 +278,7 @@ def _relax(net: Network, bounds: Integers, node: int, base: float) -> None:
         _reach(net, hub, base + net.prices[hub], node)
 
 
-@absorbed
+@inlined
 def _reach(net: Network, node: int, offer: float, parent: int) -> None:
     if offer < net.tentative[node] and net.settled[node] == math.inf:
         net.tentative[node], net.parents[node] = offer, parent
