@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 import typer
 
-from swarmkit.cli import cluster, compare, describe, listing, new_plugin, predict, terminal
+from swarmkit.cli import (
+    cluster,
+    compare,
+    describe,
+    listing,
+    new_plugin,
+    predict,
+    reproduce,
+    terminal,
+)
 
 app = typer.Typer(
     help="Metaheuristic clustering and optimisation. Try: swarmkit cluster sample:wine -k 3",
@@ -18,6 +27,7 @@ app.callback()(terminal.version_option)
 app.command("cluster")(cluster.cluster)
 app.command("compare")(compare.compare)
 app.command("predict")(predict.predict)
+app.command("reproduce")(reproduce.reproduce)
 app.command("list")(listing.list_parts)
 app.command("describe")(describe.describe)
 app.command("new-plugin")(new_plugin.new_plugin)

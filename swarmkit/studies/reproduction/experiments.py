@@ -1,0 +1,97 @@
+"""What is run. Every experiment is a study, on raw features."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from swarmkit.api import solve
+from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.arrays import Floats
+from swarmkit.studies.cases import Case
+from swarmkit.studies.reproduction.sources import GHOSH, ZHANG, published
+from swarmkit.studies.runner import compare
+from swarmkit.studies.study import Study
+
+RIVALS = {
+    "average-linkage": "average_linkage",
+    "k-means": "kmeans(start=random)",
+    "atta-c": "atta_c(dissimilarity=cosine)",
+}
+METHODS = ("apc", *RIVALS)
+SWEEPS = {"eta": np.arange(1, 20) / 10, "threshold": np.arange(60, 91, 2) / 100}
+SEARCHES = {
+    "ABC": "abc",
+    "GA": "ga(form=labels)",
+    "SA": "sa(form=labels)",
+    "TS": "ts(form=labels)",
+    "ACO": "aco(form=labels)",
+    "K-NM-PSO": "knm_pso",
+    **{f"{name.upper()} on centres": f"{name}(form=box)" for name in ("ga", "sa", "ts", "aco")},
+    "auto": "auto",
+}
+
+
+@attrs.frozen(eq=False)
+class Ghosh:
+    """Tables 2 and 3. APC is deterministic: as in the paper, its runs are a range of δ."""
+
+    apc: Study
+    rivals: Study
+    unaided: dict[str, ClusterResult]  # APC with a δ of its own choosing
+
+    def values(self, measure: str) -> Floats:
+        """As [data set, method, run]."""
+        by_delta = self.apc.values(measure).transpose(0, 2, 1)
+        return np.concatenate((by_delta, self.rivals.values(measure)), axis=1)
+
+
+@attrs.frozen(eq=False)
+class Experiments:
+    cases: dict[str, Case]
+    runs: int
+    seed: int
+    workers: int | None
+
+    @property
+    def _compare(self) -> Callable[..., Study]:
+        return functools.partial(compare, seed=self.seed, workers=self.workers, equal_budgets=False)
+
+    def _among(self, names: tuple[str, ...]) -> dict[str, Case]:
+        return {name: self.cases[name] for name in names if name in self.cases}
+
+    def ghosh(self) -> Ghosh | None:
+        if not (cases := self._among(GHOSH)):
+            return None
+        rivals = self._compare(cases, RIVALS, runs=self.runs)
+        ranged = {
+            name: attrs.evolve(case, recipes=_range_of_delta(name, self.runs))
+            for name, case in cases.items()
+        }
+        apc = self._compare(ranged, {str(run): "apc" for run in range(self.runs)}, runs=1)
+        unaided: dict[str, Any] = {
+            name: solve(case.problem, "apc", seed=self.seed) for name, case in cases.items()
+        }
+        return Ghosh(apc, rivals, unaided)
+
+    def sweep(self, parameter: str) -> Study | None:
+        """Figure 2 or 3: APC on wine, at the paper's δ. It is repeated only for the timing."""
+        if "wine" not in self.cases:
+            return None
+        delta = published("wine", "apc", "delta")[0]
+        recipes = [f"apc(delta={delta}, {parameter}={value})" for value in SWEEPS[parameter]]
+        return self._compare(self._among(("wine",)), recipes, runs=min(self.runs, 5))
+
+    def zhang(self) -> Study | None:
+        cases = self._among(ZHANG)
+        return self._compare(cases, SEARCHES, runs=self.runs, indices=()) if cases else None
+
+
+def _range_of_delta(dataset: str, count: int) -> Mapping[str, str]:
+    """Evenly spaced values with Table 3's mean and standard deviation."""
+    mean, deviation = published(dataset, "apc", "delta")
+    steps = np.arange(count) - (count - 1) / 2
+    deltas = mean + deviation * steps / (steps.std(ddof=1) if count > 1 else 1)
+    return {str(run): f"apc(delta={delta:.6g})" for run, delta in enumerate(deltas)}
