@@ -21,7 +21,7 @@ from swarmkit_apc.shapes import principal_axes, slope
 from swarmkit_apc.terrain import Terrain
 from swarmkit_apc.valleys import Valley, axes_for, chance_level, find_valley
 
-_MOST_CELLS, _POINTS_PER_CELL = 4, 25
+_POINTS_PER_CELL = 25
 _LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 4.0
 _NEARLY = -0.7  # a weaker valley among three or four cells says less than plain halves do
 _NO_VALLEY = -3.0  # the evidence for halves, on offer where a drawing would not show the shape
@@ -36,12 +36,12 @@ class Offer(NamedTuple):
     gain: float
 
 
-def best_offer(terrain: Terrain, region: Integers) -> Offer:
+def best_offer(terrain: Terrain, region: Integers, most_cells: int = 4) -> Offer:
     """The best-founded way to cut these points in two. Its evidence is −∞ if there is none."""
     typical = terrain.is_typical(region)
     rows, outliers = region[typical], region[~typical]
     evidence, basis, sides = -math.inf, VALLEY, np.zeros(len(rows), np.int32)
-    if (most := min(_MOST_CELLS, len(rows) // _POINTS_PER_CELL)) < 2:
+    if (most := min(most_cells, len(rows) // _POINTS_PER_CELL)) < 2:
         return Offer(evidence, basis, rows[:0], 0.0)
     cloud = _Cloud.of(terrain, rows)
     for cells, centers in _ever_more_cells(cloud.points, cloud.weights, most):
@@ -91,8 +91,8 @@ class _Cloud(NamedTuple):
 
 def _best_cut(cloud: _Cloud, cells: Integers, centers: Floats, z: float) -> tuple[float, Array]:
     """The division of the cells whose weakest valley is deepest. None leave unless it beats z."""
-    # A third cell eats into the border of two others, which leaves a shallow valley in anything.
-    floor = 0.95 if len(centers) == 2 else 0.8
+    # With more axes, even a box's cells have shallow valleys, above all where three cells meet.
+    floor = ((1.0, 0.95), (0.95, 0.8))[cloud.points.shape[1] > 3][len(centers) > 2]
 
     @functools.cache
     def valley(a: int, b: int) -> Valley:

@@ -13,7 +13,8 @@ def nearest_neighbors(points: Floats, count: int, threads: int) -> tuple[Integer
     """For each of the distinct points, its `count` nearest others and their distances."""
     if points.shape[1] <= _TREE_FEATURES or len(points) * points.size < _TREE_WORK:
         tree = KDTree(points, leafsize=32)
-        distances, neighbors = tree.query(points, range(2, count + 2), workers=threads)
+        found = tree.query(points[tree.indices], range(2, count + 2), workers=threads)  # in cache
+        distances, neighbors = (part[np.argsort(tree.indices)] for part in found)
     else:
         neighbors, distances = _by_products(points, count, threads)
     return neighbors, np.maximum(distances, 1e-100 * distances.max())

@@ -67,7 +67,7 @@ class Division:
             best = max(merits, key=merits.__getitem__)
             evidence = min(evidence, self.regions[best].offer.evidence)
             self._smooth(pair := self._divide(best, evidence))
-            self._renew_offers(pair)
+            self._renew_offers(pair, most_cells=2)
 
     def splits(self) -> Splits:
         """The merges of regions, children first, with each region's first point standing for it."""
@@ -90,7 +90,7 @@ class Division:
         moved = before != self.labels
         return list(np.union1d(before[moved], self.labels[moved]))
 
-    def _renew_offers(self, numbers: list[int]) -> None:
+    def _renew_offers(self, numbers: list[int], **limits: int) -> None:
         for number in numbers:
             rows = np.flatnonzero(self.labels == number)
-            self.regions[number].offer = best_offer(self.terrain, rows)
+            self.regions[number].offer = best_offer(self.terrain, rows, **limits)

@@ -7,7 +7,9 @@ from swarmkit.kernels import Array, Floats, Integers
 
 def members(labels: Integers) -> list[Integers]:
     """The rows of each label."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+    ends = np.cumsum(np.bincount(labels))
+    keys = labels.astype(np.min_scalar_type(len(ends)))  # short keys get a radix sort
+    return np.split(np.argsort(keys, kind="stable"), ends[:-1])
 
 
 def per_group(combine: np.ufunc, labels: Integers, values: Array) -> Array:

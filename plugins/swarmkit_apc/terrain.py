@@ -4,6 +4,7 @@ import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Integers
+from swarmkit_apc.anchors import LOW_DIMENSION
 from swarmkit_apc.neighbors import nearest_neighbors
 from swarmkit_apc.shapes import principal_axes
 
@@ -57,8 +58,9 @@ class Terrain:
 def survey(points: Floats, weights: Floats, threads: int) -> Terrain:
     """The terrain of two or more distinct points."""
     count = len(points)
-    neighbors, distances = nearest_neighbors(points, min(_SCALES[-1], count - 1), threads)
-    scales = np.array([m for m in _SCALES if m < count / 2] or [1 + count // 6])
+    most = _SCALES[-1] if points.shape[1] <= LOW_DIMENSION else _SCALES[-2]
+    neighbors, distances = nearest_neighbors(points, min(most, count - 1), threads)
+    scales = np.array([m for m in _SCALES if m < count / 2 and m <= most] or [1 + count // 6])
     weights = np.maximum(weights / weights.mean(), 1e-100)
     spread = np.cumsum(distances**2, axis=1)[:, scales - 1] / scales
     mass = (weights[:, None] + np.cumsum(weights[neighbors], axis=1)[:, scales - 1]) / (scales + 1)
