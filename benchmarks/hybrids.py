@@ -1,6 +1,7 @@
 """What combining optimizers costs, and what it gains."""
 
 import collections
+import functools
 import statistics
 import time
 
@@ -88,6 +89,21 @@ def costs() -> None:
     table(["Recipe", *problems], rows)
 
 
+def threads() -> None:
+    section(
+        "Islands on threads",
+        f"""`islands(abc, abc)` on the Rastrigin function, {10 * EVALUATIONS:,} evaluations, the
+        median of 3 runs.""",
+    )
+    problem, rows = swarmkit.FunctionProblem(rastrigin, [(-5, 5)] * 30), []
+    for count in (1, 2):
+        options = {"seed": 0, "max_evaluations": 10 * EVALUATIONS, "threads": count}
+        solve = functools.partial(swarmkit.solve, problem, "islands(abc, abc)", **options)
+        seconds, result = timed(solve, repeats=3, warm=True)
+        rows.append([count, seconds, result.value])
+    table(["Threads", "Seconds", "Value"], rows)
+
+
 def errors(X: np.ndarray, k: int, recipe: str) -> np.ndarray:
     """The SSE of each seed, after a run that warms up."""
     options = {"max_seconds": SECONDS, "threads": 1}
@@ -114,4 +130,5 @@ def gains() -> None:
 
 if __name__ == "__main__":
     costs()
+    threads()
     gains()

@@ -1,4 +1,9 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+from swarmkit import parts
+from swarmkit.registry.catalog import catalog
+from swarmkit.registry.hooks import HOOKS
 
 settings.register_profile(
     "seeded",
@@ -9,3 +14,18 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def register():
+    """`swarmkit.register`, undone after the test."""
+    names = []
+
+    def register(name, offer):
+        parts.register(name, offer)
+        names.append(name)
+
+    yield register
+    for name in names:
+        for kind in HOOKS:
+            catalog().remove(kind, name)

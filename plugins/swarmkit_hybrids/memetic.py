@@ -7,7 +7,7 @@ import numpy as np
 
 import swarmkit
 from swarmkit import Floats, Mark, Population, Problem, Run, Solution, Space, parameter
-from swarmkit_hybrids.hybrid import Hybrid, lacks_k, pass_starts, share_best
+from swarmkit_hybrids.hybrid import Hybrid, fit, lacks_k, pass_starts, share_best
 
 
 @attrs.define
@@ -42,7 +42,7 @@ class Memetic(Hybrid):
     def choose_space(self, problem: Problem) -> Space:
         if lacks_k(problem):
             raise swarmkit.Unsuitable("needs k, the number of clusters")
-        if not swarmkit.settle(self.parts[1], problem, swarmkit.Budget())[0].iterative:
+        if not fit(self.parts[1], problem)[0].iterative:
             raise swarmkit.Unsuitable(f"cannot refine with {self.parts[1]}, which takes no start")
         return super().choose_space(problem)
 
@@ -75,15 +75,14 @@ class Memetic(Hybrid):
         if run.team.reached(cycle.ends) or explorer.incumbent is None:
             return False
         pool, kind = _pool(explorer)
-        order = explorer.order(pool)
-        settled = np.isin(pool.values, cycle.settled)
-        cycle.settled = pool.values[settled].tolist()
-        if len(raw := order[~settled[order]]):
-            cycle.member = int(raw[0])
-            x = pool.x[cycle.member]
+        order, values = explorer.order(pool).tolist(), pool.values.tolist()
+        settled = set(cycle.settled).intersection(values)
+        cycle.settled = sorted(settled)
+        if raw := [place for place in order if values[place] not in settled]:
+            cycle.member, x = raw[0], pool.x[raw[0]]
         elif len(pool) > 1 and not explorer.stop_reason:
-            cycle.member = int(order[0])
-            x = _cross(run, pool.x[order[0]], pool.x[run.rng.choice(order[1:])], kind)
+            partner = order[run.rng.integers(1, len(pool))]
+            cycle.member, x = order[0], _cross(run, pool.x[order[0]], pool.x[partner], kind)
         else:
             return False
         run.team.hand(self._refiner(run), Solution(x, np.inf, np.inf, kind))
@@ -96,15 +95,14 @@ def _pool(explorer: Run) -> tuple[Population, str]:
     if members is not None:
         return members, explorer.space.kind
     assert best is not None
-    pool = Population(best.x[np.newaxis], np.array([best.value]), np.array([best.violation]))
-    return pool, best.kind
+    return Population.of(best), best.kind
 
 
 def _cross(run: Run, own: Floats, other: Floats, kind: str) -> Floats:
     """Swap in one of the other's centres, or else each of its variables with an even chance."""
     if isinstance(run.problem, swarmkit.ClusteringProblem) and kind == "box":
         centers = own.reshape(run.problem.k or 1, -1).copy()
-        replaced, donated = run.rng.integers(len(centers), size=2)
+        replaced, donated = divmod(run.rng.integers(len(centers) ** 2), len(centers))
         centers[replaced] = other.reshape(centers.shape)[donated]
         return centers.ravel()
     return np.where(run.rng.random(len(own)) < 0.5, other, own)
@@ -119,7 +117,8 @@ def _take_back(run: Run, explorer: Run, refiner: Run) -> None:
     if outcome and outcome.beats(member):
         has_members = explorer.optimizer.members(explorer) is not None
         run.team.hand(explorer, outcome, place if has_members else None)
-    value = float(_pool(explorer)[0].values[place])
+        pool, _ = _pool(explorer)
+    value = float(pool.values[place])
     if refiner.stop_reason == "converged" or value == member.value:
         cycle.settled.append(value)
     run.team.drop(f"refiner {cycle.refinements}")

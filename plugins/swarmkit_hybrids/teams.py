@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import attrs
 
-from swarmkit import Mark, Run, Solution, parameter
+from swarmkit import Mark, Population, Run, Solution, parameter
 from swarmkit_hybrids.hybrid import Hybrid, pass_starts, share_best
 
 Gain = tuple[float, float]  # in violation, then in value
@@ -21,15 +21,16 @@ class Standings:
 
 
 @attrs.frozen
-class _Side(Hybrid):
-    def _members(self, run: Run) -> list[Run]:
-        parts = [run.team.part(str(place), part) for place, part in enumerate(self.parts)]
-        pass_starts(run, *parts)
-        return parts
+class _SideBySide(Hybrid):
+    def _runs(self, run: Run) -> list[Run]:
+        if "parts" not in run.cache:
+            run.cache["parts"] = [run.team.part(str(i), part) for i, part in enumerate(self.parts)]
+            pass_starts(run, *run.cache["parts"])
+        return run.cache["parts"]
 
 
 @attrs.frozen
-class Portfolio(_Side):
+class Portfolio(_SideBySide):
     """Give each turn of the budget to the optimizer that is gaining most.
 
     Each begins its turn with the best solution so far. Gains shrink as a search goes on, so a part
@@ -43,7 +44,7 @@ class Portfolio(_Side):
     )
 
     def advance(self, run: Run) -> None:
-        parts, count = self._members(run), len(self.parts)
+        parts, count = self._runs(run), len(self.parts)
         table = run.state = run.state or Standings([(math.inf, math.inf)] * count, [0] * count)
         if table.turn_ends is None:
             table.playing, table.before = _next_player(parts, table), run.incumbent
@@ -75,7 +76,7 @@ def _gain(before: Solution | None, after: Solution | None) -> Gain:
 
 
 @attrs.frozen
-class Islands(_Side):
+class Islands(_SideBySide):
     """Run optimizers side by side on equal budgets, passing their best solutions round a ring.
 
     They use threads where the objective is compiled, with the same result for any number. An
@@ -87,7 +88,7 @@ class Islands(_Side):
     epochs: int = parameter(10, "stretches of search, with a migration between two", at_least=1)
 
     def advance(self, run: Run) -> None:
-        parts = self._members(run)
+        parts = self._runs(run)
         if run.state is None:
             run.state = run.team.mark(1 / self.epochs)
         if run.team.drive_together(parts, run.state):
@@ -101,6 +102,6 @@ class Islands(_Side):
         for place, part in enumerate(parts):
             share_best(run, part, migrants[place - 1])
 
-    def receive(self, run: Run, newcomer: object) -> None:
+    def receive(self, run: Run, newcomer: Population) -> None:
         if run.state is None:
-            share_best(run, self._members(run)[0], run.incumbent)
+            share_best(run, self._runs(run)[0], run.incumbent)

@@ -42,18 +42,18 @@ class Tally:
             return "target"
         if self.spent >= self.limit:
             return "max_evaluations"
-        return "max_seconds" if best and clock.now() >= self.deadline else None
+        return "max_seconds" if best and _is_past(self.deadline) else None
 
     @property
     def ceiling(self) -> int:
         """The count that no evaluation may pass now."""
-        if self.stop_reason or (self.incumbent and clock.now() >= self.cut_off):
+        if self.stop_reason or (self.incumbent and _is_past(self.cut_off)):
             return self.spent
         return min(self.limit, self.cap)
 
     @property
     def going(self) -> bool:
-        return self.spent < min(self.until, self.ceiling) and clock.now() < self.pause_at
+        return self.spent < self.until and self.spent < self.ceiling and not _is_past(self.pause_at)
 
     @property
     def progress(self) -> float:
@@ -125,3 +125,7 @@ class Tally:
         self.plan(saved["budget"], saved["planned"])
         self._log = array("d", (saved["log"] + [0, self.started, 0, 0]).tobytes())
         self._sources = list(saved["sources"])
+
+
+def _is_past(time: float) -> bool:
+    return time < math.inf and clock.now() >= time

@@ -173,7 +173,7 @@ class Team:
 
 
 def _has_quota(part: "Run") -> bool:
-    return not part.stop_reason and part.spent < min(part.tally.until, part.tally.ceiling)
+    return part.spent < part.tally.until and part.remaining > 0 and not part.stop_reason
 
 
 def _split(total: int, count: int) -> list[int]:

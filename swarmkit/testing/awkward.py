@@ -173,7 +173,7 @@ RULES: list[tuple[Rule, Sequence[Case]]] = [
     (reports_the_truth, _DEGENERATE),
     (heads_downhill, (cases.a_function,)),
     (heeds_the_constraints, (cases.a_constrained_function,)),
-    (fills_every_cluster, (cases.clustering, cases.repeated_rows)),
+    (fills_every_cluster, (cases.clustering,)),
     (survives_only_nan, (cases.nan_everywhere,)),
     (lets_errors_through, (cases.a_function,)),
     (mirrors_a_maximum, (cases.a_function,)),

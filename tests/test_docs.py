@@ -1,0 +1,38 @@
+"""Every ```python block of a page runs, in order, as one script in an empty folder."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+BLOCK = re.compile(r"^( *)```python *\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+
+
+def script_of(page):
+    """The page with all but its code blanked, so that a traceback gives the page's own lines."""
+    text = page.read_text("utf-8")
+    lines = [""] * text.count("\n")
+    for block in BLOCK.finditer(text):
+        code = [line.removeprefix(block[1]) for line in block[2].splitlines()]
+        first = text.count("\n", 0, block.start(2))
+        lines[first : first + len(code)] = code
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if script_of(p).strip()], ids=lambda p: p.name)
+def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch, register):
+    (script := tmp_path / f"{page.name}.py").write_text(script_of(page), "utf-8")
+    (folder := tmp_path / "empty").mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr("swarmkit.register", register)
+    runpy.run_path(str(script), run_name="__main__")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_of_a_page_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
+    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
