@@ -14,7 +14,7 @@ from swarmkit_cma_es.attempt import (
 from swarmkit_cma_es.rates import default_population
 
 _NARROWEST = 1e-4  # a stall below this deviation is not for want of detail
-_NARROWING, _WIDENING = 10, 5
+_ZOOM = 5
 _OPEN_SHARE = 0.2  # while the median has this much of its fall ahead, the basin is not yet chosen
 _MOST_FAILURES = 3  # in a row, before an attempt sets out from a random point
 _MOST_CELLS, _MOST_GROWTH = 4_000_000, 512  # bound a generation's memory and length
@@ -34,7 +34,7 @@ def next_plan(run: Run, last: Attempt, ending: str, widest: float, growth: float
     """Look closer after a stall; again with more samples after a gain; wider after a failure."""
     assert run.incumbent is not None
     plan, best = last.plan._replace(number=last.plan.number + 1), run.incumbent
-    closer = min(plan.step, last.notes[-1].deviation) / _NARROWING if last.notes else 0.0
+    closer = min(plan.step, last.notes[-1].deviation) / _ZOOM if last.notes else 0.0
     if ending == "stalled" and closer > _NARROWEST and best.value < math.inf:
         return plan._replace(x=best.x, step=closer, population=_fitted(run, plan.population))
 
@@ -42,7 +42,7 @@ def next_plan(run: Run, last: Attempt, ending: str, widest: float, growth: float
     if plan.step == widest and (plan.number == 1 or not failures):
         step = 2 * _deviation_at_choice(last)
     else:
-        step = plan.step * (_WIDENING if failures else 1)
+        step = plan.step * (_ZOOM if failures else 1)
     afresh = failures >= _MOST_FAILURES and step >= widest
     x = run.sample(1)[0] if afresh else best.x
     population = _fitted(run, int(growth * plan.population))

@@ -22,6 +22,15 @@ class Local(swarmkit.Optimizer):
     """
 
     starts: int = parameter(1, "the most descents; all but the first start at random", at_least=1)
+    spread: float = parameter(
+        1.0,
+        "the middle share of each range where the first start falls, if none is given",
+        at_least=0,
+        at_most=1,
+    )
+    polishes: int = parameter(
+        2, "further calls, by central differences, while they gain", at_least=0
+    )
     method: str = parameter(
         "auto",
         f"by default L-BFGS-B above {_MOST_FOR_SLSQP} variables without constraints, else SLSQP",
@@ -42,8 +51,8 @@ class Local(swarmkit.Optimizer):
         from swarmkit_local.census import Census
         from swarmkit_local.descent import Descent, descend
 
-        descent, census = run.state or (Descent(run.sample(1)[0]), Census.empty(run.space.size))
-        descent = descend(run, descent, self._method_for(run), self.iterations)
+        descent, census = run.state or (Descent(self._first(run)), Census.empty(run.space.size))
+        descent = descend(run, descent, self._method_for(run), self.iterations, self.polishes)
         if descent.over:
             census.add(descent.x, run.space)
             if census.descents >= self.starts or census.is_conclusive(run.progress):
@@ -53,6 +62,12 @@ class Local(swarmkit.Optimizer):
 
     def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
         run.starts = [newcomer.x[0]]
+
+    def _first(self, run: swarmkit.Run) -> swarmkit.Floats:
+        space = run.space
+        x = run.problem.sample(space, run.rng, 1)
+        x += (1 - self.spread) * ((space.lower + space.upper) / 2 - x)
+        return run.with_starts(space.repair(x))[0]
 
     def _method_for(self, run: swarmkit.Run) -> str:
         large = run.space.size > _MOST_FOR_SLSQP and not run.problem.constrained

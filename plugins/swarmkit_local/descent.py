@@ -16,7 +16,6 @@ from swarmkit_local.surface import Stop, Surface
 # sooner than one guessed too high. But a scout should stay in the basin where it was set down, and
 # linear models of constraints hold only nearby.
 _BOLD_STEP, _WARY_STEP = 1e4, 1.0
-_MOST_POLISHES = 2
 _TOLERANCE = 1e-13
 _HUGE = 1e20  # what the solver sees of an unusable value
 _WINDOW, _HOPELESS = 3, 0.1  # give up if so many iterations close less than this share of a gap
@@ -39,7 +38,7 @@ class Descent:
     over: bool = False
 
 
-def descend(run: Run, descent: Descent, method: str, iterations: int) -> Descent:
+def descend(run: Run, descent: Descent, method: str, iterations: int, polishes: int) -> Descent:
     """Call the solver once, and say how to go on. Only the run's best optimum is polished."""
     call = _Call(run, descent)
     with contextlib.suppress(Stop), np.errstate(all="ignore"), warnings.catch_warnings():
@@ -58,7 +57,7 @@ def descend(run: Run, descent: Descent, method: str, iterations: int) -> Descent
     leads = not descent.scouting or _gains(found, call.to_beat)
     if gained and len(call.trail) >= iterations and leads:
         return following
-    over = not (gained and leads and descent.polishes < _MOST_POLISHES)
+    over = not (gained and leads and descent.polishes < polishes)
     return attrs.evolve(following, polishes=descent.polishes + 1, over=over)
 
 
