@@ -88,4 +88,6 @@ def __getattr__(name: str) -> Any:
     if name in ("compare", "studies"):
         studies = importlib.import_module("swarmkit.studies")
         return studies.compare if name == "compare" else studies
+    if name == "segment":
+        return importlib.import_module("swarmkit.images").segment
     raise AttributeError(f"module 'swarmkit' has no attribute {name!r}")

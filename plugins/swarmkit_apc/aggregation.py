@@ -10,7 +10,7 @@ from swarmkit.kernels import Floats, Integers, spans, spread
 from swarmkit.kernels.linkage import link_by_average
 from swarmkit_apc.hierarchy import LINKAGE, SPACING, VALLEY, Splits
 from swarmkit_apc.pheromone import ascend, lay
-from swarmkit_apc.shapes import members, per_group, principal_axes
+from swarmkit_apc.shapes import members, per_group, principal_axes, totals
 from swarmkit_apc.valleys import axes_for, chance_level, find_valley
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def aggregate(
         delta *= 0.8
     founders = np.unique(groups, return_index=True)[1]
     distances = _mean_distances(points, weights, groups, threads)
-    merges, _ = link_by_average(distances, np.bincount(groups, weights))
+    merges, _ = link_by_average(distances, totals(groups, weights))
     evidence = np.maximum.accumulate(_valleys(points, weights, groups, merges))
     linked = Splits(founders[merges], evidence, np.where(evidence > -math.inf, VALLEY, LINKAGE))
     followers = np.setdiff1d(np.arange(len(points)), founders)
@@ -84,7 +84,7 @@ def _default_delta(points: Floats) -> float:
 def _mean_distances(points: Floats, weights: Floats, groups: Integers, threads: int) -> Floats:
     """Between each two groups, over all pairs of their members."""
     order = np.argsort(groups, kind="stable")
-    points, shares = points[order], (weights / np.bincount(groups, weights)[groups])[order]
+    points, shares = points[order], (weights / totals(groups, weights)[groups])[order]
     groups = groups[order]
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     means = np.zeros((len(starts), len(starts)))

@@ -8,7 +8,7 @@ from swarmkit.kernels import Floats, Integers, kernel
 from swarmkit.kernels.groups import squared_distance
 from swarmkit.kernels.linkage import components
 from swarmkit_apc.merging import Basins, Borders, merge_all, raise_to_children
-from swarmkit_apc.shapes import per_group
+from swarmkit_apc.shapes import per_group, totals
 from swarmkit_apc.terrain import Terrain, climb
 
 _LINKED_NEIGHBORS = 16
@@ -30,7 +30,10 @@ def grow_tree(terrain: Terrain, regions: Integers) -> Tree:
     count = len(peaks) - 1 - regions.max()
     if count:
         borders = _borders(terrain, labels, *_links(terrain, regions, labels, peaks))
-        merge_all(_basins(terrain, labels), borders, merges, evidence)
+        basins = _basins(terrain, labels)
+        if regions.any():  # where a boundary cuts a slope off, its top is no peak
+            basins.peaks[climb(terrain, np.zeros_like(regions))[0][peaks] != peaks] -= 10
+        merge_all(basins, borders, merges, evidence)
         raise_to_children(merges[:count], evidence, np.full(len(peaks), -np.inf))
     return Tree(steps, peaks[merges[:count]], evidence[:count])
 
@@ -38,23 +41,23 @@ def grow_tree(terrain: Terrain, regions: Integers) -> Tree:
 def _basins(terrain: Terrain, labels: Integers) -> Basins:
     # Past e² times the usual spacing a point's say falls as 1/spacing², which bounds its scatter.
     says = np.exp(2 * np.clip(terrain.altitude - np.median(terrain.altitude) + 2, -100, 0))
-    masses = np.bincount(labels, says)
+    masses = totals(labels, says)
     means = per_group(np.add, labels, terrain.points * says[:, None]) / masses[:, None]
     return Basins(
         peaks=per_group(np.maximum, labels, terrain.heights),
         variances=per_group(np.add, labels, terrain.variances),
         sizes=np.bincount(labels).astype(np.float64),
-        altitudes=np.bincount(labels, terrain.altitude),
+        altitudes=totals(labels, terrain.altitude),
         masses=masses,
         means=means,
-        scatters=np.bincount(labels, says * ((terrain.points - means[labels]) ** 2).sum(axis=1)),
+        scatters=totals(labels, says * ((terrain.points - means[labels]) ** 2).sum(axis=1)),
     )
 
 
 def _links(
     terrain: Terrain, regions: Integers, labels: Integers, peaks: Integers
 ) -> tuple[Integers, Floats]:
-    """Pairs of near points in different basins, enough to connect each region, and their lengths."""
+    """Pairs of near points in different basins, enough to connect each region; their lengths."""
     near = terrain.neighbors[:, :_LINKED_NEIGHBORS]
     crossing = (labels[near] != labels[:, None]) & (regions[near] == regions[:, None])
     links = np.column_stack([np.nonzero(crossing)[0], near[crossing]])
@@ -85,7 +88,7 @@ def _borders(terrain: Terrain, labels: Integers, links: Integers, lengths: Float
 
 @kernel
 def _spanning_tree(points: Floats, islands: Integers, regions: Integers) -> tuple[Integers, Floats]:
-    """Prim's parents and squared lengths. Travel is free on an island and barred between regions."""
+    """Prim's parents and squared lengths. Travel is free on an island, barred between regions."""
     parents, costs = np.zeros(len(points), np.intp), np.full(len(points), np.inf)
     waiting, newest = np.arange(len(points)), 0
     for joined in range(1, len(points)):

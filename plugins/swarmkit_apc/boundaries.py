@@ -30,7 +30,7 @@ def smooth_boundaries(terrain: Terrain, labels: Integers, among: Array) -> Integ
     if not touching.any():
         return labels
     redrawn = _fit_mixture(terrain, labels, touching, np.concatenate(groups))
-    # The model is wrong for clusters that it tears up, or parts through more neighbours than before.
+    # The model is wrong for clusters that it tears up, or where it parts many more neighbours.
     intact = np.bincount(labels, redrawn == labels) > 0.6 * np.bincount(labels)
     allowed = (
         (_crossings(terrain, redrawn, len(before)) <= _MORE_CROSSINGS * before + 2)
@@ -47,7 +47,7 @@ def _crossings(terrain: Terrain, labels: Integers, count: int = 0) -> Floats:
     pairs = labels[:, None] * count + labels[near]
     strengths = np.broadcast_to(1 / np.arange(1, near.shape[1] + 1), near.shape)
     links = np.bincount(pairs.ravel(), strengths.ravel(), count * count).reshape(count, count)
-    return links + links.T
+    return np.add(links, links.T, dtype=np.float64)
 
 
 def _is_mound(terrain: Terrain, rows: Integers) -> bool:

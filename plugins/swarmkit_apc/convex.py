@@ -80,7 +80,7 @@ class _Cloud(NamedTuple):
         return slope(self.relief[rows], radii)
 
     def valley(self, rows: Integers, side: Array, floor: float, to_beat: float) -> Valley:
-        """The valley between two cells: surer the more they are mounds, and none if they are not."""
+        """The valley between two cells: the more they are mounds the surer, else none."""
         z, beyond = find_valley(self.points[rows], self.weights[rows], side, 1, floor)
         if z + _Z_PER_SLOPE * (1 - _USUAL_SLOPE) > to_beat:
             steadiness = min(self.slope(rows[beyond]), self.slope(rows[~beyond]))

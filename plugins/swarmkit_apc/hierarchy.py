@@ -10,6 +10,7 @@ import numpy as np
 from swarmkit.kernels import Array, Floats, Integers
 from swarmkit.kernels.linkage import components
 from swarmkit_apc.anchors import Anchors
+from swarmkit_apc.shapes import totals
 
 DIP, VALLEY, HALVES, PILE, LINKAGE, SPACING = range(6)
 _BASES = (
@@ -20,7 +21,7 @@ _BASES = (
     "average linkage",
     "the longest step",
 )
-_CLOSE = 1.0
+_CLOSE = 1.5
 
 
 class Splits(NamedTuple):
@@ -41,7 +42,7 @@ class Splits(NamedTuple):
     def strongest_first(self) -> "Splits":
         """Of splits that are listed children first, so that a tie puts the parent first."""
         order = np.argsort(self.evidence, kind="stable")[::-1]
-        return Splits(*(column[order] for column in self))
+        return Splits(self.edges[order], self.evidence[order], self.bases[order])
 
     @property
     def found(self) -> int:
@@ -56,7 +57,8 @@ class Candidate(NamedTuple):
     """One number of clusters, and the split that makes it from one fewer.
 
     `evidence` is about how many standard errors that split stands above the bar (NaN for k = 1).
-    `parts` are the two sides' shares of all rows. `verdict` is "chosen", "close" or empty.
+    `parts` are the two sides' shares of all rows. `verdict` is "found", "given", "close"
+    or empty.
     """
 
     k: int
@@ -81,9 +83,23 @@ class Hierarchy:
     homes: Integers = attrs.field(repr=False)
     """The anchor of each row that was clustered."""
 
+    @property
+    def sizes(self) -> Floats:
+        """Each cluster's share of the rows, estimated from the sample if there was one."""
+        return totals(self.splits.cut(self.k), self.shares)
+
+    def at(self, k: int | None) -> "Hierarchy":
+        """The same hierarchy, with another cut in use."""
+        k = self.k if k is None else k
+        if isinstance(k, bool) or not isinstance(k, numbers.Integral):
+            raise TypeError(f"k must be a whole number, not {k!r}")
+        if not 1 <= k <= self.finest:
+            raise ValueError(f"this hierarchy has cuts for k from 1 to {self.finest}, not {k}")
+        return attrs.evolve(self, k=int(k))
+
     def cut(self, k: int | None = None) -> Array:
-        """The rows' labels for k clusters, as a run with that k and the same seed gives them."""
-        return self._labels(k)[self.homes]
+        """The labels of the rows that were clustered, for k clusters."""
+        return self.splits.cut(self.at(k).k)[self.homes]
 
     def predict(self, rows: Any, k: int | None = None, threads: int = 1) -> Array:
         """Label new rows as the clustered rows nearest to them, whatever the clusters' shapes."""
@@ -91,34 +107,30 @@ class Hierarchy:
         rows = rows[:, None] if rows.ndim == 1 else rows
         if rows.shape[1:] != (self.anchors.features,) or not rows.size:
             raise ValueError(f"expected rows of {self.anchors.features} features, not {rows.shape}")
-        return self._labels(k)[self.anchors.locate(rows, threads)]
+        if rows.dtype.kind not in "biuf" or not np.isfinite([rows.min(), rows.max()]).all():
+            raise ValueError("rows must hold finite numbers")
+        return self.splits.cut(self.at(k).k)[self.anchors.locate(rows, threads)]
 
     def without_rows(self) -> "Hierarchy":
         """Enough for `predict`, at a size that does not grow with the data."""
         return attrs.evolve(self, homes=self.homes[:0])
 
-    def candidates(self, around: int = 4) -> list[Candidate]:
+    def candidates(self, around: int = 3) -> list[Candidate]:
         """Why this k: a row for each k within `around` of the one found or the one in use."""
         wanted = {k + step for k in (self.found, self.k) for step in range(-around, around + 1)}
         return [self._candidate(k) for k in sorted(wanted) if 1 <= k <= self.finest]
 
     def _candidate(self, k: int) -> Candidate:
-        # The evidence falls with k, so the split farthest from the bar is the one farthest in k.
-        doubt = (
-            abs(self.splits.evidence[k - 1 if k < self.found else k - 2]) if k != self.found else 0
-        )
-        verdict = "chosen" if k == self.found else "close" if doubt < _CLOSE else ""
         if k == 1:
-            return Candidate(k, math.nan, "", (1.0, 0.0), verdict)
+            return Candidate(k, math.nan, "", (1.0, 0.0), self._verdict(k))
         labels = self.splits.cut(k)
-        small, large = sorted(np.bincount(labels, self.shares)[labels[self.splits.edges[k - 2]]])
+        small, large = sorted(totals(labels, self.shares)[labels[self.splits.edges[k - 2]]])
         evidence, basis = self.splits.evidence[k - 2], _BASES[self.splits.bases[k - 2]]
-        return Candidate(k, float(evidence), basis, (float(large), float(small)), verdict)
+        return Candidate(k, float(evidence), basis, (float(large), float(small)), self._verdict(k))
 
-    def _labels(self, k: int | None) -> Integers:
-        k = self.k if k is None else k
-        if isinstance(k, bool) or not isinstance(k, numbers.Integral):
-            raise TypeError(f"k must be a whole number, not {k!r}")
-        if not 1 <= k <= self.finest:
-            raise ValueError(f"this hierarchy has cuts for k from 1 to {self.finest}, not {k}")
-        return self.splits.cut(k)
+    def _verdict(self, k: int) -> str:
+        if k in (self.found, self.k):
+            return "found" if k == self.found else "given"
+        # Evidence falls as k grows, so of the splits to undo or to make, the farthest decides.
+        farthest = self.splits.evidence[k - 1 if k < self.found else k - 2]
+        return "close" if abs(farthest) < _CLOSE else ""

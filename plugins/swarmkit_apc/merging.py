@@ -35,7 +35,7 @@ def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floa
     live = np.arange(len(ends))
     scores = np.empty(len(ends))
     border_to = np.full(len(basins.sizes), -1)
-    for border in live:
+    for border in range(len(ends)):
         scores[border] = _score(basins, borders, border)
     done, left = 0, len(live)
     while left:

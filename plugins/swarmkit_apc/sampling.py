@@ -4,6 +4,7 @@ import numpy as np
 
 from swarmkit.kernels import Array, Floats, Integers
 from swarmkit.kernels.nearest import nearest_centers
+from swarmkit_apc.shapes import totals
 
 _PILOT_ROWS, _PROBE_ROWS = 96, 4_000
 _MOST_STRAYS = 1_000
@@ -28,7 +29,7 @@ def sample_points(
         strays = _strays(rows, rng, threads)[chosen]
         common = _draw(chosen[~strays], weights, size, rng)
         rare = _draw(chosen[strays], weights, _MOST_STRAYS, rng)
-        chosen, masses = map(np.concatenate, zip(common, rare, strict=True))
+        chosen, masses = np.append(common[0], rare[0]), np.append(common[1], rare[1])
     points, masses = distinct(rows[chosen], masses)
     if len(points) < least:  # nearly all rows are copies of a few, or k is vast
         points, masses = distinct(rows[weights > 0], weights[weights > 0])
@@ -43,7 +44,7 @@ def distinct(rows: Array, weights: Floats) -> tuple[Floats, Floats]:
     keys = points.view(np.dtype((np.void, points[0].nbytes))).ravel()
     _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
     order = np.argsort(first)
-    return points[first[order]], np.bincount(copies, weights)[order]
+    return points[first[order]], totals(copies, weights)[order]
 
 
 def _strays(rows: Array, rng: np.random.Generator, threads: int) -> Array:

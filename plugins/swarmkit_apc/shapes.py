@@ -12,6 +12,11 @@ def members(labels: Integers) -> list[Integers]:
     return np.split(np.argsort(keys, kind="stable"), ends[:-1])
 
 
+def totals(labels: Integers, values: Floats) -> Floats:
+    """The sum of `values` for each label."""
+    return np.bincount(labels, values).astype(np.float64, copy=False)
+
+
 def per_group(combine: np.ufunc, labels: Integers, values: Array) -> Array:
     """Reduce `values` over each label. No label may be skipped."""
     order = np.argsort(labels, kind="stable")

@@ -45,7 +45,8 @@ def chance_level(groups: int, points: Floats) -> float:
 def find_valley(points: Floats, weights: Floats, side: Array, refits: int, floor: float) -> Valley:
     """The deepest valley between the means of the points in and out of `side`.
 
-    Only a drop below `floor` times the expected density counts. Each refit first moves the points to the nearer mean, as the discriminant measures it.
+    Only a drop below `floor` times the expected density counts. Each refit first moves
+    the points to the nearer mean, as the discriminant measures it.
     """
     if min(side.sum(), (~side).sum()) < _LEAST_SIDE:
         return Valley(-math.inf, side)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 import swarmkit
-from swarmkit.cli import links, options, terminal
+from swarmkit.cli import links, options, photo, terminal
 from swarmkit.plots.wording import figure_text
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ def cluster(
     max_evaluations: options.MaxEvaluations = None,
     threads: options.Threads = None,
     scale: options.Scale = "standard",
+    position: photo.Position = 0.0,
     truth: options.Truth = None,
     columns: options.Columns = None,
     ignore: options.Ignore = None,
@@ -69,23 +70,40 @@ def cluster(
     skip: options.Skip = 0,
     sheet: options.Sheet = None,
 ) -> None:
-    """Cluster the rows of a table."""
+    """Cluster the rows of a table, or the pixels of an image."""
     from swarmkit import files
     from swarmkit.cli import summary
     from swarmkit.cli.outcome import Outcome
+    from swarmkit.files.images import WRITTEN, is_image
 
     counts, indices = _counts(k), index or []
-    search = {
+    search: dict[str, Any] = {
         "optimizer": swarmkit.optimizer(optimizer),
         "objective": swarmkit.objective(objective),
-        "min_size": min_size,
-        "max_size": max_size,
         "seed": seed,
         "max_seconds": max_seconds,
         "max_evaluations": max_evaluations,
         "threads": threads,
     }
-    _check_destinations(source, output, plot, save, checkpoint)
+    suffixes = WRITTEN if is_image(source) else files.TABLE_SUFFIXES
+    _check_destinations(source, output, suffixes, plot, save, checkpoint)
+    if is_image(source):
+        photo.refuse(
+            min_size=min_size,
+            max_size=max_size,
+            must_link=must_link,
+            cannot_link=cannot_link,
+            scale=scale not in ("standard", "none"),
+            truth=truth,
+            columns=columns,
+            ignore=ignore,
+            index=index,
+            save=save,
+        )
+        search |= {"position": position, "checkpoint": checkpoint}
+        return photo.run(source, counts, search, output, plot, as_json)
+    if position:
+        raise ValueError("--position is for images")
     with terminal.progress("Reading"):
         data = files.load(
             source,
@@ -107,6 +125,7 @@ def cluster(
     if output:
         files.check_room(data, output)
 
+    search |= {"min_size": min_size, "max_size": max_size}
     search["must_link"] = links.pairs(must_link, data, together=True)
     search["cannot_link"] = links.pairs(cannot_link, data, together=False)
     with links.table_rows(data):
@@ -133,12 +152,16 @@ def _counts(k: str | None) -> range | list[None]:
 
 
 def _check_destinations(
-    source: str, output: Path | None, plot: Path | None, *others: Path | None
+    source: str,
+    output: Path | None,
+    kinds: tuple[str, ...],
+    plot: Path | None,
+    *others: Path | None,
 ) -> None:
     from swarmkit import files, plots
 
     taken: list[str | Path] = [source]
-    typed = (output, files.TABLE_SUFFIXES), (plot, plots.SUFFIXES)
+    typed = (output, kinds), (plot, plots.SUFFIXES)
     for path, suffixes in *typed, *((other, ()) for other in others):
         if path:
             files.check_destination(path, suffixes, taken)

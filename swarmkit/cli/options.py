@@ -9,7 +9,7 @@ Source = Annotated[
     str,
     Argument(
         metavar="FILE",
-        help="CSV, TSV, aligned text, xlsx, Parquet, ARFF or .npy; - for standard input; "
+        help="CSV, TSV, aligned text, xlsx, Parquet, ARFF or .npy; - for standard input; an image; "
         "or sample:wine, sample:iris, sample:digits.",
     ),
 ]
@@ -55,7 +55,7 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="Write every row with its cluster, as .csv, .tsv, .xlsx or .parquet.",
+        help="Write each row with its cluster as .csv, .tsv, .xlsx or .parquet; an image as .png.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object in place of the summary.")]

@@ -13,6 +13,7 @@ from swarmkit import ClusterResult, plots
 from swarmkit.cli.terminal import finite
 from swarmkit.core.arrays import Array, Integers
 from swarmkit.files import Dataset, Model
+from swarmkit.plots import choice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,6 +102,7 @@ class Outcome:
                 {key: cell if math.isfinite(cell) else None for key, cell in row.items()}
                 for row in self.comparison
             ],
+            "candidates": list(map(choice.record, choice.candidates(result))),
             "sizes": self.sizes.tolist(),
             "centers": [list(map(finite, row)) for row in data.scaling.restore(result.centers)],
             "labels": data.label_column(result.labels).to_list(),

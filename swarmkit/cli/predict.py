@@ -4,16 +4,21 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from typer import Argument
+from typer import Argument, Option
 
 from swarmkit.cli import options, terminal
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="Written by `cluster --save`.")]
+Cut = Annotated[
+    int | None,
+    Option("-k", "--k", metavar="N", help="Cut the hierarchy of peaks or apc at another number."),
+]
 
 
 def predict(
     model_file: ModelFile,
     source: options.Source,
+    k: Cut = None,
     output: options.Output = None,
     as_json: options.Json = False,
     encoding: options.Encoding = None,
@@ -27,6 +32,8 @@ def predict(
     from swarmkit import files
 
     model = files.Model.load(model_file)
+    if k is not None:
+        model = model.cut(k)
     if output:
         files.check_destination(output, files.TABLE_SUFFIXES, [source, model_file])
     with terminal.progress("Labelling"):

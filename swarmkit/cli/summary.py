@@ -9,7 +9,9 @@ from swarmkit.cli.outcome import CHOOSER, Outcome, sample_of
 from swarmkit.cli.terminal import say, show_table
 from swarmkit.core.arrays import Floats
 from swarmkit.files.table import listing
+from swarmkit.plots import choice
 from swarmkit.plots.contrast import contrasts, telling_features, traits
+from swarmkit.plots.figures import objective_name
 from swarmkit.plots.wording import figure_text, printable
 
 MOST_ROWS, MOST_COLUMNS, NAME_WIDTH = 20, 6, 32
@@ -33,6 +35,7 @@ def show(outcome: Outcome) -> None:
     show_table(["", ""], _facts(outcome))
     if outcome.comparison:
         _show_comparison(outcome)
+    show_candidates(result)
     sample = data.X[sample_of(len(data.X), max(1000, 100_000 // len(data.features)))]
     contrast = contrasts(sample, result.centers)
     _show_clusters(outcome, contrast)
@@ -49,7 +52,7 @@ def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
     if data.left_out:
         yield "Left out", listing([f"{name} ({why})" for name, why in data.left_out.items()])
     yield "Scaling", SCALES[data.scaling.name]
-    yield "Method", _method(outcome)
+    yield "Method", method_line(result, outcome.asked, outcome.k_given)
     stop = STOPS.get(result.stop_reason, result.stop_reason)
     yield (
         "Result",
@@ -61,16 +64,32 @@ def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
         yield "Infeasible", "a cluster is empty or a constraint is not met; try a longer search"
 
 
-def _method(outcome: Outcome) -> str:
-    ran = outcome.result.optimizer
-    method = ran if outcome.asked == ran else f"{outcome.asked}, which ran {ran}"
-    if outcome.k_given:
-        if outcome.asked == "auto":
-            method += f", to minimise {outcome.model.objective} for the k given"
-        return f"{method}.\nWithout -k, auto finds density peaks: clusters of any shape and number."
-    if outcome.asked == "auto":
+def method_line(result: swarmkit.ClusterResult, asked: str, k_given: bool) -> str:
+    """What ran and why, and how to ask the other question."""
+    ran = result.optimizer
+    method = ran if asked == ran else f"{asked}, which ran {ran}"
+    if k_given:
+        if asked == "auto":
+            method += f", to minimise {objective_name(result)} for the k given"
+        if ran == "peaks":
+            return (
+                f"{method}.\nWith the same -k, auto minimises sse: compact clusters about centres."
+            )
+        return (
+            f"{method}.\nWithout -k, auto finds density peaks: clusters of any shape and number; "
+            "--optimizer peaks finds k of them."
+        )
+    if asked == "auto":
         method += ", to find density peaks and so the number of clusters"
     return f"{method}.\nWith -k N, auto minimises sse: N compact clusters about their centres."
+
+
+def show_candidates(result: swarmkit.ClusterResult) -> None:
+    """Why that many clusters, and which other numbers were close."""
+    if len(rows := choice.candidates(result)) > 1:
+        say()
+        show_table(choice.TITLES, map(choice.cells, rows), ">>>")
+        say(choice.LEGEND)
 
 
 def _show_comparison(outcome: Outcome) -> None:

@@ -37,6 +37,8 @@ class Model:
     def of(cls, data: Dataset, result: ClusterResult, objective: str, numbers: Integers) -> "Model":
         width = None if any(data.table.header) else len(data.table.header)
         method = result.model if hasattr(result.model, "predict") else None
+        if method and hasattr(method, "without_rows"):
+            method = method.without_rows()
         return cls(
             data.features,
             width,
@@ -47,6 +49,19 @@ class Model:
             numbers,
             method,
         )
+
+    def cut(self, k: int) -> "Model":
+        """For labelling only: the same hierarchy at another k, numbered from the largest again."""
+        if k == len(self.numbers):
+            return self
+        if not hasattr(self.method, "at"):
+            raise ValueError(
+                f"this model has {len(self.numbers)} clusters and no hierarchy to cut at {k}; "
+                "those of peaks and apc have one"
+            )
+        method = self.method.at(k)
+        numbers = np.argsort(-method.sizes, kind="stable").argsort().astype(np.int32)
+        return attrs.evolve(self, method=method, numbers=numbers)
 
     def predict(self, table: Table, decimal: str | None = None) -> tuple[Dataset, Integers]:
         """A table's features, and a label for each row that has them all."""

@@ -10,6 +10,7 @@ from swarmkit.clustering.inputs import as_rows
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.result import Result
+from swarmkit.plots import choice
 from swarmkit.plots.contrast import contrasts
 from swarmkit.plots.wording import printable
 
@@ -29,7 +30,7 @@ def overview(
     restore: Callable[[Floats], Floats] | None = None,
     comparison: Sequence[dict[str, Any]] = (),
 ) -> "Figure":
-    """The clusters, what sets each apart, and the search's progress.
+    """The clusters, what sets each apart, and the search's progress or why k was chosen.
 
     Without `data`, it draws the sample of rows that the result keeps. `restore` takes scaled rows
     back to the units for the axes. `comparison` has the value and silhouette at each k.
@@ -54,7 +55,10 @@ def overview(
             axes["clusters"], rows[shown], labels[shown], result.centers, names, restore
         )
         panels.contrast(axes["contrast"], contrasts(_thinned(rows), result.centers), sizes, names)
-        panels.search(axes["search"], result, objective_name(result))
+        if choice.candidates(result):
+            choice.draw(axes["search"], result)
+        else:
+            panels.search(axes["search"], result, objective_name(result))
         if comparison:
             panels.by_count(axes["values"], comparison, "value", objective_name(result), result.k)
             panels.by_count(axes["silhouettes"], comparison, "silhouette", "silhouette", result.k)

@@ -7,6 +7,7 @@ import numpy as np
 
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.result import Result
+from swarmkit.plots import choice
 from swarmkit.plots.contrast import contrasts, traits
 from swarmkit.plots.figures import feature_names, objective_name
 from swarmkit.plots.wording import figure_text, printable
@@ -18,6 +19,8 @@ def as_html(result: Result) -> str:
     if isinstance(result, ClusterResult):
         heading = f"{len(result.labels):,} rows in {result.k} cluster{'s' * (result.k > 1)}"
         name, table = objective_name(result), _clusters(result)
+        if reasons := list(map(choice.cells, choice.candidates(result))):
+            table += f"{_table(choice.TITLES, reasons, 0)}<p>{html.escape(choice.LEGEND)}</p>"
     else:
         heading, name = "Best solution", "value"
         variables = [(f"x[{at}]", figure_text(x, 7)) for at, x in enumerate(result.x[:MOST_ROWS])]

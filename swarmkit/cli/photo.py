@@ -1,0 +1,117 @@
+"""`swarmkit cluster` on an image."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from swarmkit.cli import terminal
+from swarmkit.plots import choice
+from swarmkit.plots.wording import figure_text
+
+if TYPE_CHECKING:
+    from swarmkit.images import Segmentation
+
+Position = Annotated[
+    float,
+    Option(metavar="W", min=0, help="For an image: how much place counts beside colour; try 0.5."),
+]
+_MOST_ROWS = 30
+
+
+def refuse(**for_tables: Any) -> None:
+    """Name the options that were given although they mean nothing for an image."""
+    if given := [f"--{name.replace('_', '-')}" for name, value in for_tables.items() if value]:
+        raise ValueError(f"{', '.join(given)} cannot be used with an image")
+
+
+def run(
+    source: str,
+    counts: range | list[None],
+    search: dict[str, Any],
+    output: Path | None,
+    plot: Path | None,
+    as_json: bool,
+) -> None:
+    from swarmkit import files, images, plots
+    from swarmkit.files.images import read_picture
+    from swarmkit.plots.segments import before_and_after
+
+    if len(counts) > 1:
+        raise ValueError("an image takes one -k, not a range")
+    with terminal.progress("Reading"):
+        picture = read_picture(source)
+    if output:
+        picture.check_destination(output)
+    with terminal.progress("Clustering"):
+        segments = images.segment(picture, counts[0], **search)
+    if counts[0] and segments.k < counts[0]:
+        terminal.note(f"The image needs only {segments.k} of the {counts[0]} colours.")
+    try:  # files first, since whatever reads stdout may close it
+        if output:
+            segments.save(output)
+        if plot:
+            with files.replacing(plot) as scratch:
+                plots.save(before_and_after(segments), scratch)
+        if written := [str(path) for path in (output, plot) if path]:
+            terminal.note(f"Wrote {', '.join(written)}.")
+    finally:
+        if as_json:
+            terminal.show_json(_report(segments))
+        else:
+            _show(source, segments, str(search["optimizer"]), counts[0] is not None)
+
+
+def _features(segments: "Segmentation") -> list[str]:
+    colors = ["grey"] if segments.palette.shape[1] == 1 else ["red", "green", "blue"]
+    return [*colors, "y", "x"][: segments.result.centers.shape[1]]
+
+
+def _report(segments: "Segmentation") -> dict[str, Any]:
+    result, (height, width) = segments.result, segments.labels.shape
+    labels = segments.labels.ravel().tolist()
+    return {
+        "rows": len(labels),
+        "rows_used": int(segments.sizes.sum()),
+        "width": width,
+        "height": height,
+        "features": _features(segments),
+        "k": segments.k,
+        "optimizer": result.optimizer,
+        "value": terminal.finite(result.value),
+        "seconds": result.seconds,
+        "seed": result.seed,
+        "metrics": {"mean_squared_error": segments.error, "psnr": terminal.finite(segments.psnr)},
+        "candidates": list(map(choice.record, choice.candidates(result))),
+        "sizes": segments.sizes.tolist(),
+        "centers": segments.palette.tolist(),
+        "labels": [None if label < 0 else label for label in labels],
+    }
+
+
+def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> None:
+    from swarmkit.cli.summary import method_line, show_candidates
+
+    result, (height, width) = segments.result, segments.labels.shape
+    plural = "s" * (segments.k > 1)
+    terminal.say(f"{source}: {width} × {height} pixels in {segments.k} segment{plural}\n")
+    error = f"{figure_text(segments.error, 4)} a channel (PSNR {segments.psnr:.1f} dB)"
+    facts = [
+        ("Features", ", ".join(_features(segments))),
+        ("Method", method_line(result, asked, k_given)),
+        ("Result", f"mean squared error {error}; seed {result.seed}"),
+    ]
+    terminal.show_table(["", ""], facts)
+    show_candidates(result)
+    rows = [
+        [str(number), f"{size:,}", f"{size / segments.sizes.sum():.1%}", _spelled(color)]
+        for number, (size, color) in enumerate(zip(segments.sizes, segments.palette, strict=True))
+    ]
+    terminal.say()
+    terminal.show_table(["Segment", "Pixels", "Share", "Colour"], rows[:_MOST_ROWS], ">>>")
+    if len(rows) > _MOST_ROWS:
+        terminal.say(f"... and {len(rows) - _MOST_ROWS:,} smaller segments")
+
+
+def _spelled(color: Any) -> str:
+    return f"#{color.tobytes().hex()}" if len(color) == 3 else figure_text(float(color[0]), 5)
