@@ -1,7 +1,6 @@
 """Passes over all the rows, each one an evaluation."""
 
 import contextlib
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +12,7 @@ from swarmkit import Array, Floats
 from swarmkit.kernels.descent import Descent, refill
 
 _ROUNDING = 1e-10  # by which an SSE kept up move by move may be too low
+_OVERHEAD = 1.5e-4  # seconds that a call takes before its run begins and after it ends
 
 
 @attrs.define(eq=False)
@@ -87,10 +87,7 @@ def reserving(run: swarmkit.Run, multiple: float) -> Iterator[None]:
     before = run.seconds_left
     yield
     if run.budget.seconds is not None:
-        # The least timing is the one that other programs disturbed least.
-        seconds = min(multiple * (before - run.seconds_left), run.cache.get("reserve", math.inf))
-        run.cache["reserve"] = seconds
-        run.reserve(seconds)
+        run.reserve(_OVERHEAD + multiple * (before - run.seconds_left))
 
 
 def report(

@@ -61,7 +61,7 @@ def advance(run: swarmkit.Run, effort: float) -> None:
     """Take one step."""
     problem: Any = run.problem
     if run.state is None:
-        run.state = Course(effort, np.array([stream(run.seed % 2**64)]))
+        run.state = Course(effort, np.array([stream((run.seed + run.spent) % 2**64)]))
     course: Course = run.state
     search = course.search
     if course.polish:
@@ -79,12 +79,15 @@ def advance(run: swarmkit.Run, effort: float) -> None:
 
 def _begin(run: swarmkit.Run, course: Course) -> None:
     centers = given_start(run)
-    if centers is None:
-        _open(run, course, *seeded(run, first_plan(run), course.rng[0]))
-    elif sample_size(run.problem, 0) is None:
-        _open(run, course, Plan(), centers)
-    else:  # a search on a sample could lose what a good start has
+    if centers is not None and sample_size(run.problem, 0):
+        # A search on a sample could lose what a good start has.
         course.polish = Polish.start(run, centers, hartigan=True)
+        return
+    with reserving(run, 0.4):
+        plan = first_plan(run)
+        if centers is None:
+            plan, centers = seeded(run, plan, course.rng[0])
+        _open(run, course, plan, centers)
 
 
 def _next_round(run: swarmkit.Run, course: Course) -> None:
@@ -159,11 +162,8 @@ def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
     run.charge(int(accounts["passes"]))
     if found is None:
         return
-    if search.plan.sampled:
-        centers, value = stage.price(found)
-    else:
-        with reserving(run, 6):
-            centers, value = stage.price(found)
+    centers, value = stage.price(found)
+    if not search.plan.sampled:
         report(run, centers, value, earlier=earlier_records(accounts, value))
     if 0 < value < stage.frame.resolution:
         _open(run, course, attrs.evolve(search.plan, precise=True), search.best)

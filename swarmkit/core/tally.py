@@ -92,13 +92,15 @@ class Tally:
     def history(self, sign: float, final_value: float) -> History:
         """The log in the user's sign, ending on the value that the result reports."""
         entries = self._entries()
+        if not len(entries) and (best := self.incumbent):  # handed in, and never bettered
+            entries = np.array([[self.spent, clock.now(), best.value, best.violation]])
         # The reported value is recomputed, so gains of mere rounding can lie beyond it.
         beyond = (entries[:, 3] == entries[-1, 3]) & (entries[:, 2] <= sign * final_value)
         count = int(beyond.argmax()) + 1 if beyond.any() else len(entries)
         spent, seconds, values, violations = entries[:count].T
         values *= sign
         values[-1] = final_value
-        sources = self._sources[:count]
+        sources = self._sources[:count] or ["received"]
         return History(spent.astype(np.int64), seconds - self.started, values, violations, sources)
 
     def _entries(self) -> Floats:

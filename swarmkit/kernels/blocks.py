@@ -6,14 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, compiler, inlined, leaf
+from swarmkit.kernels import Array, Floats, inlined, leaf
 from swarmkit.kernels.simd import LANES, Vector, broadcast, fma, load, minimum, select
-
-internal = compiler(_nrt=False, no_cpython_wrapper=True)
-"""Like `leaf`, for a kernel that only kernels call. It compiles sooner."""
-
-absorbed = compiler(_nrt=False, no_cpython_wrapper=True, forceinline=True)
-"""Like `inlined`, for a kernel that only kernels call."""
 
 _CACHE_LINE = 64
 

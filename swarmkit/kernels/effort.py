@@ -7,8 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from swarmkit.core.compiled.interpreter import perf_counter
-from swarmkit.kernels import Array, Floats, Stream, below, uniform
-from swarmkit.kernels.blocks import absorbed, internal
+from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
 
 _TRAIL = 128
 
@@ -49,14 +48,14 @@ def earlier_records(effort: Effort, value: float) -> Floats:
     return (trail - now) * (-1.0, -1.0, value / effort["best"] if effort["best"] else 0.0)
 
 
-@absorbed
+@inlined
 def begin(effort: Effort) -> None:
     """Start the clock, which is done here so that compiling is not counted."""
     effort.passes = effort.records = 0
     effort.deadline = perf_counter() + effort.seconds
 
 
-@internal
+@leaf
 def spent(effort: Effort) -> bool:
     """Whether no further pass is allowed."""
     return effort.passes >= effort.most_passes or (
@@ -64,26 +63,26 @@ def spent(effort: Effort) -> bool:
     )
 
 
-@absorbed
+@inlined
 def trying(effort: Effort) -> bool:
     """Whether to make another trial."""
     return effort.work < effort.quota and effort.stalled < effort.patience and not spent(effort)
 
 
-@absorbed
+@inlined
 def open_trial(effort: Effort, rng: Stream, value: float) -> float:
     """Count a trial, and return the value that it must get under to replace the current one."""
     effort.stalled += 1
     return value * (1 - effort.heat * math.log(1 - uniform(rng)))
 
 
-@absorbed
+@inlined
 def entrants(k: int, rng: Stream, greedy: bool) -> int:
     """Among how many random clusters a trial chooses."""
     return 1 + (int((2.0 * k) ** math.sqrt(uniform(rng))) if greedy else below(rng, 7))
 
 
-@internal
+@leaf
 def is_record(effort: Effort, value: float) -> bool:
     """Note a value, and say whether it is the best so far."""
     if value < effort.mark * (1 - effort.notable):

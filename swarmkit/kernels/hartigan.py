@@ -10,8 +10,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from swarmkit.kernels import Array
-from swarmkit.kernels.blocks import absorbed, distances_to_four, distances_to_one, internal
+from swarmkit.kernels import Array, inlined, leaf
+from swarmkit.kernels.blocks import distances_to_four, distances_to_one
 from swarmkit.kernels.effort import Effort, spent
 from swarmkit.kernels.partition import (
     ACTIVE,
@@ -64,7 +64,7 @@ _HOPE = 4  # what may be left to gain, in multiples of the last sweep's gain
 _MOST_SWEEPS = 1000
 
 
-@internal
+@leaf
 def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: float) -> float:
     """Sweep, looking only at the centres that moved most, until little is gained.
 
@@ -85,7 +85,7 @@ def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: floa
     return measure(table, part)
 
 
-@internal
+@leaf
 def converge(table: Table, part: Partition, effort: Effort) -> None:
     """Sweep until no row's move gains."""
     for _ in range(_MOST_SWEEPS):
@@ -93,7 +93,7 @@ def converge(table: Table, part: Partition, effort: Effort) -> None:
             break
 
 
-@internal
+@leaf
 def sweep(table: Table, part: Partition, effort: Effort, mode: int, negligible: float) -> float:
     """Offer each row its best move, and return the gain."""
     active, gain = _activate(part, negligible), 0.0
@@ -108,7 +108,7 @@ def sweep(table: Table, part: Partition, effort: Effort, mode: int, negligible: 
     return gain
 
 
-@absorbed
+@inlined
 def _activate(part: Partition, negligible: float) -> int:
     """List the changed clusters, but for those that can wait. Returns their number."""
     notes, clusters, active, most = part.notes, part.clusters, 0, 0.0
@@ -125,7 +125,7 @@ def _activate(part: Partition, negligible: float) -> int:
     return active
 
 
-@absorbed
+@inlined
 def _mark_group(table: Table, part: Partition, group: int, active: int) -> int:
     """Note which of 32 blocks each active centre matters to. Returns all such blocks, as bits."""
     notes, blocks = part.notes, 0
@@ -141,13 +141,13 @@ def _mark_group(table: Table, part: Partition, group: int, active: int) -> int:
     return blocks_of(table, group, blocks)
 
 
-@absorbed
+@inlined
 def blocks_of(table: Table, group: int, bits: int) -> int:
     """A group's bits, without those past the last block."""
     return bits & (1 << min(LANES, len(table.blocks) - group * LANES)) - 1
 
 
-@absorbed
+@inlined
 def _box_distances(boxes: Array, group: int, centers: Array, center: int) -> Vector:
     """The squared distances from a centre to the boxes of 32 blocks."""
     features, distances = boxes.shape[1] // 2, broadcast(0, boxes)
@@ -159,14 +159,14 @@ def _box_distances(boxes: Array, group: int, centers: Array, center: int) -> Vec
     return distances
 
 
-@absorbed
+@inlined
 def _within_reach(table: Table, part: Partition, group: int, cluster: int) -> int:
     """Those of 32 blocks in which a row might cost less than the block's reach, as bits."""
     costs = _box_distances(table.boxes, group, part.centers, cluster) * part.clusters[cluster, JOIN]
     return mask_bits(costs <= load(part.reach, group * LANES))
 
 
-@absorbed
+@inlined
 def _visit(table: Table, part: Partition, effort: Effort, block: int, mode: int) -> float:
     """Bring a block's costs up to date, and make its moves."""
     at, costs, reach = block * LANES, part.costs, part.reach[block]
@@ -204,7 +204,7 @@ def _visit(table: Table, part: Partition, effort: Effort, block: int, mode: int)
     return gain
 
 
-@absorbed
+@inlined
 def _keep_near(part: Partition, block: int, lanes: int) -> None:
     """See that these rows' own centres visit the block when they next move, near or not."""
     while lanes:
@@ -213,7 +213,7 @@ def _keep_near(part: Partition, block: int, lanes: int) -> None:
         lanes &= lanes - 1
 
 
-@absorbed
+@inlined
 def _list_centers(part: Partition, block: int, stage: int) -> int:
     notes, count, bit = part.notes, 0, 1 << block % LANES
     if stage == 2:
@@ -230,7 +230,7 @@ def _list_centers(part: Partition, block: int, stage: int) -> int:
     return count
 
 
-@absorbed
+@inlined
 def _scan(table: Table, part: Partition, block: int, count: int, prices: Prices) -> Prices:
     """Price a block's rows in the listed clusters."""
     notes, fours = part.notes, count // 4 * 4
@@ -249,7 +249,7 @@ def _scan(table: Table, part: Partition, block: int, count: int, prices: Prices)
     return prices
 
 
-@absorbed
+@inlined
 def _price(
     table: Table, part: Partition, block: int, cluster: int, to: Vector, prices: Prices
 ) -> Prices:
@@ -271,7 +271,7 @@ def _price(
     )
 
 
-@absorbed
+@inlined
 def _offer(table: Table, part: Partition, row: int, target: int, frozen: bool) -> float:
     """Move a row if that gains, now that earlier rows have moved the centres."""
     source, weight = part.labels[row], np.float64(table.weights[row])

@@ -9,13 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, leaf, spans, spread
+from swarmkit.kernels import Array, Floats, inlined, leaf, spans, spread
 from swarmkit.kernels.blocks import (
-    absorbed,
     aligned,
     distances_to_four,
     distances_to_one,
-    internal,
     keep_least,
     middle_row,
     readonly,
@@ -169,7 +167,7 @@ def _scan(
     return moved
 
 
-@absorbed
+@inlined
 def _gather(rows: Array, targets: Targets, picked: Array, count: int, block: Array) -> None:
     for place in range(count):
         row = np.uint32(picked[place])
@@ -182,7 +180,7 @@ def _gather(rows: Array, targets: Targets, picked: Array, count: int, block: Arr
             block[0, feature, place] = 0
 
 
-@absorbed
+@inlined
 def _fill_costs(block: Array, centers: Array, costs: Array) -> None:
     fours, first = len(costs) // 4 * 4, np.int64(0)
     for j in range(0, fours, 4):
@@ -195,7 +193,7 @@ def _fill_costs(block: Array, centers: Array, costs: Array) -> None:
         store(costs, j, distances_to_one(block, first, centers, j))
 
 
-@absorbed
+@inlined
 def hartigan_factor(mass: float, weight: float, member: bool) -> float:
     """What a row costs in a cluster, for each unit of its weight and of its squared distance."""
     if not member:
@@ -203,7 +201,7 @@ def hartigan_factor(mass: float, weight: float, member: bool) -> float:
     return mass / (mass - weight) if mass > weight * (1 + 1e-12) else 0.0
 
 
-@internal
+@leaf
 def _weigh(
     weights: Floats, masses: Floats, labels: Array, picked: Array, count: int, costs: Array
 ) -> None:
@@ -224,7 +222,7 @@ def _weigh(
             store(costs, j, load(costs, j) * (masses[j] / (masses[j] + 1)))
 
 
-@absorbed
+@inlined
 def _rank(
     block: Array, targets: Targets, costs: Array, picked: Array
 ) -> tuple[Vector, Vector, int]:
@@ -244,7 +242,7 @@ def _rank(
     return maximum(lead, 0), limit * limit, mask_bits(~(lead > 0))
 
 
-@internal
+@leaf
 def _decide(
     rows: Array,
     weights: Floats,

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats
-from swarmkit.kernels.blocks import absorbed, aligned, block_count, internal, nearest_in_block
+from swarmkit.kernels import Array, Floats, inlined, leaf
+from swarmkit.kernels.blocks import aligned, block_count, nearest_in_block
 from swarmkit.kernels.simd import (
     LANES,
     Vector,
@@ -79,20 +79,20 @@ def _layout(blocks: int, features: int, k: int, real: Any) -> tuple[int, list[An
     return words, fields
 
 
-@absorbed
+@inlined
 def copy(source: Array, target: Array) -> None:
     """Save or restore a partition's memory."""
     for at in range(0, len(source), LANES):
         store(target, at, load(source, at))
 
 
-@absorbed
+@inlined
 def features_of(rows: Array, row: int, at: int) -> Vector:
     """32 of a row's features, with zeros past the last."""
     return select(lane_numbers() < rows.shape[1] - at, load(rows, (row, at)), 0)
 
 
-@absorbed
+@inlined
 def shift(table: Table, part: Partition, row: int, cluster: int, sign: float) -> None:
     """Add a row to a cluster's totals, or with a sign of −1 take it out."""
     weight = sign * table.weights[row]
@@ -104,7 +104,7 @@ def shift(table: Table, part: Partition, row: int, cluster: int, sign: float) ->
         store(part.sums, (cluster, at), fma(x, weight, load(part.sums, (cluster, at))))
 
 
-@absorbed
+@inlined
 def recenter(part: Partition, cluster: int) -> None:
     """Put a centre on its cluster's mean."""
     mass, size = part.clusters[cluster, MASS], part.clusters[cluster, SIZE]
@@ -115,7 +115,7 @@ def recenter(part: Partition, cluster: int) -> None:
         store(part.centers, (cluster, at), load(part.sums, (cluster, at)) * share)
 
 
-@internal
+@leaf
 def recenter_changed(part: Partition) -> float:
     """Put the centres of changed clusters on their means. Returns the fall in SSE."""
     fall = 0.0
@@ -130,7 +130,7 @@ def recenter_changed(part: Partition) -> float:
     return fall
 
 
-@internal
+@leaf
 def measure(table: Table, part: Partition) -> float:
     """The SSE as a sum of the rows' distances, in which nothing cancels."""
     sse = broadcast(0, np.float64)
@@ -139,7 +139,7 @@ def measure(table: Table, part: Partition) -> float:
     return total(sse)
 
 
-@absorbed
+@inlined
 def transfer(table: Table, part: Partition, row: int, target: int) -> None:
     """Move a row to another cluster, leaving both centres where they are."""
     source = part.labels[row]
@@ -149,7 +149,7 @@ def transfer(table: Table, part: Partition, row: int, target: int) -> None:
     part.notes[CHANGED, source] = part.notes[CHANGED, target] = 1
 
 
-@internal
+@leaf
 def assign(table: Table, part: Partition, centers: Floats) -> float:
     """Give each row to its nearest centre, then move the centres to the means. Returns the SSE."""
     count = len(table.rows)
@@ -179,7 +179,7 @@ def assign(table: Table, part: Partition, centers: Floats) -> float:
     return measure(table, part) - recenter_changed(part)
 
 
-@internal
+@leaf
 def _attract(table: Table, part: Partition, start: int, stop: int) -> None:
     """Relabel the rows that are nearer to one of these centres than to their own."""
     for block in range(len(table.blocks)):
@@ -190,7 +190,7 @@ def _attract(table: Table, part: Partition, start: int, stop: int) -> None:
         store(part.costs, (DISTANCE, at), minimum(distance, known))
 
 
-@absorbed
+@inlined
 def _refill(table: Table, part: Partition) -> None:
     """Move each centre that has no rows onto the farthest row that is not alone in its cluster."""
     sizes, distances = part.notes[LISTED], part.costs[DISTANCE]
@@ -214,7 +214,7 @@ def _refill(table: Table, part: Partition) -> None:
         _attract(table, part, empty, empty + 1)
 
 
-@internal
+@leaf
 def export(part: Partition, centers: Floats) -> None:
     """Write out the clusters' means."""
     for cluster in range(len(centers)):

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Stream, below, leaf
-from swarmkit.kernels.blocks import absorbed, block_count, internal, keep_least
+from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf
+from swarmkit.kernels.blocks import block_count, keep_least
 from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, spent, trying
 from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
 from swarmkit.kernels.partition import features_of
@@ -118,14 +118,14 @@ def _search(
         work.clusters[_PACE, cluster] = costs[site] ** (1 / work.p)
 
 
-@internal
+@leaf
 def _copy(source: Floats, target: Floats) -> None:
     for center in range(len(source)):
         for feature in range(min(source.shape[1], target.shape[1])):
             target[center, feature] = source[center, feature]
 
 
-@absorbed
+@inlined
 def _keep(table: Table, work: _Work) -> None:
     """Note what guides the swaps from a solution that has just been accepted."""
     for cluster in range(len(work.centers)):
@@ -136,7 +136,7 @@ def _keep(table: Table, work: _Work) -> None:
     accumulate(table, work.rows[_KEPT_COST], work.totals)
 
 
-@absorbed
+@inlined
 def _least_missed(work: _Work, rng: Stream) -> int:
     losses, chosen = work.clusters[_KEPT_LOSS], below(rng, len(work.centers))
     for _ in range(entrants(len(losses), rng, below(rng, 8) == 0) - 1):
@@ -145,7 +145,7 @@ def _least_missed(work: _Work, rng: Stream) -> int:
     return chosen
 
 
-@internal
+@leaf
 def _descend(table: Table, work: _Work, effort: Effort, bar: float, best: Floats) -> float:
     """The least value on the way down, whose centres are left in `best`."""
     least, gain, idle = np.inf, np.inf, 0
@@ -165,7 +165,7 @@ def _descend(table: Table, work: _Work, effort: Effort, bar: float, best: Floats
     return least
 
 
-@absorbed
+@inlined
 def _assign(table: Table, work: _Work) -> float:
     """Give each row to its nearest centre, and return the value."""
     value = broadcast(0, table.blocks)
@@ -191,7 +191,7 @@ def _assign(table: Table, work: _Work) -> float:
     return total(value)
 
 
-@absorbed
+@inlined
 def _stir(work: _Work, cluster: int, row: int, sign: int) -> None:
     """A row joins or leaves a cluster, whose centre will have to move by about this much."""
     if cluster >= 0:
@@ -199,7 +199,7 @@ def _stir(work: _Work, cluster: int, row: int, sign: int) -> None:
         work.clusters[_STIR, cluster] += work.rows[_DISTANCE, row]
 
 
-@absorbed
+@inlined
 def _step(table: Table, work: _Work) -> None:
     """Move each centre that has not come to rest to its rows' reweighted mean."""
     r, paces, features = min(work.r, _STEEPEST), work.clusters[_PACE], table.rows.shape[1]
@@ -232,7 +232,7 @@ def _step(table: Table, work: _Work) -> None:
         paces[cluster] = pace
 
 
-@absorbed
+@inlined
 def _by_feature(gaps: Vector, floor: float, distance: float, r: float) -> Vector:
     """(|gap| / distance)^(r − 2): how firmly each feature of a row holds the centre."""
     if r == 2:

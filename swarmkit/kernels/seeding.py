@@ -3,7 +3,7 @@
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, leaf, uniform
-from swarmkit.kernels.blocks import distances_to_four, distances_to_one, internal
+from swarmkit.kernels.blocks import distances_to_four, distances_to_one
 from swarmkit.kernels.simd import LANES, broadcast, fma, load, minimum, store, total
 from swarmkit.kernels.table import Table
 
@@ -33,7 +33,7 @@ def _plus_plus(table: Table, rng: Stream, distances: Array, totals: Floats, plac
     return totals[-1]
 
 
-@internal
+@leaf
 def accumulate(table: Table, costs: Array, totals: Floats) -> None:
     """The running total of weight × cost at the end of each block, for `draw`."""
     running = 0.0
@@ -42,7 +42,7 @@ def accumulate(table: Table, costs: Array, totals: Floats) -> None:
         totals[block] = running
 
 
-@internal
+@leaf
 def draw(table: Table, rng: Stream, costs: Array, totals: Floats) -> int:
     """A row, with a chance in proportion to weight × cost."""
     left, block, size = uniform(rng) * totals[-1], 0, len(totals)
@@ -59,7 +59,7 @@ def draw(table: Table, rng: Stream, costs: Array, totals: Floats) -> int:
     return chosen
 
 
-@internal
+@leaf
 def best_of_four(table: Table, rng: Stream, costs: Array, totals: Floats) -> int:
     """Of four drawn rows, the one where a new centre would save most."""
     a, b = draw(table, rng, costs, totals), draw(table, rng, costs, totals)

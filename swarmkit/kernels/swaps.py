@@ -6,8 +6,7 @@ of Lloyd's, early rejection of hopeless trials, and a slight tolerance for worse
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Stream, below, leaf, uniform
-from swarmkit.kernels.blocks import absorbed, internal
+from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
 from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, trying
 from swarmkit.kernels.hartigan import FROZEN, blocks_of, converge, descend, sweep
 from swarmkit.kernels.partition import (
@@ -95,7 +94,7 @@ def _search(
         converge(table, part, effort)
 
 
-@absorbed
+@inlined
 def _in_worst_cluster(
     table: Table, part: Partition, rng: Stream, totals: Floats, errors: Floats
 ) -> int:
@@ -112,7 +111,7 @@ def _in_worst_cluster(
     return chosen
 
 
-@absorbed
+@inlined
 def _least_missed(table: Table, part: Partition, rng: Stream, count: int) -> int:
     """Of some random clusters, the one whose rows would cost least more elsewhere."""
     chosen, lowest = 0, np.inf
@@ -131,7 +130,7 @@ def _least_missed(table: Table, part: Partition, rng: Stream, count: int) -> int
     return chosen
 
 
-@internal
+@leaf
 def _relocate(table: Table, part: Partition, effort: Effort, cluster: int, site: int) -> float:
     """Put a centre near a row, let the rows choose anew, and recentre. Returns the SSE."""
     donor = part.labels[site]

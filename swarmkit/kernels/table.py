@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, leaf
-from swarmkit.kernels.blocks import absorbed, aligned, block_count, internal, middle_row, readonly
+from swarmkit.kernels import Array, Floats, inlined, leaf
+from swarmkit.kernels.blocks import aligned, block_count, middle_row, readonly
 from swarmkit.kernels.simd import LANES, greatest, least, load
 
 _PROBES = 16  # rows looked at to choose the axis of a split
@@ -101,7 +101,7 @@ def _fill(
     return scale, spread
 
 
-@internal
+@leaf
 def _order_by_splits(rows: Array, origin: Floats, scale: float, order: Array, keys: Array) -> None:
     """Halve the blocks again and again, each time across the axis of widest spread."""
     blocks, parts = (len(order) + LANES - 1) // LANES, 1
@@ -118,7 +118,7 @@ def _order_by_splits(rows: Array, origin: Floats, scale: float, order: Array, ke
         parts *= 2
 
 
-@internal
+@leaf
 def _widest_axis(rows: Array, order: Array, start: int, stop: int) -> int:
     step, widest, axis = (stop - start) // (2 * _PROBES), -1.0, 0
     half = step * _PROBES
@@ -132,7 +132,7 @@ def _widest_axis(rows: Array, order: Array, start: int, stop: int) -> int:
     return axis
 
 
-@internal
+@leaf
 def _split(keys: Array, order: Array, start: int, middle: int, stop: int) -> None:
     """Quickselect without branches: the least keys end before `middle`."""
     for _ in range(32):  # a poor order only costs speed, so bad luck is cut short
@@ -148,7 +148,7 @@ def _split(keys: Array, order: Array, start: int, middle: int, stop: int) -> Non
         start, stop = (cut, stop) if cut < middle else (start, cut)
 
 
-@absorbed
+@inlined
 def _partition(keys: Array, order: Array, start: int, stop: int, pivot: float, ties: bool) -> int:
     cut = np.uint64(start)
     for place in range(np.uint64(start), np.uint64(stop)):

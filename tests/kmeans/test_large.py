@@ -1,0 +1,99 @@
+"""Data that is searched on a sample. Lower thresholds let small data take that path."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import swarmkit
+import swarmkit.testing
+from swarmkit_kmeans import stages
+
+
+@pytest.fixture
+def tiny_samples(monkeypatch):
+    for name, value in {"_SMALL": 0, "_SAMPLE": 8, "_ROWS_A_CLUSTER": 3}.items():
+        monkeypatch.setattr(stages, name, value)
+
+
+@pytest.fixture
+def small_samples(monkeypatch):
+    monkeypatch.setattr(stages, "_SMALL", 0)
+    monkeypatch.setattr(stages, "_SAMPLE", 1000)
+
+
+@pytest.mark.parametrize("optimizer", ["swap", "hartigan", "kmeans"])
+@pytest.mark.usefixtures("tiny_samples")
+def test_the_laws_hold_on_samples(optimizer):
+    swarmkit.testing.check_optimizer(optimizer)
+
+
+@pytest.mark.parametrize("objective", ["sse", "distance"])
+@pytest.mark.parametrize("distance", [1e3, 1e9])
+@pytest.mark.usefixtures("small_samples")
+def test_small_far_groups_keep_clusters_of_their_own(blobs, distance, objective):
+    rows, planted = blobs(60_000, 4, 6)
+    for label, members in enumerate([[5], [20_000, 20_001], [777, 30_000, 59_999]], 6):
+        rows[members] += distance * 30 * np.eye(4)[label - 6]
+        planted[members] = label
+    result = swarmkit.cluster(rows, 9, objective=objective, seed=0)
+    assert swarmkit.metrics.rand(planted, result.labels) > 0.999
+    assert sorted(np.bincount(result.labels))[:3] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("budget", [1, 2, 3, 50, None])
+@pytest.mark.usefixtures("small_samples")
+def test_only_values_on_all_the_rows_are_reported(blobs, budget):
+    rows = blobs(20_000, 3, 8, spread=2)[0]
+    seen = []
+    result = swarmkit.cluster(rows, 8, seed=0, max_evaluations=budget, callback=seen.append)
+    assert result.value == pytest.approx(((rows - result.centers[result.labels]) ** 2).sum())
+    assert all(progress.value >= result.value * (1 - 1e-12) for progress in seen)
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_wide_rows_reach_the_planted_partition(blobs, sse_of):
+    rows, planted = blobs(5000, 300, 40, spread=1)
+    result = swarmkit.cluster(rows.astype(np.float32), 40, seed=0)
+    assert result.value == pytest.approx(sse_of(rows, planted), rel=1e-6)
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_a_good_start_is_not_lost_to_the_sample():
+    rows = np.random.default_rng(0).random((20_000, 3))
+    good = swarmkit.cluster(rows, 20, seed=0, max_evaluations=3000)
+    result = swarmkit.cluster(rows, 20, init=good.centers, seed=1)
+    assert result.value <= good.value * (1 + 1e-12)
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_rows_that_are_nearly_all_alike_still_fill_every_cluster():
+    rows = np.zeros((50_000, 2))
+    rows[[3, 999, 40_000, 49_999], 0] = 1, 2, 3, 4
+    assert swarmkit.cluster(rows, 5, seed=0).value == 0
+
+
+@pytest.mark.usefixtures("small_samples")
+def test_weights_steer_the_sample(blobs, sse_of):
+    rows, planted = blobs(30_000, 5, 12)
+    weights = np.where(planted < 8, np.random.default_rng(1).lognormal(size=len(rows)), 0)
+    result = swarmkit.cluster(rows, 8, sample_weight=weights, seed=0)
+    assert result.value == pytest.approx(sse_of(rows, planted, weights), rel=1e-6)
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "kmeans(passes=5)"])
+def test_any_number_of_threads_gives_the_same_result(blobs, optimizer):
+    rows = blobs(200_000, 16, 20, spread=0.7)[0]
+    one, three = (swarmkit.cluster(rows, 20, optimizer, seed=0, threads=t) for t in (1, 3))
+    np.testing.assert_array_equal(one.centers, three.centers)
+    assert (one.value, one.evaluations) == (three.value, three.evaluations)
+
+
+def test_large_data_is_not_copied(blobs):
+    rows = blobs(300_000, 16, 50)[0]
+    swarmkit.cluster(rows, 50, seed=0)
+    tracemalloc.start()
+    swarmkit.cluster(rows, 50, seed=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.5 * rows.nbytes
