@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 import swarmkit
-from swarmkit.kernels import Array, Floats, Integers, Stream, leaf
+from swarmkit.kernels import Array, Floats, Integers, leaf, stream
 from swarmkit.kernels.blocks import padded, readonly, to_blocks
 from swarmkit.kernels.groups import group_means
 from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
@@ -49,17 +49,20 @@ class Board:
     def value(self, labels: Array) -> float:
         return _total(self.costs, labels)
 
-    def first_labels(self, centers: Floats, prices: Floats, rng: Stream) -> tuple[Array, bool]:
-        """Labels from scratch, and whether they are feasible."""
+    def first_labels(
+        self, centers: Floats, prices: Floats, rng: np.random.Generator, kick: bool
+    ) -> tuple[Array, bool]:
+        """Labels from scratch, and whether they are feasible. A kick may misplace a linked unit."""
         labels, feasible = np.zeros(len(self.costs), np.int32), True
         if self.linked:
-            tolls = self.ties.sizes[:, np.newaxis] * prices
+            tolls, draws = self.ties.sizes[:, np.newaxis] * prices, stream(int(rng.integers(2**62)))
             labels[: self.linked] = (self.costs[: self.linked] + tolls).argmin(axis=1)
-            if not repair(self.ties, self.costs, prices, labels, rng):
+            if kick:
+                labels[rng.integers(self.linked)] = rng.integers(self.k)
+            if not repair(self.ties, self.costs, prices, labels, draws):
                 # The problem's own placing follows the cannot-links, which suits long chains.
                 labels[self.units] = self.problem.decode(centers.ravel(), "box")[0]
-                feasible = repair(self.ties, self.costs, prices, labels, rng)
-            improve(self.ties, self.costs, prices, labels)
+                feasible = repair(self.ties, self.costs, prices, labels, draws)
         self._assign_free(labels, prices)
         return labels, feasible
 

@@ -7,13 +7,13 @@ import numpy as np
 
 import swarmkit
 from swarmkit import Array, Floats
-from swarmkit.kernels import stream
 from swarmkit_constrained.board import Board
 
 _HOPE = 24  # a descent ends when its last gain, this many times over, would not make it the best
 _EXACT_UP_TO, _SETTLED = 5_000, 1e-6  # on more rows, a descent ends on a gain below this share
+_ASIDE = 0.01
 _NOTABLE = 1e-5  # a smaller gain does not renew the search's patience
-_PATIENCE, _REDISCOVERY = 24, 4  # descents in vain, of which finding the best again counts as four
+_PATIENCE, _REDISCOVERY = 40, 6  # descents in vain, and what finding the best again counts as
 _WORK, _FEWEST_PASSES, _MOST_PASSES = 2e10, 200, 1_000
 
 
@@ -66,12 +66,11 @@ def _has_done_enough(board: Board, search: Search, effort: float) -> bool:
     passes = min(
         _WORK / (count * board.k * (features + 30)),
         _MOST_PASSES * 50 / max(features + 25, 50),  # with many features, descents are short
-        280 + 4 * count / board.k,  # and so they are with small clusters
+        100 + 50 * count / board.k,  # and so they are with small clusters
     )
     patience = _PATIENCE * (4 if board.linked else 1) + board.k
-    return search.failures > effort * patience or search.passes >= effort * max(
-        passes, _FEWEST_PASSES
-    )
+    passes = max(passes, _FEWEST_PASSES)
+    return search.failures > effort * patience or search.passes >= effort * passes
 
 
 def _unconstrained(run: swarmkit.Run, board: Board) -> Floats:
@@ -98,7 +97,9 @@ def _shaken(run: swarmkit.Run, board: Board, best: Fit) -> Floats:
     rows = run.rng.integers(len(data), size=(count, 2))  # the costlier of two is taken
     gaps = data[rows] - centers[best.labels[board.units[rows]]]
     costlier = (board.weights[rows] * (gaps**2).sum(axis=2)).argmax(axis=1)
-    centers[run.rng.permutation(board.k)[:count]] = data[rows[np.arange(count), costlier]]
+    sites = data[rows[np.arange(count), costlier]]
+    aside = data[run.rng.integers(len(data), size=count)] - sites  # breaks ties on gridded data
+    centers[run.rng.permutation(board.k)[:count]] = sites + _ASIDE * aside
     return centers
 
 
@@ -108,8 +109,9 @@ def _descend(run: swarmkit.Run, board: Board, centers: Floats, rival: Fit | None
     bar = rival.value if rival and rival.feasible else math.inf
     tolerance = _SETTLED if len(board.units) > _EXACT_UP_TO else 0.0
     board.measure(centers)
-    labels, feasible = board.first_labels(centers, prices, stream(int(run.rng.integers(2**62))))
+    labels, feasible = board.first_labels(centers, prices, run.rng, kick=rival is not None)
     fit, previous = Fit(centers, prices, labels, feasible=feasible), None
+    exchanged, grace = False, False
     while True:
         centers = board.recenter(fit.centers, labels, previous)
         board.measure(centers)
@@ -120,11 +122,15 @@ def _descend(run: swarmkit.Run, board: Board, centers: Floats, rival: Fit | None
         fit.centers, fit.labels, fit.value = centers, labels, value
         if run.incumbent is None:
             _report(run, board, fit)
-        if not run.remaining or value - bar > _HOPE * gain or gain < tolerance * value:
+        fading = value - bar > _HOPE * gain or gain < tolerance * value
+        if not run.remaining or (fading and not grace):
             break
         previous, labels = labels, board.reassign(labels, prices)
-        if board.value(labels) >= value:
+        stuck = board.value(labels) >= value
+        if stuck:
             labels = board.exchange(previous, centers, prices)
+        # A few exchanges gain little themselves, but may set many rows moving.
+        exchanged, grace = stuck, stuck and not exchanged
         if np.array_equal(labels, previous):
             break
     if fit.value < bar or board.norm is not board.problem.criterion:

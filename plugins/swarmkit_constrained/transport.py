@@ -27,7 +27,6 @@ from swarmkit.kernels.simd import (
     store,
 )
 
-_PAGE = 16  # rows
 _STRIDE, _ROWS_A_CLUSTER = 6, 32  # of the sample that gives rough prices
 _MISPLACED = 16  # a sample pays where more than one row in this many must move
 
@@ -35,6 +34,7 @@ _MISPLACED = 16  # a sample pays where more than one row in this many must move
 class Network(NamedTuple):
     """Scratch space. A cluster keeps its rows on a chain of pages, each with its least gaps."""
 
+    page_bits: int  # a page has 2 ** this places
     rows: Array  # [place]: a row, or for an empty place −2 − the cluster's next empty place
     page_gaps: Floats  # [page][b]: the least rise in cost of a row there that goes to b
     earlier: Integers  # [page]: the next on the chain, or −1
@@ -51,9 +51,11 @@ class Network(NamedTuple):
 
     @classmethod
     def of(cls, count: int, k: int) -> "Network":
-        pages, width = 2 * count // _PAGE + 3 * k, block_count(k + 1) * LANES
+        bits = max((count // k).bit_length() // 2, 2)  # about as many pages as rows on each
+        pages, width = (2 * count >> bits) + 3 * k, block_count(k + 1) * LANES
         return cls(
-            np.empty(pages * _PAGE, np.int32),
+            bits,
+            np.empty(pages << bits, np.int32),
             np.empty((pages, width)),
             np.empty(pages, np.int64),
             np.empty(1, np.int64),
@@ -156,7 +158,7 @@ def _enter(net: Network, costs: Floats, row: int, cluster: int) -> None:
         _add_page(net, cluster)
     place = net.vacancy[cluster]
     net.vacancy[cluster], net.rows[place] = -2 - net.rows[place], row
-    _note_gaps(net, costs, row, cluster, place // _PAGE)
+    _note_gaps(net, costs, row, cluster, place >> net.page_bits)
 
 
 @inlined
@@ -178,7 +180,7 @@ def _add_page(net: Network, cluster: int) -> None:
     net.pages[0] += 1
     net.earlier[page], net.newest[cluster] = net.newest[cluster], page
     _clear_gaps(net.page_gaps, page)
-    for place in range(page * _PAGE, (page + 1) * _PAGE):
+    for place in range(page << net.page_bits, (page + 1) << net.page_bits):
         net.rows[place], net.vacancy[cluster] = -2 - net.vacancy[cluster], place
 
 
@@ -198,7 +200,7 @@ def _take_for(net: Network, costs: Floats, source: int, target: int) -> int:
     while net.page_gaps[page, target] != gap:
         page = net.earlier[page]
     _clear_gaps(net.page_gaps, page)
-    for place in range(page * _PAGE, (page + 1) * _PAGE):
+    for place in range(page << net.page_bits, (page + 1) << net.page_bits):
         row = net.rows[place]
         if row >= 0 and taken < 0 and costs[row, target] - costs[row, source] == gap:
             taken, net.rows[place], net.vacancy[source] = row, -2 - net.vacancy[source], place

@@ -51,8 +51,11 @@ def reproduce(
         tables.write(second, output / "ghosh-table-2.csv")
         tables.write(third, output / "ghosh-table-3.csv")
         _show_table_2(second, tables.MEASURES, runs)
+        if narrowed := ", ".join(ghosh.narrowed):
+            say(f"\nThe paper's δ leaves APC fewer than k groups on {narrowed}.")
+            say("There its runs span a range about our δ, below.")
         _show_table_3(third)
-        _note_failures(ghosh.apc, ghosh.rivals)
+        _note_failures(ghosh.apc, *ghosh.rivals)
     for number, parameter in enumerate(experiments.SWEEPS, 2):
         if sweep := plan.sweep(parameter):
             with files.replacing(output / f"ghosh-figure-{number}.png") as scratch:

@@ -150,6 +150,11 @@ def test_equal_rows_are_parted_where_the_sizes_need_it():
     assert result.value == pytest.approx(5)
 
 
+def test_many_equal_rows_do_not_stall_the_search():
+    X = np.repeat(list(itertools.product(range(4), range(4))), 500, axis=0)
+    assert swarmkit.cluster(X, 8, min_size=1000, seed=0).value == pytest.approx(len(X) / 4)
+
+
 def test_limits_that_do_not_bind_cost_nothing():
     result = swarmkit.cluster(load_iris().data, 3, min_size=5, max_size=100, seed=0)
     assert result.value == pytest.approx(78.85144, abs=1e-5)

@@ -1,13 +1,14 @@
 """What is run. Every experiment is a study, on raw features."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import attrs
 import numpy as np
 
 from swarmkit.api import solve
+from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Floats
 from swarmkit.studies.cases import Case
@@ -15,12 +16,9 @@ from swarmkit.studies.reproduction.sources import GHOSH, ZHANG, published
 from swarmkit.studies.runner import compare
 from swarmkit.studies.study import Study
 
-RIVALS = {
-    "average-linkage": "average_linkage",
-    "k-means": "kmeans(start=random)",
-    "atta-c": "atta_c(dissimilarity=cosine)",
-}
-METHODS = ("apc", *RIVALS)
+GIVEN_K = {"average-linkage": "average_linkage", "k-means": "kmeans(start=random)"}
+WITHOUT_K = {"atta-c": "atta_c(dissimilarity=cosine)"}
+METHODS = ("apc", *GIVEN_K, *WITHOUT_K)
 SWEEPS = {"eta": np.arange(1, 20) / 10, "threshold": np.arange(60, 91, 2) / 100}
 SEARCHES = {
     "ABC": "abc",
@@ -39,13 +37,14 @@ class Ghosh:
     """Tables 2 and 3. APC is deterministic: as in the paper, its runs are a range of δ."""
 
     apc: Study
-    rivals: Study
+    rivals: list[Study]
     unaided: dict[str, ClusterResult]  # APC with a δ of its own choosing
+    narrowed: list[str]  # the sets on which the paper's δ leaves fewer than k groups
 
     def values(self, measure: str) -> Floats:
         """As [data set, method, run]."""
         by_delta = self.apc.values(measure).transpose(0, 2, 1)
-        return np.concatenate((by_delta, self.rivals.values(measure)), axis=1)
+        return np.hstack([by_delta, *(study.values(measure) for study in self.rivals)])
 
 
 @attrs.frozen(eq=False)
@@ -65,16 +64,26 @@ class Experiments:
     def ghosh(self) -> Ghosh | None:
         if not (cases := self._among(GHOSH)):
             return None
-        rivals = self._compare(cases, RIVALS, runs=self.runs)
-        ranged = {
-            name: attrs.evolve(case, recipes=_range_of_delta(name, self.runs))
+        open_ended = {
+            name: attrs.evolve(case, problem=ClusteringProblem(_rows(case)))
             for name, case in cases.items()
         }
-        apc = self._compare(ranged, {str(run): "apc" for run in range(self.runs)}, runs=1)
-        unaided: dict[str, Any] = {
-            name: solve(case.problem, "apc", seed=self.seed) for name, case in cases.items()
-        }
-        return Ghosh(apc, rivals, unaided)
+        rivals = [
+            self._compare(cases, GIVEN_K, runs=self.runs),
+            self._compare(open_ended, WITHOUT_K, runs=self.runs),
+        ]
+        unaided: dict[str, Any] = {}
+        ranged, narrowed = {}, []
+        for name, case in cases.items():
+            unaided[name] = solve(case.problem, "apc", seed=self.seed)
+            deltas = _published_deltas(name, self.runs)
+            if not _leaves_k_groups(case, deltas.max()):
+                deltas *= unaided[name].model.delta / deltas.mean()
+                narrowed.append(name)
+            recipes = {str(run): f"apc(delta={delta:.6g})" for run, delta in enumerate(deltas)}
+            ranged[name] = attrs.evolve(case, recipes=recipes)
+        apc = self._compare(ranged, dict.fromkeys(recipes, "apc"), runs=1)
+        return Ghosh(apc, rivals, unaided, narrowed)
 
     def sweep(self, parameter: str) -> Study | None:
         """Figure 2 or 3: APC on wine, at the paper's δ. It is repeated only for the timing."""
@@ -89,9 +98,21 @@ class Experiments:
         return self._compare(cases, SEARCHES, runs=self.runs, indices=()) if cases else None
 
 
-def _range_of_delta(dataset: str, count: int) -> Mapping[str, str]:
+def _rows(case: Case) -> Floats:
+    assert isinstance(case.problem, ClusteringProblem)
+    return case.problem.data
+
+
+def _leaves_k_groups(case: Case, delta: float) -> bool:
+    try:
+        solve(case.problem, f"apc(delta={delta})", seed=0)
+    except ValueError:
+        return False
+    return True
+
+
+def _published_deltas(dataset: str, count: int) -> Floats:
     """Evenly spaced values with Table 3's mean and standard deviation."""
     mean, deviation = published(dataset, "apc", "delta")
     steps = np.arange(count) - (count - 1) / 2
-    deltas = mean + deviation * steps / (steps.std(ddof=1) if count > 1 else 1)
-    return {str(run): f"apc(delta={delta:.6g})" for run, delta in enumerate(deltas)}
+    return mean + deviation * steps / (steps.std(ddof=1) if count > 1 else 1)

@@ -30,7 +30,7 @@ _HIGHER_IS_BETTER = ("rand", "jaccard", "beta")
 def table_2(ghosh: Ghosh) -> Rows:
     """A row for each data set, measure and method."""
     rows, measured = [], {measure: ghosh.values(measure) for measure in MEASURES}
-    for place, dataset in enumerate(ghosh.rivals.problems):
+    for place, dataset in enumerate(ghosh.apc.problems):
         for measure, values in measured.items():
             name = "time" if measure == "seconds" else measure
             theirs = np.array([published(dataset, method, name) for method in METHODS])
