@@ -1,6 +1,6 @@
 """A population search whose members are refined by a local one."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -25,7 +25,8 @@ class Memetic(Hybrid):
 
     After Moscato (1989), On evolution, search, optimization, genetic algorithms and martial arts.
     The best member that is not yet a local optimum is refined, and the outcome takes its place.
-    When all are, the best is crossed with another member and the child is refined.
+    When all are, the best is crossed with another member and the child is refined. Among
+    centres such children gain more than other members do, so they get most of the refinements.
     """
 
     example: ClassVar[str] = "memetic(ga, nelder_mead)"
@@ -78,9 +79,13 @@ class Memetic(Hybrid):
         order, values = explorer.order(pool).tolist(), pool.values.tolist()
         settled = set(cycle.settled).intersection(values)
         cycle.settled = sorted(settled)
-        if raw := [place for place in order if values[place] not in settled]:
+        raw = [place for place in order if values[place] not in settled]
+        breeds = len(pool) > 1 and not explorer.stop_reason
+        if raw and not (
+            breeds and _is_centers(run, kind) and raw[0] != order[0] and cycle.refinements % 8
+        ):
             cycle.member, x = raw[0], pool.x[raw[0]]
-        elif len(pool) > 1 and not explorer.stop_reason:
+        elif breeds:
             partner = order[run.rng.integers(1, len(pool))]
             cycle.member, x = order[0], _cross(run, pool.x[order[0]], pool.x[partner], kind)
         else:
@@ -98,14 +103,29 @@ def _pool(explorer: Run) -> tuple[Population, str]:
     return Population.of(best), best.kind
 
 
+def _is_centers(run: Run, kind: str) -> bool:
+    return isinstance(run.problem, swarmkit.ClusteringProblem) and kind == "box"
+
+
 def _cross(run: Run, own: Floats, other: Floats, kind: str) -> Floats:
-    """Swap in one of the other's centres, or else each of its variables with an even chance."""
-    if isinstance(run.problem, swarmkit.ClusteringProblem) and kind == "box":
-        centers = own.reshape(run.problem.k or 1, -1).copy()
-        replaced, donated = divmod(run.rng.integers(len(centers) ** 2), len(centers))
-        centers[replaced] = other.reshape(centers.shape)[donated]
-        return centers.ravel()
-    return np.where(run.rng.random(len(own)) < 0.5, other, own)
+    """Take each of the other's variables with an even chance, or move one centre."""
+    if not _is_centers(run, kind):
+        return np.where(run.rng.random(len(own)) < 0.5, other, own)
+    from swarmkit.kernels.nearest import nearest_centers
+
+    problem: Any = run.problem
+    centers, (chance, place, *entrants) = own.reshape(problem.k, -1).copy(), run.rng.random(6)
+    labels, costs = nearest_centers(problem.data, centers, run.threads)
+    # Of a few centres, the one that the nearest other could most cheaply stand in for.
+    few = (np.array(entrants) * problem.k).astype(int)
+    gaps = np.sort(((centers[few, np.newaxis] - centers) ** 2).sum(axis=2))[:, :2].max(axis=1)
+    moved = few[(gaps * np.bincount(labels, problem.weights, problem.k)[few]).argmin()]
+    if chance < 0.25:
+        centers[moved] = other.reshape(centers.shape)[int(place * problem.k)]
+    else:  # onto a row that is badly served, as HG-means does (Gribel and Vidal 2019)
+        totals = (costs if problem.weights is None else costs * problem.weights).cumsum()
+        centers[moved] = problem.data[totals.searchsorted(place * totals[-1])]
+    return centers.ravel()
 
 
 def _take_back(run: Run, explorer: Run, refiner: Run) -> None:

@@ -150,16 +150,16 @@ class Team:
             part.tally.until = part.spent + max(quota, 1)
 
     def _take_steps_together(self, parts: Sequence["Run"], mark: Mark) -> None:
-        mine = self._tally
-        threads = self._run.threads if self._run.problem.concurrent else 1
-        cut_off = min(mine.deadline, mine.cut_off)
+        mine, threads = self._tally, self._run.threads if self._run.problem.concurrent else 1
         pause_at = min(mine.pause_at, self._time_of(mark))
-        shifts = math.ceil(len(parts) / threads) or 1
-        left = min(pause_at, cut_off) - clock.now()
+        cut_off = min(mine.deadline, mine.cut_off)
+        # Under a deadline each part gets a shift of the slice. Otherwise they keep their order.
+        left = min(pause_at, cut_off) - clock.now() if cut_off < math.inf else 0.0
+        shift = left / max(math.ceil(len(parts) / threads), 1)
 
         def work(part: "Run") -> None:
             part.tally.cut_off = cut_off
-            part.tally.pause_at = clock.now() + left / shifts if left > 0 else pause_at
+            part.tally.pause_at = clock.now() + shift if shift > 0 else pause_at
             if not self._cut_short(parts):
                 part.take_steps()
 

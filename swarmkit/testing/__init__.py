@@ -39,6 +39,8 @@ def check_optimizer(optimizer: Recipe, problems: Problems = ()) -> None:
             try:
                 check()
             except AssertionError as failure:
+                if check.rule is laws.runs_at_all:  # the other remedies would only mislead
+                    raise
                 failures[check.rule] = failure
     if failures:
         first = next(iter(failures.values()))

@@ -93,6 +93,10 @@ def weighted_clustering() -> Problem:
     return ClusteringProblem(blobs(), 4, sample_weight=np.arange(60) % 4)
 
 
+def constrained_clustering() -> Problem:
+    return ClusteringProblem(blobs(), 4, max_size=20, must_link=[(0, 59)], cannot_link=[(1, 2)])
+
+
 def clustering_without_k() -> Problem:
     return ClusteringProblem(blobs())
 

@@ -26,16 +26,23 @@ def rules(own: Sequence[Case]) -> list[tuple[Rule, Sequence[Case]]]:
         cases.clustering,
         cases.clustering_by_labels,
         cases.weighted_clustering,
+        cases.constrained_clustering,
         cases.clustering_without_k,
         *own,
     )
     return [
+        (runs_at_all, everyday),
         (repeats_from_a_seed, (*everyday, cases.a_compiled_function)),
         (can_be_sliced, everyday),
         (can_be_saved, everyday),
         (keeps_to_the_budget, everyday),
         (reports_the_truth, (*everyday, cases.a_numpy_cost)),
     ]
+
+
+def runs_at_all(check: Check) -> None:
+    """See the traceback. To refuse a kind of problem, raise `Unsuitable` in `choose_space`."""
+    check.solve()
 
 
 def repeats_from_a_seed(check: Check) -> None:
@@ -98,6 +105,8 @@ def reports_the_truth(check: Check) -> None:
     for reported in (claimed, result.value):
         close = math.isclose(reported, value, rel_tol=1e-5, abs_tol=1e-9)
         require(close, f"it reported {reported} for a solution worth {value}")
+    if problem.constrained:
+        require(result.feasible or best.violation > 0, "it called an infeasible solution feasible")
     if isinstance(problem, cases.Recorded):
         _require_best_of_calls(problem, result)
 

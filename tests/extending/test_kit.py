@@ -251,6 +251,33 @@ def test_a_partitioner_that_ignores_k_is_caught():
         check_optimizer(Halves)
 
 
+def test_a_partitioner_that_pretends_to_honour_constraints_is_caught():
+    @attrs.frozen
+    class Pretender(swarmkit.Partitioner):
+        honours_constraints = True
+
+        def partition(self, run):
+            return np.arange(len(run.problem.data)) % run.problem.k
+
+        def advance(self, run):
+            super().advance(run)
+            run.report(run.incumbent.x, run.incumbent.value, violation=0)
+
+    with pytest.raises(AssertionError, match="constrained_clustering: it called an infeasible"):
+        check_optimizer(Pretender)
+
+
+def test_a_plain_crash_is_reported_once_with_its_traceback():
+    class Typo(Sound):
+        def noise(self, run, shape):
+            return run.rgn
+
+    with pytest.raises(AssertionError, match="runs_at_all") as caught:
+        check_optimizer(Typo)
+    assert str(caught.value).count("To fix") == 1
+    assert isinstance(caught.value.__cause__, AttributeError)
+
+
 def test_every_broken_rule_is_listed_once():
     with pytest.raises(AssertionError) as caught:
         check_optimizer(Unseeded)

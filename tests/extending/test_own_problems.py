@@ -40,7 +40,7 @@ def test_the_kit_checks_the_laws_on_a_users_problem():
         for check in swarmkit.testing.checks("ga", [lambda: Knapsack(50)])
         if "lambda" in str(check)
     ]
-    assert len(own) == 5
+    assert len(own) == 6
     for check in own:
         check()
 

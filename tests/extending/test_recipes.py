@@ -97,7 +97,10 @@ def test_a_nested_hybrid_prints_as_the_string_that_rebuilds_it(hybrid):
     assert optimizer(str(hybrid)) == hybrid
 
 
-TOKENS = "chain( memetic( restarts( abc( abc k-means ) ) , , = colony= shares= count= parts= [ ] ( 1 -1 0.5 1e999 2j inf None 'a' b'' * ** - . : { } lambda é \0 \ud800 \n # ... __import__"
+TOKENS = (
+    "chain( memetic( restarts( abc( abc k-means ) ) , , = colony= shares= count= parts= [ ] ( 1 -1 "
+    "0.5 1e999 2j inf None 'a' b'' * ** - . : { } lambda é \0 \ud800 \n # ... __import__"
+)
 
 
 @settings(max_examples=1500)

@@ -196,6 +196,20 @@ def test_islands_paused_by_the_clock_and_reloaded_equal_an_unbroken_run():
     assert broken.history.sources == whole.history.sources
 
 
+def test_pauses_do_not_change_the_order_in_which_islands_call_a_python_objective(monkeypatch):
+    def calls_when_paused_every(seconds):
+        calls = []
+        monkeypatch.setattr("swarmkit.core.clock.now", lambda: 1e9 + len(calls))
+        problem = swarmkit.FunctionProblem(lambda x: calls.append(x) or sphere(x), BOUNDS)
+        hybrid = optimizer("islands", Spy(), Spy(), epochs=2)
+        run = swarmkit.start(problem, hybrid, seed=0, max_evaluations=100)
+        while not run.stop_reason:
+            run.advance(seconds=seconds)
+        return calls
+
+    assert np.array_equal(calls_when_paused_every(6), calls_when_paused_every(1000))
+
+
 @pytest.mark.parametrize("name", COMBINATORS)
 def test_an_interrupted_hybrid_gives_its_true_count_and_best(name):
     values = []
