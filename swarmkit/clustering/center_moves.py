@@ -42,6 +42,7 @@ class _Cache(NamedTuple):
     total_weight: float
     r: float
     exponent: float
+    doubt: float
     centers: Floats  # [slot][k][d]
     spans: Floats  # [slot][k][row]
     least: Floats  # [slot][nearest, runner-up, a bound on the rest][row]
@@ -56,6 +57,7 @@ _CACHE = layout(
     total_weight=float64,
     r=float64,
     exponent=float64,
+    doubt=float64,
     centers=float64[:, :, ::1],
     spans=float64[:, :, ::1],
     least=float64[:, :, ::1],
@@ -65,9 +67,12 @@ _CACHE = layout(
 
 
 def center_moves(
-    blocks: Floats, weights: Floats, k: int, r: float, exponent: float, slots: int
+    blocks: Floats, weights: Floats, k: int, r: float, exponent: float, slots: int, doubt: float = 0
 ) -> Moves | None:
-    """None for a norm other than 1 and 2, and where the caches would pass 1 GiB."""
+    """None for a norm other than 1 and 2, and where the caches would pass 1 GiB.
+
+    A move that brings a row within `doubt` of a tie is priced outright, so that sizes are exact.
+    """
     rows = len(weights)
     if r not in (1, 2) or 8 * slots * (k + 4) * rows > _MOST_BYTES:
         return None
@@ -77,6 +82,7 @@ def center_moves(
         float(weights.sum()),
         r,
         exponent,
+        float(doubt),
         centers=np.empty((slots, k, blocks.shape[1])),
         spans=aligned((slots, k, rows), np.float64),
         least=aligned((slots, 3, rows), np.float64),
@@ -183,14 +189,14 @@ def _price(
 ) -> tuple[float, float]:
     cache = unpack(context, _CACHE)
     center, feature = divmod(index, cache.blocks.shape[1])
-    cost, empty = _price_by_difference(context, slot, center, feature, new)
+    cost, empty, close = _price_by_difference(context, slot, center, feature, new)
     step = abs(new - x[index])
     step_span = step * step if cache.r == 2 else step
     mean_cost = cost / cache.total_weight
     mean_span = mean_cost if cache.exponent == 1 else mean_cost ** (1 / cache.exponent)
-    if step_span > _TRUSTED_STEP * mean_span:
+    if close or step_span > _TRUSTED_STEP * mean_span:
         _apply(context, slot, x, index, new)
-        cost, empty = _price_by_difference(context, slot, center, feature, new)
+        cost, empty, _ = _price_by_difference(context, slot, center, feature, new)
         _apply(context, slot, x, index, x[index])
     return cost, empty
 
@@ -198,12 +204,13 @@ def _price(
 @leaf
 def _price_by_difference(
     context: int, slot: int, center: int, feature: int, new: float
-) -> tuple[float, float]:
-    blocks, weights, _, r, exponent, centers, spans, least, labels, sizes = unpack(context, _CACHE)
+) -> tuple[float, float, int]:
+    cache = unpack(context, _CACHE)
+    blocks, weights, _, r, exponent, doubt, centers, spans, least, labels, sizes = cache
     old, scratch, k = centers[slot, center, feature], len(sizes) - 1, sizes.shape[1]
     for j in range(k):
         sizes[scratch, j] = sizes[slot, j]
-    costs = broadcast(0, blocks)
+    costs, close = broadcast(0, blocks), 0
     for block in range(len(blocks)):
         at = block * LANES
         column, weight = load(blocks, (block, feature)), load(weights, at)
@@ -213,6 +220,8 @@ def _price_by_difference(
         owned = load(labels, (slot, 0, at)) == center
         rival_span = select(owned, load(least, (slot, 1, at)), load(least, (slot, 0, at)))
         costs = fma(weight, raised(minimum(span, rival_span), exponent), costs)
+        if doubt:
+            close |= mask_bits(abs(span - rival_span) <= doubt * (span + abs(change)))
 
         rival = select(owned, load(labels, (slot, 1, at)), load(labels, (slot, 0, at)))
         won = (span < rival_span) | ((span == rival_span) & (rival > center))
@@ -226,4 +235,4 @@ def _price_by_difference(
     empty = 0.0
     for j in range(k):
         empty += sizes[scratch, j] == 0
-    return total(costs), empty
+    return total(costs), empty, close

@@ -50,10 +50,10 @@ class CenterPricing(Pricing):
             _Rows(self.blocks, self.weights, self.r, self.exponent, *scratch), _evaluate
         )
 
-    def moves(self, slots: int) -> Moves | None:
+    def moves(self, slots: int, doubt: float = 0) -> Moves | None:
         from swarmkit.clustering.center_moves import center_moves
 
-        return center_moves(self.blocks, self.weights, self.k, self.r, self.exponent, slots)
+        return center_moves(self.blocks, self.weights, self.k, self.r, self.exponent, slots, doubt)
 
 
 class _Rows(NamedTuple):

@@ -14,16 +14,17 @@ from swarmkit.core.compiled.pointers import address_of, call_at, pack, start_of
 from swarmkit.core.compiled.registers import APPLY, LOAD, PRICE
 from swarmkit.core.problem import Compiled, Moves
 from swarmkit.kernels import layout, leaf, unpack
-from swarmkit.kernels.minkowski import cost_exponent, least_spans, raised
+from swarmkit.kernels.minkowski import cost_exponent, least_spans, nearest_by_minkowski, raised
 from swarmkit.kernels.simd import LANES, broadcast, fma, load, select, store, total
 
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
 
+_DOUBT = 1e-12  # searches end on the very edge of feasibility, where a row all but ties
 _call_load, _call_price, _call_apply = call_at(LOAD), call_at(PRICE), call_at(APPLY)
 
 
-def placing_for(problem: "ClusteringProblem") -> Placing:
+def _placing_for(problem: "ClusteringProblem") -> Placing:
     """Under an objective that is not a sum over rows, units go by squared distance."""
     assert problem.k is not None
     norm = problem.criterion if isinstance(problem.criterion, Minkowski) else Minkowski()
@@ -31,12 +32,16 @@ def placing_for(problem: "ClusteringProblem") -> Placing:
     return Placing.of(rules, problem.data, problem.weights, problem.k, norm.r, exponent)
 
 
-def relabel_linked(problem: "ClusteringProblem", centers: Floats, nearest: Array) -> Array:
-    """The labels with those of linked rows replaced by their unit's."""
-    labels = nearest.copy()
-    rules, placing = problem.constraints.rules, placing_for(problem)
-    place_units(rules, placing, np.array(centers), np.zeros(len(centers), np.int64))
-    labels[rules.linked_rows] = placing.labels[rules.linked_rows]
+def assign(problem: "ClusteringProblem", centers: Floats, threads: int) -> Array:
+    """The labels that centres stand for, with ties rounded as the kernels below round them."""
+    if isinstance(problem.criterion, Minkowski):
+        labels = nearest_by_minkowski(problem.data, centers, problem.criterion.r, threads)
+    else:
+        labels = problem.criterion.assign(problem.data, centers, threads).copy()
+    if problem.constraints.linked:
+        rules, placing = problem.constraints.rules, _placing_for(problem)
+        place_units(rules, placing, np.array(centers), np.zeros(len(centers), np.int64))
+        labels[rules.linked_rows] = placing.labels[rules.linked_rows]
     return labels
 
 
@@ -53,7 +58,7 @@ class ConstrainedCenters(Pricing):
 
     def moves(self, slots: int) -> Moves | None:
         """A move is cheap for the free rows; the linked ones are placed afresh."""
-        if not self.free.weights.any() or (inner := self.free.moves(slots)) is None:
+        if not self.free.weights.any() or (inner := self.free.moves(slots, _DOUBT)) is None:
             return None
         kernels = list(
             map(address_of, (inner.load, inner.price, inner.apply), (LOAD, PRICE, APPLY))
@@ -64,7 +69,7 @@ class ConstrainedCenters(Pricing):
     def _context(
         self, inner: tuple[object, ...], kernels: list[int], sizes: Integers
     ) -> tuple[object, ...]:
-        free, placing = self.free, placing_for(self.problem)
+        free, placing = self.free, _placing_for(self.problem)
         words = pack(inner), np.array(kernels, np.int64), pack(self.problem.constraints.rules)
         scratch = np.empty((free.k, free.blocks.shape[1])), np.empty(LANES, np.int32)
         own = _Context(*words, pack(placing), free.blocks, free.weights, sizes, *scratch)

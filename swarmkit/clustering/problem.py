@@ -145,12 +145,11 @@ class ClusteringProblem(Problem):
         """The labels (int32) and centres that a candidate of either space stands for."""
         if kind == "box":
             centers = x.reshape(-1, self.data.shape[1])
-            labels = self.criterion.assign(self.data, centers, threads)
-            if self.constraints.linked:
-                from swarmkit.clustering.constrained_centers import relabel_linked
+            if self.constraints:
+                from swarmkit.clustering.constrained_centers import assign
 
-                labels = relabel_linked(self, centers, labels)
-            return labels, centers
+                return assign(self, centers, threads), centers
+            return self.criterion.assign(self.data, centers, threads), centers
         labels = x.astype(np.int32)
         k = self.k or int(labels.max()) + 1
         if labels.shape != (len(self.data),) or labels.min() < 0 or labels.max() >= k:

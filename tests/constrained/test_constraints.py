@@ -62,6 +62,13 @@ def test_the_results_labels_meet_the_constraints(optimizer):
     assert result.value == pytest.approx(((IRIS - result.centers[result.labels]) ** 2).sum())
 
 
+@pytest.mark.parametrize("optimizer", ["abc", "sa"])
+def test_a_search_that_ends_on_the_edge_of_feasibility_stays_inside(optimizer):
+    options = {"min_size": 50, "max_evaluations": 100_000}
+    for seed in range(4):
+        assert swarmkit.cluster(IRIS, 3, optimizer, seed=seed, **options).feasible
+
+
 def test_an_infeasible_result_says_by_how_much():
     result = swarmkit.cluster(IRIS, 3, "sa(form=labels)", seed=0, max_evaluations=1, **LIMITS)
     assert not result.feasible
