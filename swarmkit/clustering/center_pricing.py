@@ -12,7 +12,7 @@ from swarmkit.core.space import Space
 from swarmkit.kernels import inlined, layout, leaf, spans, spread, unpack
 from swarmkit.kernels.blocks import padded, to_blocks
 from swarmkit.kernels.minkowski import cost_exponent, least_spans, raised
-from swarmkit.kernels.simd import LANES, broadcast, fma, load, lowest_bit, mask_bits, store, total
+from swarmkit.kernels.simd import LANES, broadcast, fma, load, mask_bits, total
 
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
@@ -35,7 +35,7 @@ class CenterPricing(Pricing):
             candidate, (start, stop) = job
             used, centers = np.empty(self.k), candidate.reshape(self.k, -1)
             rows = self.blocks[start:stop], self.weights[start * LANES :]
-            return _cost(*rows, centers, self.r, self.exponent, used, np.empty(LANES))[0], used
+            return _cost(*rows, centers, self.r, self.exponent, used)[0], used
 
         jobs = [(candidate, piece) for candidate in x for piece in self.pieces]
         costs, used = zip(*spread(price_piece, jobs, threads), strict=True)
@@ -45,7 +45,7 @@ class CenterPricing(Pricing):
     def compiled(self) -> Compiled | None:
         if len(self.pieces) > 1:
             return None
-        scratch = np.empty((self.k, self.blocks.shape[1])), np.empty(self.k), np.empty(LANES)
+        scratch = np.empty((self.k, self.blocks.shape[1])), np.empty(self.k)
         return Compiled(
             _Rows(self.blocks, self.weights, self.r, self.exponent, *scratch), _evaluate
         )
@@ -63,7 +63,6 @@ class _Rows(NamedTuple):
     exponent: float
     centers: Floats
     used: Floats
-    labels: Floats
 
 
 _ROWS = layout(
@@ -74,7 +73,6 @@ _ROWS = layout(
     exponent=float64,
     centers=float64[:, ::1],
     used=float64[::1],
-    labels=float64[::1],
 )
 
 
@@ -87,9 +85,9 @@ def unflatten(x: Floats, centers: Floats) -> None:
 
 @leaf
 def _evaluate(context: int, x: Floats) -> tuple[float, float]:
-    blocks, weights, r, exponent, centers, used, labels = unpack(context, _ROWS)
+    blocks, weights, r, exponent, centers, used = unpack(context, _ROWS)
     unflatten(x, centers)
-    return _cost(blocks, weights, centers, r, exponent, used, labels)
+    return _cost(blocks, weights, centers, r, exponent, used)
 
 
 @leaf
@@ -100,21 +98,19 @@ def _cost(
     r: float,
     exponent: float,
     used: Floats,
-    labels: Floats,
 ) -> tuple[float, float]:
     """The rows' cost and how many centres none of them took. `used` marks the others."""
     empty, costs = len(centers), broadcast(0, blocks)
     for center in range(len(centers)):
         used[center] = False
     for block in range(len(blocks)):
-        span, label = least_spans(blocks, block, centers, r)
         weight = load(weights, block * LANES)
+        if empty:
+            span, label = least_spans(blocks, block, centers, r)
+            for center in range(len(centers)):
+                if not used[center] and mask_bits((label == center) & (weight > 0)):
+                    used[center], empty = True, empty - 1
+        else:  # a call of its own, from which the compiler drops the work on labels
+            span = least_spans(blocks, block, centers, r)[0]
         costs = fma(weight, raised(span, exponent), costs)
-        unseen = mask_bits(weight > 0) if empty else 0
-        store(labels, 0, label)
-        while unseen:
-            center = int(labels[lowest_bit(unseen)])
-            empty -= not used[center]
-            used[center] = True
-            unseen &= ~mask_bits(label == center)
     return total(costs), float(empty)
