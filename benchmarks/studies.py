@@ -15,7 +15,7 @@ from sklearn.datasets import load_digits, make_blobs
 import swarmkit
 from benchmarks.harness import section, table, timed
 
-OPTIMIZERS, RUNS, EVALUATIONS = ["abc", "abc(colony=20)"], 150, 100_000
+OPTIMIZERS, RUNS, EVALUATIONS = ["abc", "abc(colony=20)"], 150, 50_000
 
 
 def two_cores() -> None:

@@ -1,6 +1,7 @@
 """`swarmkit compare`: run a study into a folder, and say what it found."""
 
 import runpy
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -61,33 +62,39 @@ def compare(
     sheet: options.Sheet = None,
 ) -> None:
     """Compare optimizers at equal budgets, and write a report."""
-    from swarmkit.studies import cases, runner
+    from swarmkit.core.crew import hired
+    from swarmkit.studies import cases, runner, trials
 
     if workers is not None and scheduler is not None:
         raise ValueError("give --workers or --scheduler, not both")
     methods = cases.as_optimizers(optimizers)
     reading = {"scale": scale, "truth": truth, "missing": missing, "sheet": sheet, "skip": skip}
     reading |= {"encoding": encoding, "delimiter": delimiter, "decimal": decimal, "header": header}
-    problems = {
-        name: _load(source, columns=columns or (), ignore=ignore or (), **reading)
-        for name, source in zip(cases.names_of(sources), sources, strict=True)
-    }
-    fresh: list[Record] = []
+    # Before any worker starts, so that there too a script can import what lies beside it.
+    sys.path += [str(Path(script).absolute().parent) for script in map(_script, sources) if script]
+    names, fresh = cases.names_of(sources), list["Record"]()
+    total = len(names) * len(methods) * runs
     try:
-        study = swarmkit.compare(
-            problems,
-            methods,
-            runs=runs,
-            seed=seed,
-            k=k,
-            objective=objective,
-            max_evaluations=max_evaluations,
-            max_seconds=max_seconds,
-            indices=[*runner.DEFAULT_INDICES, *(index or ())],
-            output=output,
-            workers=workers if scheduler is None else scheduler,
-            callback=fresh.append,
-        )
+        # Workers start first, so that they are ready by the time that the files are read.
+        with hired(workers if scheduler is None else scheduler, total, trials.load_kernels) as crew:
+            problems = {
+                name: _load(source, columns=columns or (), ignore=ignore or (), **reading)
+                for name, source in zip(names, sources, strict=True)
+            }
+            study = swarmkit.compare(
+                problems,
+                methods,
+                runs=runs,
+                seed=seed,
+                k=k,
+                objective=objective,
+                max_evaluations=max_evaluations,
+                max_seconds=max_seconds,
+                indices=[*runner.DEFAULT_INDICES, *(index or ())],
+                output=output,
+                workers=crew,
+                callback=fresh.append,
+            )
     except KeyboardInterrupt:
         terminal.note("Interrupted. The finished runs are saved, and the same command resumes.")
         raise Exit(terminal.INTERRUPTED) from None
@@ -99,10 +106,14 @@ def compare(
         raise Exit(terminal.BAD_INPUT)
 
 
+def _script(source: str) -> str | None:
+    script = source.rpartition(":")[0]
+    return script if script.endswith(".py") else None
+
+
 def _load(source: str, **reading: Any) -> Any:
-    script, _, name = source.rpartition(":")
-    if script.endswith(".py"):
-        if name not in (defined := runpy.run_path(script)):
+    if script := _script(source):
+        if (name := source.rpartition(":")[2]) not in (defined := runpy.run_path(script)):
             raise ValueError(f"{script} defines no {name!r}")
         return defined[name]
     from swarmkit import files

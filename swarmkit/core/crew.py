@@ -10,7 +10,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
@@ -22,7 +22,7 @@ from swarmkit.core.parameters import check
 
 Job = tuple[str, Any]
 Work = Callable[[Any, Any], Any]
-Outcomes = Iterator[tuple[Job, Any]]
+Outcomes = Generator[tuple[Job, Any], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _held: list[Any] = []  # in a local worker, the shared value that it last received
@@ -38,62 +38,68 @@ def is_cluster(workers: Any) -> bool:
 
 
 def check_workers(workers: Any) -> None:
-    if not (workers in (None, -1) or is_cluster(workers)):
+    if not (workers in (None, -1) or is_cluster(workers) or isinstance(workers, Crew)):
         check("workers", workers, "int", at_least=1, at_most=1024)
 
 
-def as_they_finish(
-    work: Work, shared: Mapping[str, Any], jobs: Iterable[Job], workers: Any
-) -> contextlib.AbstractContextManager[Outcomes]:
-    """Start the jobs, and give each with its outcome. Leaving the block stops the rest.
+@contextlib.contextmanager
+def hired(workers: Any, most: int, prepare: Callable[[], Any]) -> Iterator[Any]:
+    """`workers`, with a number of processes (None or -1 for one a core) replaced by a Crew.
 
-    `workers` is 1 for this process, a number of others, None or -1 for one a core, or a cluster.
+    Its processes, `most` at most, start now and call `prepare` while the caller gets ready.
+    1 stands for this process, and stays as it is; so does a cluster, or a Crew.
     """
-    queue = deque(jobs)
-    if workers == 1 or not queue:
-        return _here(work, shared, queue)
-    if is_cluster(workers):
+    check_workers(workers)
+    if workers == 1 or is_cluster(workers) or isinstance(workers, Crew):
+        yield workers
+        return
+    count = min(loky.cpu_count() if workers in (None, -1) else workers, most)
+    crew = Crew(_Process(prepare) for _ in range(count))
+    try:
+        yield crew
+    finally:
+        for process in crew:
+            process.stop()
+
+
+def as_they_finish(
+    work: Work, shared: Mapping[str, Any], jobs: Iterable[Job], crew: Any
+) -> Outcomes:
+    """Each job with its outcome, from what `hired` gave. Close it to stop early."""
+    if not (queue := deque(jobs)):
+        return
+    if isinstance(crew, Crew):
+        yield from crew.share_out(work, shared, queue)
+    elif is_cluster(crew):
         from swarmkit.core.dask_crew import on_cluster
 
-        return on_cluster(work, shared, queue, workers)
-    count = loky.cpu_count() if workers in (None, -1) else workers
-    return _in_processes(work, shared, queue, min(count, len(queue)))
+        yield from on_cluster(work, shared, queue, crew)
+    else:
+        with threadpoolctl.threadpool_limits(1):
+            for key, argument in queue:
+                yield (key, argument), work(shared[key], argument)
 
 
-@contextlib.contextmanager
-def _here(work: Work, shared: Mapping[str, Any], jobs: Iterable[Job]) -> Iterator[Outcomes]:
-    with threadpoolctl.threadpool_limits(1):
-        yield (((key, argument), work(shared[key], argument)) for key, argument in jobs)
+class Crew(list["_Process"]):
+    """Local processes, for one set of jobs."""
 
-
-@contextlib.contextmanager
-def _in_processes(
-    work: Work, shared: Mapping[str, Any], queue: deque[Job], count: int
-) -> Iterator[Outcomes]:
-    def outcomes() -> Outcomes:
+    def share_out(self, work: Work, shared: Mapping[str, Any], queue: deque[Job]) -> Outcomes:
+        busy = {each.submit(work, shared, queue.popleft()): each for each in self[: len(queue)]}
         while busy:
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
                 process = busy.pop(future)
                 job, outcome = process.job, process.outcome(future)
                 if queue:
-                    busy[process.submit(queue.popleft())] = process
+                    busy[process.submit(work, shared, queue.popleft())] = process
                 yield job, outcome
-
-    processes = [_Process(work, shared) for _ in range(count)]
-    try:
-        busy = {process.submit(queue.popleft()): process for process in processes}
-        yield outcomes()
-    finally:
-        for process in processes:
-            process.stop()
 
 
 class _Process:
     """One worker with an executor to itself, so that a crash costs only the job in hand."""
 
-    def __init__(self, work: Work, shared: Mapping[str, Any]) -> None:
-        self._work, self._shared = work, shared
+    def __init__(self, prepare: Callable[[], Any]) -> None:
         self._start()
+        self._executor.submit(prepare)
 
     def _start(self) -> None:
         self._executor = loky.ProcessPoolExecutor(
@@ -101,11 +107,11 @@ class _Process:
         )
         self._key: str | None = None
 
-    def submit(self, job: Job) -> Future[Any]:
+    def submit(self, work: Work, shared: Mapping[str, Any], job: Job) -> Future[Any]:
         key, argument = job
-        parcel = None if key == self._key else pickled(self._shared[key])
+        parcel = None if key == self._key else pickled(shared[key])
         self.job, self._key = job, key
-        return self._executor.submit(_do, self._work, parcel, argument)
+        return self._executor.submit(_do, work, parcel, argument)
 
     def outcome(self, future: Future[Any]) -> Any:
         try:

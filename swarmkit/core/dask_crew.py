@@ -45,24 +45,17 @@ def sharing(client: Any, work: Work, shared: Mapping[str, Any]) -> Iterator[Any]
             client.unregister_worker_plugin(name)
 
 
-@contextlib.contextmanager
-def on_cluster(
-    work: Work, shared: Mapping[str, Any], queue: deque[Job], workers: Any
-) -> Iterator[Outcomes]:
+def on_cluster(work: Work, shared: Mapping[str, Any], queue: deque[Job], workers: Any) -> Outcomes:
     busy: dict[Any, Job] = {}
-
-    def outcomes() -> Outcomes:
-        finished = distributed.as_completed(loop=client.loop)
-        while queue or busy:
-            while queue and len(busy) < _MOST_SUBMITTED:
-                finished.add(future := submit(*queue[0]))
-                busy[future] = queue.popleft()
-            future = next(finished)
-            yield busy.pop(future), _outcome(future)
-
     with connected(workers) as client, sharing(client, work, shared) as submit:
+        finished = distributed.as_completed(loop=client.loop)
         try:
-            yield outcomes()
+            while queue or busy:
+                while queue and len(busy) < _MOST_SUBMITTED:
+                    finished.add(future := submit(*queue[0]))
+                    busy[future] = queue.popleft()
+                future = next(finished)
+                yield busy.pop(future), _outcome(future)
         finally:
             if busy and client.status == "running":
                 client.cancel(list(busy))

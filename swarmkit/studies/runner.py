@@ -12,7 +12,7 @@ import attrs
 from swarmkit import parts
 from swarmkit.api import Recipe, as_budget
 from swarmkit.clustering.problem import ClusteringProblem
-from swarmkit.core.crew import WorkerDied, as_they_finish, check_workers
+from swarmkit.core.crew import WorkerDied, as_they_finish, check_workers, hired
 from swarmkit.core.errors import unknown
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.optimizer import Optimizer
@@ -21,7 +21,7 @@ from swarmkit.studies.cases import Case, as_cases, as_optimizers
 from swarmkit.studies.folder import Folder, fresh_seed
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
-from swarmkit.studies.trials import Trials
+from swarmkit.studies.trials import Trials, load_kernels
 
 DEFAULT_INDICES = ("rand", "jaccard", "beta", "s_dbw")
 DEFAULT_EVALUATIONS = 20_000
@@ -123,7 +123,8 @@ def _carry_out(
     missing = sorted(set(keys) - done.keys(), key=lambda key: (places[key[0]], key[2], key[1]))
     jobs = [(name, (optimizer, seed)) for name, optimizer, seed in missing]
     with (
-        as_they_finish(Trials.run, plan, jobs, workers) as outcomes,
+        hired(workers, len(jobs), load_kernels) as crew,
+        contextlib.closing(as_they_finish(Trials.run, plan, jobs, crew)) as outcomes,
         _progress_bar(len(keys), len(done), progress) as advance,
     ):
         if folder:  # slow to import, so let that overlap with the workers' start

@@ -86,6 +86,11 @@ class Trials:
         return scores
 
 
+def load_kernels() -> None:
+    """Start Numba, which takes most of a new worker's first second."""
+    ClusteringProblem([0, 1])
+
+
 def _warm_up(optimizer: Optimizer, problem: Problem) -> None:
     """Run once on a toy, so that whichever optimizer comes first is not timed on imports."""
     clustering = isinstance(problem, ClusteringProblem)

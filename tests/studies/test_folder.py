@@ -190,7 +190,8 @@ def test_a_killed_command_leaves_no_worker_and_resumes(tmp_path):
     import psutil
 
     script = tmp_path / "slow.py"
-    script.write_text("import time\nbowl = (lambda x: (time.sleep(0.002), x @ x)[1], [(-1, 1)])")
+    script.write_text("from beside import f\nbowl = (f, [(-1, 1)])")
+    (tmp_path / "beside.py").write_text("import time\ndef f(x): time.sleep(0.002); return x @ x")
     study = [
         f"{script}:bowl",
         "-o",
