@@ -2,16 +2,15 @@
 
 Cheap specialists go first and stop by themselves where they do not suit, which leaves the budget
 to the general searches. A stage is a recipe and the most that it may take of what is then left.
+Effort is the number of evaluations for each variable.
 """
 
 import swarmkit
 
 Stage = tuple[str, float]
 
-_USUAL_EFFORT = 10_000  # evaluations a variable, assumed where their number is not limited
-_AMPLE_EFFORT = 10_000  # enough for two population searches
+_AMPLE_EFFORT = 10_000  # enough for two population searches; assumed where it is not known
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
-_FINISH: Stage = "local", 1.0
 
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
@@ -19,40 +18,42 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if space.kind == "labels":
         return "portfolio(ga, sa)"
     free = space.lower < space.upper
-    variables, reals = max(1, int(free.sum())), int((free & ~space.integral).sum())
-    effort = budget.evaluations / variables if budget.evaluations else _USUAL_EFFORT
-    if not problem.constrained:
-        if reals < variables:
-            return _chain(_with_integers(effort, reals > 0))
-        return _chain(_continuous(effort, variables))
-    if reals and isinstance(problem, swarmkit.FunctionProblem):
-        return _chain(_constrained(effort, reals < variables))
-    return "de"
+    variables, reals = int(free.sum()), int((free & ~space.integral).sum())
+    effort = budget.evaluations / max(variables, 1) if budget.evaluations else _AMPLE_EFFORT
+    has_slopes = reals and (
+        isinstance(problem, swarmkit.FunctionProblem) or not problem.constrained
+    )
+    if not has_slopes:
+        return "de" if problem.constrained else _chain([_sweep(effort, 12), ("de", 1.0)])
+    if problem.constrained:
+        stages = _constrained(effort, reals < variables)
+    elif reals < variables:
+        stages = [_sweep(effort, 12), ("local(polishes=0)", 0.15), ("de", 0.95)]
+    else:
+        stages = _continuous(effort, variables)
+    # The last stage polishes what has no gradient, with whatever `local` does not need.
+    finish = [("local", 0.9), ("cma_es(step=0.001)", 1.0)] if budget.limited else [("local", 1.0)]
+    return _chain(stages + finish)
 
 
 def _continuous(effort: float, variables: int) -> list[Stage]:
     first = "local(spread=0.1)" if effort < 1000 else "local(spread=0.1, polishes=1)"
     return [
         (first, min(0.95, max(0.15, 250 / effort))),
-        _sweep(effort),
-        ("local(starts=1000, polishes=0)", 0.55 if variables <= _FEW_VARIABLES else 0.2),
+        _sweep(effort, 200),
+        ("local(starts=1000, polishes=0)", 0.55 if variables <= _FEW_VARIABLES else 0.1),
         *([("de", 0.4)] if effort >= _AMPLE_EFFORT else []),
         ("cma_es", 0.98),
-        _FINISH,
     ]
-
-
-def _with_integers(effort: float, has_reals: bool) -> list[Stage]:
-    return [_sweep(effort), ("de", 0.5), ("cma_es", 0.95), _FINISH]
 
 
 def _constrained(effort: float, has_integers: bool) -> list[Stage]:
     share = 0.1 if has_integers else min(0.95, max(0.2, 500 / effort))
-    return [("local(starts=1000)", share), ("de", 0.95), _FINISH]
+    return [("local(starts=50)", share), ("de", 0.95)]
 
 
-def _sweep(effort: float) -> Stage:
-    return "axes(sweeps=1)", min(0.25, max(0.01, 250 / effort))
+def _sweep(effort: float, points: int) -> Stage:
+    return f"axes(points={points}, sweeps=1)", min(0.25, max(0.01, 1.25 * points / effort))
 
 
 def _chain(stages: list[Stage]) -> str:

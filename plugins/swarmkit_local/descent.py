@@ -10,16 +10,18 @@ import numpy as np
 from scipy import optimize
 
 from swarmkit import Floats, Run
-from swarmkit_local.surface import Stop, Surface
+from swarmkit_local.surface import Score, Stop, Surface
 
 # The first trial step, in widths of the box. BFGS corrects a curvature that it guessed too low far
 # sooner than one guessed too high. But a scout should stay in the basin where it was set down, and
 # linear models of constraints hold only nearby.
 _BOLD_STEP, _WARY_STEP = 1e4, 1.0
 _TOLERANCE = 1e-13
+_PATIENCE = 5
 _HUGE = 1e20  # what the solver sees of an unusable value
 _WINDOW, _HOPELESS = 3, 0.1  # give up if so many iterations close less than this share of a gap
-_FIRST_MARGIN, _LAST_MARGIN, _WIDEST_MARGIN = 1e-12, 1e-6, 1e-6
+_FIRST_MARGIN, _LAST_MARGIN = 1e-12, 1e-6
+_WIDEST_MARGIN = 1e-6  # in a constraint's own units, which leaves an equality its band
 
 
 @attrs.frozen(eq=False)
@@ -32,20 +34,20 @@ class Descent:
 
     x: Floats
     scouting: bool = False  # whether it is one of the further starts
-    best: tuple[float, float] = (math.inf, math.inf)  # as (violation, value)
+    best: Score = (math.inf, math.inf)
     margin: float = _FIRST_MARGIN
     polishes: int = 0  # calls with central differences, which follow the first to converge
     over: bool = False
 
 
 def descend(run: Run, descent: Descent, method: str, iterations: int, polishes: int) -> Descent:
-    """Call the solver once, and say how to go on. Only the run's best optimum is polished."""
-    call = _Call(run, descent)
+    """Call the solver once, and say how to go on. A scout is polished only if it leads."""
+    call, to_beat = _Call(run, descent), _record(run)
     with contextlib.suppress(Stop), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Values in x were outside bounds")
         call.solve(method, iterations)
-    found, record = call.surface.best, run.incumbent
-    if math.inf in found or record is None or (found[0] and not run.problem.constrained):
+    found = call.surface.best
+    if math.inf in found or (found[0] and not run.problem.constrained):
         # No slope leads out of an unusable value, or to a centre for an empty cluster.
         return Descent(run.sample(1)[0], descent.scouting)
     following = attrs.evolve(descent, x=call.surface.best_x, best=min(found, descent.best))
@@ -54,15 +56,19 @@ def descend(run: Run, descent: Descent, method: str, iterations: int, polishes: 
     if call.ended_just_outside() and descent.margin < _LAST_MARGIN:
         return attrs.evolve(following, x=call.surface.point(call.last), margin=30 * descent.margin)
     gained = _gains(found, descent.best)
-    leads = not descent.scouting or _gains(found, call.to_beat)
+    leads = not descent.scouting or _gains(found, to_beat)
     if gained and len(call.trail) >= iterations and leads:
         return following
     over = not (gained and leads and descent.polishes < polishes)
     return attrs.evolve(following, polishes=descent.polishes + 1, over=over)
 
 
-def _gains(new: tuple[float, float], old: tuple[float, float]) -> bool:
-    """Whether a (violation, value) is better than another by more than a trifle."""
+def _record(run: Run) -> Score:
+    return (run.incumbent.violation, run.incumbent.value) if run.incumbent else (math.inf, math.inf)
+
+
+def _gains(new: Score, old: Score) -> bool:
+    """Whether a score is better than another by more than a trifle."""
     if old[0] > 0:
         return new[0] < 0.99 * old[0]
     return new[0] == 0 and old[1] - new[1] > 1e-11 * abs(new[1])
@@ -76,11 +82,10 @@ class _Call:
         wary = run.problem.constrained or (descent.scouting and not descent.polishes)
         self._step = _WARY_STEP if wary else _BOLD_STEP
         self.surface = Surface(run, descent.x, central=descent.polishes > 0)
-        record = run.incumbent
-        self.to_beat = (record.violation, record.value) if record else (math.inf, math.inf)
         self.last = np.zeros(self.surface.bounds.shape[1])
         self.trail: list[Floats] = []  # the reading at each iterate
         self._scouting, self.hopeless = descent.scouting, False
+        self._idle = 0  # iterations in a row that hardly moved
 
     def solve(self, method: str, iterations: int) -> None:
         start = self.last.copy()
@@ -131,13 +136,17 @@ class _Call:
         return -self.surface.slopes(u)[2:] / self._scales[2:, np.newaxis]
 
     def _arrive(self, u: Floats) -> None:
-        """Note an iterate. Stop if the descent creeps along, far above the run's best."""
+        """Note an iterate. Stop a descent that stands still, or a scout that cannot catch up."""
+        self._idle = 0 if self.surface.resolves(u - self.last) else self._idle + 1
         self.last = u.copy()
         self.trail.append(self.surface.reading(u))
-        record = self._run.incumbent
-        if self._scouting and len(self.trail) > _WINDOW and record and record.violation == 0:
-            values = [reading[0] for reading in self.trail[-_WINDOW - 1 :]]
-            if max(values) - min(values) < _HOPELESS * (min(values) - record.value):
-                self.hopeless = self.surface.best > (0.0, record.value)
-                if self.hopeless:
-                    raise Stop
+        self.hopeless = self._scouting and self._lags()
+        if self.hopeless or self._idle > _PATIENCE:
+            raise Stop
+
+    def _lags(self) -> bool:
+        violation, record = _record(self._run)
+        if violation or len(self.trail) <= _WINDOW or self.surface.best <= (0.0, record):
+            return False
+        values = [reading[0] for reading in self.trail[-_WINDOW - 1 :]]
+        return bool(max(values) - min(values) < _HOPELESS * (min(values) - record))

@@ -7,7 +7,9 @@ import numpy as np
 
 from swarmkit import Floats, FunctionProblem, Run
 
-_FORWARD_STEP, _CENTRAL_STEP = 1.5e-8, 1e-6  # relative to a variable's size
+Score = tuple[float, float]  # violation, then value: the order of Deb's rules
+
+_FORWARD_STEP, _CENTRAL_STEP, _LEAST_MOVE = 1.5e-8, 1e-6, 1e-9  # relative to a variable's size
 _MOST_ROWS = 512  # in one batch of differences, which bounds memory
 
 
@@ -28,7 +30,7 @@ class Surface:
         self._lower, self._upper = space.lower[self._free], space.upper[self._free]
         self._width = self._upper - self._lower
         self.bounds = (np.array([self._lower, self._upper]) - origin[self._free]) / self._width
-        self.best_x, self.best = origin, (math.inf, math.inf)  # as (violation, value)
+        self.best_x, self.best = origin, (math.inf, math.inf)
         self._user_errors: Any = np.geterr()  # the solver's arithmetic is silenced, not the user's
         self._place: bytes | None = None
         self._slopes: Floats | None = None
@@ -52,10 +54,7 @@ class Surface:
             raise Stop
         if self._slopes is None:
             own = self._x[self._free]
-            size = np.maximum(abs(own), np.minimum(self._width, 1.0))
-            step = np.minimum(
-                (_CENTRAL_STEP if self._central else _FORWARD_STEP) * size, self._width / 4
-            )
+            step = self._steps(_CENTRAL_STEP if self._central else _FORWARD_STEP)
             step = np.where(own + 2 * step <= self._upper, step, -step)
             slopes, near = self._differences(step)
             if self._central:  # the parabola through three points, on one side near a bound
@@ -65,6 +64,14 @@ class Surface:
             slopes *= self._width
             self._slopes = np.ascontiguousarray(np.where(np.isfinite(slopes), slopes, 0.0))
         return self._slopes
+
+    def resolves(self, move: Floats) -> bool:
+        """Whether a move is long enough for the slopes to mean something."""
+        return bool((abs(move) * self._width > self._steps(_LEAST_MOVE)).any())
+
+    def _steps(self, share: float) -> Floats:
+        size = np.maximum(abs(self._x[self._free]), np.minimum(self._width, 1.0))
+        return np.minimum(share * size, self._width / 4)
 
     def _differences(self, steps: Floats) -> tuple[Floats, Floats]:
         """Difference quotients along each variable, and the steps as they were rounded."""
@@ -79,9 +86,9 @@ class Surface:
 
     def _read(self, x: Floats) -> Floats:
         readings = self._price(x)
-        least = np.lexsort((readings[:, 0], readings[:, 1]))[0]
-        if (key := (float(readings[least, 1]), float(readings[least, 0]))) < self.best:
-            self.best_x, self.best = x[least], key
+        for point, (value, violation) in zip(x, readings[:, :2].tolist(), strict=True):
+            if (violation, value) < self.best:
+                self.best_x, self.best = point, (violation, value)
         return readings
 
     def _price(self, x: Floats) -> Floats:
@@ -89,7 +96,7 @@ class Surface:
         if not (problem.constrained and isinstance(problem, FunctionProblem)):
             with np.errstate(**self._user_errors):
                 batch = run.evaluate(x)
-            readings = np.column_stack((batch.values, batch.violations))
+            readings = np.array((batch.values, batch.violations)).T
         elif run.budget.seconds is None or problem.prefers_batches:
             readings = self._measure(problem, x)
         else:  # one at a time, to keep the deadline
@@ -104,8 +111,9 @@ class Surface:
             raise Stop
         with np.errstate(**self._user_errors):
             values, violations, excesses = problem.measure(x[:count])
-        readings = np.column_stack((-values if problem.maximize else values, violations, excesses))
-        readings[np.isnan(violations), 1] = math.inf
+        readings = np.empty((count, 2 + excesses.shape[1]))
+        readings[:, 0] = -values if problem.maximize else values
+        readings[:, 1], readings[:, 2:] = np.fmin(violations, math.inf), excesses  # NaN is worst
         readings[np.isnan(values), :2] = math.inf
         for point, (value, violation) in zip(x, readings[:, :2].tolist(), strict=False):
             run.charge()

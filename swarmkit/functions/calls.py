@@ -12,6 +12,7 @@ from swarmkit.core.problem import Objective
 Function = Callable[[Floats], Any]
 
 EQUALITY_TOLERANCE = 1e-4
+UNEVEN = "a constraint must return the same number of values for every x"
 
 
 @attrs.frozen(eq=False)
@@ -43,7 +44,7 @@ def joined(outcomes: list[list[Any]], join: Callable[[Any], Floats] = np.array) 
     try:
         return [join(column) for column in zip(*outcomes, strict=True)]
     except ValueError:
-        raise ValueError("a constraint must return the same number of values for every x") from None
+        raise ValueError(UNEVEN) from None
 
 
 def as_value(outcome: Any) -> float:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba import float64, int64, types
+from numba.core.errors import NumbaError
 from numba.extending import is_jitted, overload
 
 from swarmkit.core.arrays import Array, Floats
@@ -52,9 +53,12 @@ _CALLS = layout(
 
 
 def link(function: Function, constraints: list[tuple[Function, bool]], space: Space) -> Compiled:
-    measures = [_compile_objective(function) if is_jitted(function) else function]
+    """A compiled function with an unusual outcome is called as Python, which checks that."""
+    measures = [_compile_objective(function) if _is_real(_native_outcome(function)) else function]
     measures += [_measure_of(*constraint) for constraint in constraints]
-    table = [(_address(each), 0) if is_jitted(each) else (0, id(each)) for each in measures]
+    table = [
+        (_address(m), 0) if is_jitted(m) and m is not function else (0, id(m)) for m in measures
+    ]
     point = np.empty(space.size)
     copy_point = point.copy
     integers = np.flatnonzero(space.integral).astype(np.int64)
@@ -72,9 +76,30 @@ def link(function: Function, constraints: list[tuple[Function, bool]], space: Sp
 
 
 def _address(measure: Any) -> int:
-    return address_of.__wrapped__(
-        measure, _MEASURE
-    )  # uncached, or no user's function is ever freed
+    # Uncached, or no user's function is ever freed.
+    return address_of.__wrapped__(measure, _MEASURE)
+
+
+def _native_outcome(function: Any) -> Any:
+    """The Numba type of what a compiled function returns for a point; None for any other."""
+    if not is_jitted(function):
+        return None
+    try:
+        call = function.typingctx.resolve_function_type(numba.typeof(function), (VECTOR,), {})
+    except NumbaError:  # called from Python, it gives its own complaint
+        return None
+    return call and call.return_type
+
+
+def _is_real(kind: Any) -> bool:
+    return isinstance(kind, types.Float | types.Integer)
+
+
+def _holds_reals(kind: Any) -> bool:
+    if isinstance(kind, types.BaseTuple):
+        return len(kind) > 0 and all(map(_is_real, kind))
+    is_vector = isinstance(kind, types.List) or getattr(kind, "ndim", None) == 1
+    return _is_real(kind.dtype if is_vector else kind)
 
 
 @functools.lru_cache(maxsize=256)
@@ -111,7 +136,7 @@ def _compile_as_sequence(outcome: Any) -> Any:
 
 def _measure_of(constraint: Function, is_equality: bool) -> Function:
     """A function of x that gives the constraint's violation."""
-    if is_jitted(constraint):
+    if _holds_reals(_native_outcome(constraint)):
         return _compile_constraint(constraint, is_equality)
     return lambda x: _total_excess(as_numbers(constraint(x)).ravel(), is_equality)
 

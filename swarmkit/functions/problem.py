@@ -12,7 +12,7 @@ from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Compiled, Moves, Objective, Problem
 from swarmkit.core.space import Box, Space
-from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, Functions
+from swarmkit.functions.calls import EQUALITY_TOLERANCE, UNEVEN, Function, Functions
 
 Constraints = Function | Sequence[Function] | None
 
@@ -54,6 +54,7 @@ class FunctionProblem(Problem):
         if x0 is not None:
             self.start = Solution(_as_start(x0, self._box), np.inf, np.inf, "box")
         self._functions = Functions(function, self.inequalities + self.equalities, vectorized)
+        self._excess_count = 0
         self._in_workers: Callable[[Floats], list[Floats]] | None = None
 
     @property
@@ -109,7 +110,10 @@ class FunctionProblem(Problem):
         values, *outcomes = (self._in_workers or self._functions)(x)
         count = len(self.inequalities)
         sides = [sign * h - EQUALITY_TOLERANCE for h in outcomes[count:] for sign in (1, -1)]
-        excesses = np.hstack([np.empty((len(x), 0)), *outcomes[:count], *sides])
+        excesses = np.concatenate([np.empty((len(x), 0)), *outcomes[:count], *sides], axis=1)
+        self._excess_count = self._excess_count or excesses.shape[1]
+        if excesses.shape[1] != self._excess_count:
+            raise ValueError(UNEVEN)
         return Measures(values, self._total(outcomes, len(x)), excesses)
 
     @contextlib.contextmanager

@@ -1,0 +1,181 @@
+import cmaes
+import numpy as np
+import pytest
+from scipy.optimize import rosen
+from scipy.stats import ortho_group
+
+import swarmkit
+from benchmarks.engineering import DESIGNS
+from swarmkit.kernels.selection import Ranking
+from swarmkit_cma_es.gaussian import Gaussian, Sample, update
+from swarmkit_cma_es.rates import rates_for
+
+SHIFT = np.array([1.3, -2.1, 0.4, 3.3, -0.7])
+TURN = ortho_group.rvs(5, random_state=0)
+
+
+def ellipsoid(x):
+    return float(np.sum((np.logspace(0, 3, 5) * (TURN @ (x - SHIFT))) ** 2))
+
+
+def rastrigin(x):
+    z = x - SHIFT
+    return float(np.sum(z**2 + 10 - 10 * np.cos(2 * np.pi * z)))
+
+
+def solve(f, optimizer, budget, size=5, **options):
+    options = {"seed": 0, "max_evaluations": budget} | options
+    return swarmkit.minimize(f, [(-5, 5)] * size, optimizer, **options)
+
+
+@pytest.mark.parametrize(
+    ("optimizer", "f", "budget"),
+    [
+        ("de", ellipsoid, 15_000),
+        ("de", rastrigin, 20_000),
+        ("cma_es", ellipsoid, 3_000),
+        ("cma_es", rastrigin, 40_000),
+        ("local", ellipsoid, 600),
+        ("local(method=lbfgsb)", ellipsoid, 3_000),
+        ("chain(axes(sweeps=1), local)", rastrigin, 1_500),
+        ("auto", rastrigin, 5_000),
+        ("auto", lambda x: float(abs(TURN @ (x - SHIFT)).max()), 10_000),
+    ],
+)
+def test_a_search_solves_what_it_is_made_for(optimizer, f, budget):
+    assert solve(f, optimizer, budget, target=1e-8).stop_reason == "target"
+
+
+@swarmkit.testing.parametrize_with_checks("cma_es(diagonal=True)", "local(starts=20)")
+def test_other_settings_keep_the_contract(check):
+    check()
+
+
+@pytest.mark.parametrize("population", [8, 13, 60])
+def test_a_cma_es_update_equals_that_of_the_cmaes_package(population):
+    oracle = cmaes.CMA(np.zeros(5), 0.5, population_size=population, seed=0)
+    x = np.array([oracle.ask() for _ in range(population)])
+    values = np.array([ellipsoid(row) for row in x])
+    oracle._g = -1  # its h_σ counts generations from 1, the tutorial's from 0
+    oracle.tell(list(zip(x, values, strict=True)))
+
+    gaussian = Gaussian.at(np.zeros(5), 0.5, diagonal=False)
+    ranking = Ranking.empty(population)._replace(order=values.argsort())
+    sample = Sample.empty(population, 5, swarmkit.Box([-9] * 5, [9] * 5))
+    sample = sample._replace(z=x / 0.5, y=x / 0.5, reach=np.full(5, 0.5), ranking=ranking)
+    update(gaussian, rates_for(5, population, False), sample)
+
+    assert gaussian.mean == pytest.approx(oracle.mean)
+    assert gaussian.sigma[0] == pytest.approx(oracle._sigma)
+    assert np.tril(gaussian.covariance) == pytest.approx(np.tril(oracle._C), abs=1e-6)
+
+
+def test_diagonal_cma_es_learns_scales():
+    scales = np.logspace(0, 3, 20)
+    result = solve(lambda x: np.sum((scales * (x - 1)) ** 2), "cma_es(diagonal=True)", 8_000, 20)
+    assert result.value < 1e-8
+
+
+@pytest.mark.parametrize("optimizer", ["de", "cma_es", "local", "axes"])
+def test_an_optimum_in_a_corner_is_reached(optimizer):
+    assert solve(np.sum, optimizer, 8_000).value == pytest.approx(-25, abs=1e-6)
+
+
+def test_cma_es_stops_after_its_restarts():
+    spent = [solve(ellipsoid, f"cma_es(restarts={n})", 100_000).evaluations for n in (0, 1)]
+    assert spent[0] < spent[1] < 100_000
+
+
+def test_de_shrinks_to_its_final_population():
+    sizes = []
+
+    def f(x):
+        sizes.append(len(x))
+        return np.sin(1e6 * x).sum(axis=1)
+
+    solve(f, "de(population=50, final=6)", 3_000, vectorized=True)
+    assert (sizes[0], sizes[-2]) == (50, 6)
+    assert sizes == sorted(sizes, reverse=True)
+
+
+def test_axes_tries_each_whole_number_once():
+    table = np.random.default_rng(0).random((5, 11))
+    result = solve(lambda x: table[range(5), x.astype(int)].sum(), "axes", 999, integrality=True)
+    assert result.value == table.min(axis=1).sum()
+    assert result.evaluations <= 1 + 50 + 5 + 50
+
+
+def test_local_calls_each_function_once_for_each_evaluation_and_inside_the_box():
+    seen = {"f": [], "g": []}
+
+    def recorded(name, formula):
+        return lambda x: seen[name].append(x) or formula(x)
+
+    f, g = recorded("f", lambda x: x[0] - x[1]), recorded("g", lambda x: x[2] ** 2 - 1)
+    result = solve(f, "local", None, inequalities=g)
+    assert result.value == pytest.approx(-10)
+    assert len(seen["f"]) == result.evaluations
+    assert np.array_equal(seen["f"], seen["g"])
+    assert abs(np.array(seen["f"])).max() == 5
+
+
+@pytest.mark.parametrize(("width", "scale"), [(1e-6, 1e12), (1e6, 1e-12), (1e6, 1e6)])
+def test_local_is_indifferent_to_units(width, scale):
+    result = swarmkit.maximize(
+        lambda x: scale * (x[0] + x[1]) / width,
+        [(-2 * width, 2 * width)] * 2,
+        "local",
+        inequalities=lambda x: (x @ x / width**2 - 1) / scale,
+        seed=0,
+    )
+    assert result.feasible
+    assert result.value / scale == pytest.approx(2**0.5, rel=1e-8)
+
+
+def test_local_takes_more_equalities_than_variables():
+    def lines(x):
+        return x[0] - x[1], 2 * x[0] - 2 * x[1], x[0] + x[1] - 1
+
+    result = solve(np.sum, "local", None, 2, equalities=lines)
+    assert result.feasible
+    assert result.value == pytest.approx(1 - 1e-4)
+
+
+def test_further_starts_end_early_on_one_basin_and_on_countless_ones():
+    for f in (lambda x: float(x @ x), lambda x: rastrigin(10 * x)):
+        assert solve(f, "local(starts=1000)", 30_000).evaluations < 15_000
+
+
+def test_further_starts_find_the_best_of_a_few_basins():
+    wells = np.random.default_rng(0).uniform(-4, 4, (8, 5))
+
+    def f(x):
+        return float((((x - wells) ** 2).sum(axis=1) + np.arange(8)).min())
+
+    assert solve(f, "local(starts=1000)", 30_000).value == pytest.approx(0, abs=1e-8)
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_auto_solves_the_design_problems(name):
+    design = DESIGNS[name]
+    options = {"seed": 0, "max_evaluations": 120_000, "target": design.goal}
+    result = swarmkit.minimize(**design.keywords(), **options)
+    assert result.feasible
+    assert result.value == pytest.approx(design.optimum, rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize("budget", [1, 7, 33, 2_000])
+def test_auto_spends_its_whole_budget_and_prints_a_recipe_that_repeats_it(budget):
+    result = solve(rastrigin, "auto", budget)
+    assert result.evaluations == budget
+    assert np.array_equal(solve(rastrigin, result.optimizer, budget).x, result.x)
+
+
+def test_auto_solves_a_smooth_function_on_a_small_budget():
+    assert solve(rosen, "auto", 300, 2).value < 1e-6
+
+
+def test_auto_solves_hundreds_of_variables():
+    centre = np.linspace(-4, 4, 300)
+    result = solve(lambda x: ((x - centre) ** 2).sum(axis=1), "auto", 3_000, 300, vectorized=True)
+    assert result.value < 1e-8
