@@ -54,8 +54,9 @@ def peer_microseconds(peer, data, k, evaluations=2_000):
     if peer.__module__.startswith("niapy"):
         task = Task(NiaProblem(*setting), max_evals=evaluations)
         return 1e6 * timed(lambda: peer(seed=0).run(task))[0] / task.evals
-    limit = "n_eval", evaluations
-    seconds, result = timed(lambda: pymoo.optimize.minimize(MooProblem(*setting), peer(), limit))
+    problem, limit = MooProblem(*setting), ("n_eval", evaluations)
+    algorithm = peer(adaptive=False) if peer is PSO else peer(eliminate_duplicates=False)  # fastest
+    seconds, result = timed(lambda: pymoo.optimize.minimize(problem, algorithm, limit))
     return 1e6 * seconds / result.algorithm.evaluator.n_eval
 
 

@@ -47,10 +47,11 @@ class NelderMead(swarmkit.Optimizer):
             self._begin(run, local=False)
 
     def receive(self, run: Run, newcomer: Population) -> None:
-        """A migrant that beats every vertex becomes one. Any other would only spoil the simplex."""
+        """The simplex collapses onto a migrant that beats every vertex, to be rebuilt there."""
         vertices = self._vertices(run)
         if run.order(vertices + newcomer)[0] == len(vertices):
-            super().receive(run, newcomer)
+            for index in range(len(vertices)):
+                self.replace(run, index, newcomer)
 
     def replace(self, run: Run, index: int, newcomer: Population) -> None:
         super().replace(run, index, newcomer)
