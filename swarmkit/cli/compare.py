@@ -131,7 +131,7 @@ def _show(study: "Study") -> None:
     for measure in "value", "seconds":
         header, rows = tables.summary(study, measure)
         cells = [[cell.text for cell in row] for row in rows]
-        terminal.show_table(header, cells, "<" + ">" * len(study.optimizers))
+        terminal.show_table(header, cells, "<" + ">" * len(header))
         terminal.say()
     terminal.say(f"Mean ± sd (rank). {study.test()}")
     for problem in study.problems if len(study.problems) > 1 and len(study.optimizers) > 1 else ():

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _TITLES = {"value": "Value", "seconds": "Seconds", "evaluations": "Evaluations", "k": "Clusters"}
 _DIGITS = {"value": 7, "seconds": 3, "evaluations": 2, "k": 2}
+_MOST_ACROSS = 4  # optimizers; more run down the page, unless the problems are as many
 _UNRANKED = ("evaluations", "k")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -58,7 +59,10 @@ def summary(study: "Study", measure: str) -> Table:
         cells = [Cell(f"{mean:.2f}", mean == means.min()) for mean in means]
         rows.append([Cell("Mean rank"), *cells])
     titles = _TITLES.get(measure, measure), *study.optimizers
-    return Table([_name(title).text for title in titles], rows)
+    grid = [list(map(_name, titles)), *rows]
+    if len(study.optimizers) > max(_MOST_ACROSS, len(rows)):
+        grid = [list(column) for column in zip(*grid, strict=True)]
+    return Table([cell.text for cell in grid[0]], grid[1:])
 
 
 def spread(runs: Floats, digits: int) -> str:

@@ -93,6 +93,11 @@ def test_equal_optimizers_do_not_differ(shape):
     assert "no two optimizers differ" in str(verdict)
 
 
+def test_many_optimizers_run_down_a_table():
+    lines = study_of(np.arange(5).reshape(1, 5, 1)).to_markdown().splitlines()
+    assert (lines[0], lines[-1]) == ("| Value | p0 |", "| e | 4.000000 (5) |")
+
+
 def test_tables_escape_names():
     study = study_of([[[1, 3], [4, 4]]], names=["a_1|<b>", r"\input{x} 5%"])
     assert study.to_markdown().splitlines() == [

@@ -76,7 +76,7 @@ class Experiments:
         ranged, narrowed = {}, []
         for name, case in cases.items():
             unaided[name] = solve(case.problem, "apc", seed=self.seed)
-            deltas = _published_deltas(name, self.runs)
+            deltas = published_deltas(name, self.runs)
             if not _leaves_k_groups(case, deltas.max()):
                 deltas *= unaided[name].model.delta / deltas.mean()
                 narrowed.append(name)
@@ -111,7 +111,7 @@ def _leaves_k_groups(case: Case, delta: float) -> bool:
     return True
 
 
-def _published_deltas(dataset: str, count: int) -> Floats:
+def published_deltas(dataset: str, count: int) -> Floats:
     """Evenly spaced values with Table 3's mean and standard deviation."""
     mean, deviation = published(dataset, "apc", "delta")
     steps = np.arange(count) - (count - 1) / 2
