@@ -15,6 +15,7 @@ from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Interrupted, Unsuitable
 from swarmkit.core.handler import CompiledHandler, ConstraintHandler
 from swarmkit.core.history import History
+from swarmkit.core.memory import require_memory
 from swarmkit.core.optimizer import AskTell, Optimizer
 from swarmkit.core.parameters import parameter
 from swarmkit.core.population import Population, Solution
@@ -75,6 +76,7 @@ __all__ = [
     "parameter",
     "read_checkpoint",
     "register",
+    "require_memory",
     "settle",
     "solve",
     "start",

@@ -88,7 +88,7 @@ def _work(grid: Grid, ants: Ants, sight: Sight, step: int, moves: int, rng: Stre
 @inlined
 def _stride(rng: Stream, y: int, x: int, length: int, side: int) -> tuple[int, int]:
     """A move of (±a, ±(length − a)) round the torus."""
-    up, signs = below(rng, length + 1), np.int64(bits(rng))
+    up, signs = below(rng, length + 1), int(np.int64(bits(rng)))
     y += up * (1 - (signs & 2))
     x += (length - up) * (1 - (signs >> 1 & 2))
     return int(y - side * math.floor(y / side)), int(x - side * math.floor(x / side))
@@ -96,7 +96,7 @@ def _stride(rng: Stream, y: int, x: int, length: int, side: int) -> tuple[int, i
 
 @inlined
 def _fit(grid: Grid, sight: Sight, row: int, y: int, x: int, alpha: float) -> float:
-    """f: the sum of 1 − dissimilarity / α over a cell's neighbours; 0 if any term is not positive."""
+    """f, from 1 − dissimilarity / α for each neighbour of the cell; 0 unless all are positive."""
     radius, neighbours, total = sight.radius, 0, 0.0
     window = ((2 << 2 * radius) - 1) << (LAST_RADIUS - radius)
     for dy in range(-radius, radius + 1):
@@ -115,7 +115,7 @@ def _fit(grid: Grid, sight: Sight, row: int, y: int, x: int, alpha: float) -> fl
 def _look_ahead(
     grid: Grid, ants: Ants, sight: Sight, ant: int, y: int, x: int, rng: Stream
 ) -> tuple[int, int]:
-    """The remembered cell that suits the load best, with the chance of a drop there; else (y, x)."""
+    """The remembered cell that best suits the load, at the odds of a drop there; else (y, x)."""
     memory, best, choice = ants.memories[ant], 0.0, 0
     for entry in range(min(ants.remembered[ant], len(memory))):
         fit = _fit(

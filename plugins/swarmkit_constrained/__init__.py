@@ -26,6 +26,12 @@ class ConstrainedKMeans(swarmkit.Optimizer):
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         if not isinstance(problem, swarmkit.ClusteringProblem):
             raise swarmkit.Unsuitable("only clusters data")
+        rows, k = len(problem.data), problem.k or 1
+        swarmkit.require_memory(
+            k * (12 * rows + 40 * k),
+            f"the costs of {rows:,} rows in {k:,} clusters",
+            "split the rows into parts first",
+        )
         return super().choose_space(problem)
 
     def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> None:

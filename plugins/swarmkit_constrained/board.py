@@ -1,6 +1,7 @@
 """One problem's units, what each costs at each centre, and the steps of a descent."""
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,20 @@ from swarmkit_constrained.transport import Network, assign, cost_matrix
 
 _DEAREST = 1e295  # a high power may overflow, and the flow needs finite costs
 _FEATHER = 1e-12  # of the mean weight: it takes a row without weight to its nearest centre
+
+
+class _Gauge(NamedTuple):
+    """What it takes to measure the costs."""
+
+    blocks: Floats
+    weights: Floats
+    r: float
+    exponent: float
+    units: Integers
+    linked: int
+    measured: Floats  # the centres that the costs are about
+    moved: Integers  # scratch
+    tile: Floats  # likewise
 
 
 class Board:
@@ -36,15 +51,21 @@ class Board:
         self.costs = cost_matrix(len(self.sizes), k)
         self._limits = np.repeat(limits[:2], k).reshape(2, k)
         self._network = Network.of(self.ties.free, k)
-        self._rows = to_blocks(problem.data, np.float64), padded(self.weights, np.float64)
-        self._measured = np.full((k, problem.data.shape[1]), np.nan)
-        self._scratch = np.empty(k, np.int64), np.empty((k, LANES))
+        self._gauge = _Gauge(
+            to_blocks(problem.data, np.float64),
+            padded(self.weights, np.float64),
+            float(norm.r),
+            cost_exponent(norm.r, norm.p),
+            self.units,
+            self.linked,
+            measured=np.full((k, problem.data.shape[1]), np.nan),
+            moved=np.empty(k, np.int64),
+            tile=np.empty((k, LANES)),
+        )
 
     def measure(self, centers: Floats) -> None:
         """Bring `costs` up to date."""
-        norm = float(self.norm.r), cost_exponent(self.norm.r, self.norm.p)
-        layout = self.units, self.linked, self.costs
-        _measure(*self._rows, *norm, centers, self._measured, *self._scratch, *layout)
+        _measure(self._gauge, centers, self.costs)
 
     def value(self, labels: Array) -> float:
         return _total(self.costs, labels)
@@ -96,7 +117,7 @@ class Board:
                 members=labels.argsort(kind="stable"),
                 member_starts=np.append(0, np.bincount(labels, minlength=self.k).cumsum()),
                 means=centers.copy() if self.norm.is_sse else np.empty((self.k, 0)),
-                masses=np.bincount(labels, weights, self.k),
+                masses=np.bincount(labels, weights, self.k).astype(np.float64),
                 counts=np.bincount(labels, self.sizes, self.k).astype(np.int64),
             )
             exchange(market, self.ties)
@@ -123,20 +144,9 @@ class Board:
 
 
 @leaf
-def _measure(
-    blocks: Floats,
-    weights: Floats,
-    r: float,
-    exponent: float,
-    centers: Floats,
-    measured: Floats,
-    moved: Integers,
-    tile: Floats,
-    units: Integers,
-    linked: int,
-    costs: Floats,
-) -> None:
-    """Recompute the columns of those centres that differ from `measured`."""
+def _measure(gauge: _Gauge, centers: Floats, costs: Floats) -> None:
+    """Recompute the columns of those centres that have moved."""
+    blocks, weights, r, exponent, units, linked, measured, moved, tile = gauge
     count = 0
     for center in range(len(centers)):
         moved[count], differs = center, False
@@ -154,10 +164,9 @@ def _measure(
             store(tile, place, minimum(cost, _DEAREST))
         for lane, unit in enumerate(units[block * LANES : (block + 1) * LANES]):
             for place in range(count):
-                center = np.uint64(moved[place])
-                costs[unit, center] = tile[place, lane] + (
-                    costs[unit, center] if unit < linked else 0.0
-                )
+                column = np.uint64(moved[place])
+                so_far = costs[unit, column] if unit < linked else 0.0
+                costs[unit, column] = so_far + tile[place, lane]
 
 
 @leaf

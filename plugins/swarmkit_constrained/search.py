@@ -87,7 +87,7 @@ def _unconstrained(run: swarmkit.Run, board: Board) -> Floats:
         threads=run.threads,
     )
     run.charge(found.evaluations)
-    return found.centers.copy()
+    return found.x.reshape(board.k, -1).copy()
 
 
 def _shaken(run: swarmkit.Run, board: Board, best: Fit) -> Floats:

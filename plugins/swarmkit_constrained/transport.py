@@ -54,17 +54,20 @@ class Network(NamedTuple):
         bits = max((count // k).bit_length() // 2, 2)  # about as many pages as rows on each
         pages, width = (2 * count >> bits) + 3 * k, block_count(k + 1) * LANES
         return cls(
-            bits,
-            np.empty(pages << bits, np.int32),
-            np.empty((pages, width)),
-            np.empty(pages, np.int64),
-            np.empty(1, np.int64),
-            *np.empty((2, k), np.int64),
-            np.empty((k, width)),
-            np.empty(k, np.int64),
-            np.empty(k + 1, np.int64),
-            *np.full((3, width), np.inf),
-            np.empty(width, np.int64),
+            page_bits=bits,
+            rows=np.empty(pages << bits, np.int32),
+            page_gaps=np.empty((pages, width)),
+            earlier=np.empty(pages, np.int64),
+            pages=np.empty(1, np.int64),
+            newest=np.empty(k, np.int64),
+            vacancy=np.empty(k, np.int64),
+            gaps=np.empty((k, width)),
+            quotas=np.empty(k, np.int64),
+            surplus=np.empty(k + 1, np.int64),
+            prices=np.full(width, np.inf),
+            tentative=np.empty(width),
+            settled=np.empty(width),
+            parents=np.empty(width, np.int64),
         )
 
 

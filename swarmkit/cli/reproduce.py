@@ -126,6 +126,4 @@ def _note_failures(*studies: "Study") -> None:
     for study in studies:
         for dataset, group in itertools.groupby(study.failures, lambda run: run.problem):
             first, *others = group
-            note(
-                f"{dataset}: {1 + len(others)} runs failed and are left out. The first: {first.error}"
-            )
+            note(f"{dataset}: {1 + len(others)} runs failed, and are left out: {first.error}")

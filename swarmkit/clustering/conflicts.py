@@ -119,7 +119,7 @@ def _odd_ring(pairs: Integers, count: int) -> Sequence[int]:
         np.concatenate((pairs + np.array([0, count]), pairs + np.array([count, 0]))), 2 * count
     )
     upper, lower = connected_components(double)[1].reshape(2, count)
-    for start in np.flatnonzero(upper == lower):
+    for start in np.flatnonzero(upper == lower).tolist():
         walk = [node % count for node in _path(double, start, start + count)]
         while walk[1] == walk[-2]:  # the way to the ring and back
             walk = walk[1:-1]

@@ -109,7 +109,7 @@ class ClusterConstraints:
 
 def neighbours(pairs: Integers, count: int) -> tuple[Integers, Integers]:
     """Undirected pairs as `(starts, others)`, with each node's partners side by side."""
-    codes = np.unique(np.concatenate((pairs @ [count, 1], pairs @ [1, count])))
+    codes: Integers = np.unique(np.concatenate((pairs @ [count, 1], pairs @ [1, count])))
     return np.searchsorted(codes, count * np.arange(count + 1)), codes % max(count, 1)
 
 

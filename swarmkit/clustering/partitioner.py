@@ -8,13 +8,11 @@ import numpy as np
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Array
 from swarmkit.core.errors import Unsuitable
-from swarmkit.core.memory import spare_bytes
+from swarmkit.core.memory import require_memory
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.core.run import Run
 from swarmkit.core.space import Space
-
-_ALWAYS_FITS = 2**26
 
 
 class Partitioner(Optimizer):
@@ -33,18 +31,15 @@ class Partitioner(Optimizer):
     def choose_space(self, problem: Problem) -> Space:
         if not isinstance(problem, ClusteringProblem):
             raise Unsuitable("only clusters data")
-        self._require_room(len(problem.data))
+        rows = len(problem.data)
+        require_memory(
+            self.bytes_per_pair * rows * (rows - 1) // 2,
+            f"the pairs of {rows:,} rows",
+            "auto and peaks scale to millions of rows",
+        )
         if problem.k is None and self.finds_k and not problem.constrained:
             return problem.labels
         return super().choose_space(problem)
-
-    def _require_room(self, rows: int) -> None:
-        needed = self.bytes_per_pair * rows * (rows - 1) // 2
-        if needed > _ALWAYS_FITS and needed > (spare := spare_bytes()):
-            raise Unsuitable(
-                f"needs {needed / 1e9:,.1f} GB of memory for the pairs of {rows:,} rows, and "
-                f"{spare / 1e9:,.1f} GB is free; auto and peaks scale to millions of rows"
-            )
 
     def default_evaluations(self, problem: Problem, space: Space) -> None:
         return None

@@ -86,7 +86,8 @@ class Placing(NamedTuple):
     ) -> "Placing":
         rows = rules.linked_rows
         blocks = to_blocks(data[rows], np.float64)
-        shares = np.ones(len(rows)) if weights is None else weights[rows]
+        # The least weight still takes a row to its nearest centre.
+        shares = np.ones(len(rows)) if weights is None else np.maximum(weights[rows], 1e-150)
         scratch = np.empty((k, len(blocks) * LANES)), np.empty(k, np.int64), np.empty(len(data))
         return cls(blocks, shares, float(r), exponent, *scratch)
 

@@ -3,7 +3,19 @@
 import contextlib
 from pathlib import Path
 
+from swarmkit.core.errors import Unsuitable
+
+_ALWAYS_FITS = 2**26
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+
+
+def require_memory(needed: int, purpose: str, advice: str) -> None:
+    """Refuse a problem, from `choose_space`, if that many bytes are not free."""
+    if needed > _ALWAYS_FITS and needed > (spare := spare_bytes()):
+        raise Unsuitable(
+            f"needs {needed / 1e9:,.1f} GB of memory for {purpose}, and "
+            f"{spare / 1e9:,.1f} GB is free; {advice}"
+        )
 
 
 def spare_bytes() -> int:

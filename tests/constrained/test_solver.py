@@ -190,5 +190,10 @@ def test_a_run_resumes_under_constraints_as_if_unbroken(tmp_path):
         swarmkit.cluster(X, 6, checkpoint=path, **limits | {"min_size": 21})
 
 
+def test_costs_that_will_not_fit_in_memory_are_refused_at_once():
+    with pytest.raises(swarmkit.Unsuitable, match="GB of memory for the costs of 1,000,000 rows"):
+        swarmkit.cluster(np.arange(1e6), 500_000, min_size=2)
+
+
 def test_it_keeps_the_laws():
     check_optimizer("constrained_kmeans")
