@@ -108,7 +108,7 @@ def forms():
 if __name__ == "__main__":
     section(
         "Classic methods: cost of a candidate",
-        """Microseconds for each evaluation on one thread: swarmkit's whole `cluster` call of 20,000,
+        """Microseconds an evaluation on one thread: swarmkit's whole `cluster` call of 20,000,
         then the faster of NiaPy and pymoo on a `cdist` objective. Neither has tabu search or an ant
         colony, so those stand beside the fastest peer of the other three families.""",
     )
