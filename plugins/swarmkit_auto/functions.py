@@ -10,6 +10,7 @@ import swarmkit
 Stage = tuple[str, float]
 
 _AMPLE_EFFORT = 10_000  # enough for two population searches; assumed where it is not known
+_MOST_FOR_SLSQP = 1_500  # variables; beyond, one of its steps would hold the run up for seconds
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
 
 
@@ -20,11 +21,11 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     free = space.lower < space.upper
     variables, reals = int(free.sum()), int((free & ~space.integral).sum())
     effort = budget.evaluations / max(variables, 1) if budget.evaluations else _AMPLE_EFFORT
-    has_slopes = reals and (
-        isinstance(problem, swarmkit.FunctionProblem) or not problem.constrained
-    )
-    if not has_slopes:
-        return "de" if problem.constrained else _chain([_sweep(effort, 12), ("de", 1.0)])
+    suits_slsqp = isinstance(problem, swarmkit.FunctionProblem) and 0 < reals <= _MOST_FOR_SLSQP
+    if problem.constrained and not suits_slsqp:
+        return "de"
+    if not reals:
+        return _chain([_sweep(effort, 12), ("de", 1.0)])
     if problem.constrained:
         stages = _constrained(effort, reals < variables)
     elif reals < variables:

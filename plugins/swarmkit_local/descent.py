@@ -28,8 +28,8 @@ _WIDEST_MARGIN = 1e-6  # in a constraint's own units, which leaves an equality i
 class Descent:
     """Where the next call starts.
 
-    SLSQP meets a constraint only to within rounding, often from outside. So it aims `margin` inside,
-    as a share of the box, and a call that still ends outside is followed by one with more margin.
+    SLSQP meets a constraint only to within rounding, often from outside. So it aims inside by
+    `margin`, a share of the box, and a call that still ends outside is followed by one with more.
     """
 
     x: Floats

@@ -20,7 +20,7 @@ class Stop(Exception):
 class Surface:
     """A reading is a point's value, its violation, and then each constraint's excess.
 
-    The solver's coordinates are the real, free variables: 0 at the origin, in units of their widths.
+    The solver's coordinates are the free real variables, from the origin, in widths of the box.
     """
 
     def __init__(self, run: Run, origin: Floats, central: bool) -> None:

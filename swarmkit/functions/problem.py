@@ -130,7 +130,7 @@ class FunctionProblem(Problem):
     def compiled(self, space: Space) -> Compiled | None:
         if self._in_workers:
             return None
-        if self.prefers_batches:
+        if isinstance(self.function, Objective) or self.vectorized:
             return super().compiled(space)
         from swarmkit.functions.kernels import link
 

@@ -30,8 +30,7 @@ _kept: dict[str, Functions] = {}
 def employed(workers: Any, functions: Functions) -> Iterator[Pricer]:
     """`functions`, spread over the workers. Only processes that were started here are stopped."""
     if isinstance(workers, ThreadPoolExecutor):
-        submit = functools.partial(workers.submit, functions)
-        yield functools.partial(_price, submit, _width(workers))
+        yield functools.partial(_price, lambda x: workers.submit(functions, x), _width(workers))
     elif isinstance(workers, Executor):
         yield _Courier(workers, pickled(functions))
     elif is_cluster(workers):
