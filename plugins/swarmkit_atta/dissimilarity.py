@@ -33,6 +33,7 @@ def suits_euclidean(distinct: Floats) -> bool:
 def directions(rows: Floats) -> Floats:
     """Standardised rows at unit length, whose squared distance is twice the cosine distance."""
     varying = rows[:, np.ptp(rows, axis=0) > 0]
+    varying = varying / np.ptp(varying, axis=0)  # so that no square underflows
     scores = (varying - varying.mean(axis=0)) / varying.std(axis=0)
     scores = np.column_stack((scores, ~scores.any(axis=1)))  # the mean itself has cosine 0 to all
     return scores / np.linalg.norm(scores, axis=1, keepdims=True)
