@@ -57,7 +57,7 @@ def checkpoints() -> None:
     digits, large = load_digits().data, make_blobs(1_000_000, 16, centers=30, random_state=0)[0]
     sphere = functools.partial(swarmkit.minimize, lambda x: np.dot(x, x), [(-5, 5)] * 30)
     calls = {
-        "abc, digits": (functools.partial(swarmkit.cluster, digits, 10, "abc"), 1_500_000),
+        "abc, digits": (functools.partial(swarmkit.cluster, digits, 10, "abc"), 1_000_000),
         "islands(pso, ga), digits": (
             functools.partial(swarmkit.cluster, digits, 10, "islands(pso, ga)"),
             30_000,
