@@ -36,7 +36,7 @@ class Offer(NamedTuple):
     gain: float
 
 
-def best_offer(terrain: Terrain, region: Integers, most_cells: int = 4) -> Offer:
+def best_offer(terrain: Terrain, region: Integers, rivals: int, most_cells: int = 4) -> Offer:
     """The best-founded way to cut these points in two. Its evidence is −∞ if there is none."""
     typical = terrain.is_typical(region)
     rows, outliers = region[typical], region[~typical]
@@ -45,7 +45,7 @@ def best_offer(terrain: Terrain, region: Integers, most_cells: int = 4) -> Offer
         return Offer(evidence, basis, rows[:0], 0.0)
     cloud = _Cloud.of(terrain, rows)
     for cells, centers in _ever_more_cells(cloud.points, cloud.weights, most):
-        bar = chance_level(len(centers), cloud.points)
+        bar = chance_level(len(centers), cloud.points, rivals)
         to_beat = evidence if len(centers) == 2 else max(evidence, _NEARLY)
         z, leaving = _best_cut(cloud, cells, centers, to_beat + bar)
         if 0 < leaving.sum() < len(rows):

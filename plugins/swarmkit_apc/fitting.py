@@ -79,8 +79,9 @@ def _hierarchy(
 
 
 def _are_piles(points: Floats, weights: Floats) -> bool:
-    """Whether the data is a few rows repeated many times, other than the nodes of a grid."""
+    """Whether the data is a few rows repeated many times, other than the steps of a rating."""
     if len(points) > min(_MOST_PILES, np.median(weights)):
         return False
     spacing = KDTree(points).query(points, [2])[0]
-    return len(points) <= 4 or np.median(spacing) > 1.001 * spacing.min()
+    too_few = len(points) <= 2 * min(points.shape[1], 2)  # to tell a grid by
+    return too_few or np.median(spacing) > min(1.001 * spacing.min(), 2)

@@ -40,7 +40,7 @@ class Division:
         next_dips = np.full(len(groups), -math.inf)
         np.maximum.at(next_dips, self.labels[tree.merges[~real, 0]], tree.evidence[~real])
         self.regions = [
-            Region(best_offer(terrain, rows), dip)
+            Region(best_offer(terrain, rows, len(groups)), dip)
             for rows, dip in zip(groups, next_dips, strict=True)
         ]
 
@@ -93,4 +93,4 @@ class Division:
     def _renew_offers(self, numbers: list[int], **limits: int) -> None:
         for number in numbers:
             rows = np.flatnonzero(self.labels == number)
-            self.regions[number].offer = best_offer(self.terrain, rows, **limits)
+            self.regions[number].offer = best_offer(self.terrain, rows, len(self.regions), **limits)

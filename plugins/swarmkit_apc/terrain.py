@@ -10,6 +10,7 @@ from swarmkit_apc.shapes import principal_axes
 
 _SCALES = (4, 8, 16, 32, 64)  # numbers of neighbours
 _STEP_CHOICES = 5
+_SPIKE_RATIO, _SPIKE_SHARE = 30, 0.005
 _THINNEST = 1.5  # beyond this the neighbours have jumped a gap, which is no noise
 _OUTLYING = 3.0  # a spacing of e³ times the usual
 _RANDOM_ROUGHNESS = 0.41  # a little below what `_regularity` measures on independent draws
@@ -30,6 +31,7 @@ class Terrain:
     heights: Floats
     variances: Floats
     lifts: Floats
+    spikes: Array
 
     @property
     def altitude(self) -> Floats:
@@ -71,7 +73,19 @@ def survey(points: Floats, weights: Floats, threads: int) -> Terrain:
     lifts = np.median(thinness, axis=0) * np.log(mass)
     variances = (thinness**2 + 0.08**2) / scales * _regularity(distances, weights) ** 2
     heights = lifts - 0.5 * np.log(spread)
-    return Terrain(points, weights, neighbors, distances, heights, variances, lifts)
+    spikes = _spikes(weights, neighbors[:, :8], distances[:, :8])
+    heights[spikes] += np.log(_SPIKE_RATIO)
+    return Terrain(points, weights, neighbors, distances, heights, variances, lifts, spikes)
+
+
+def _spikes(weights: Floats, neighbors: Integers, distances: Floats) -> Array:
+    """Rows repeated far more than those around them, such as a drawing's inks. Each is a peak."""
+    around = weights[neighbors]
+    adjacent = np.where(distances < 2 * distances[:, :1], around, 0).max(axis=1)
+    usual = np.sort(around, axis=1)[:, around.shape[1] // 2]
+    isolation = np.maximum(distances[:, -1] / distances[:, 0] / 4, 1)  # 1 on any even grid
+    bar = np.maximum(adjacent, usual * np.maximum(_SPIKE_RATIO / isolation, 2))
+    return (weights > bar) & (weights > _SPIKE_SHARE * weights.sum())
 
 
 def _regularity(distances: Floats, weights: Floats) -> float:
@@ -89,7 +103,7 @@ def climb(terrain: Terrain, regions: Integers) -> tuple[Integers, Integers]:
     choices = np.column_stack([own, terrain.neighbors[:, :reach]])
     ranks = np.argsort(np.argsort(terrain.altitude, kind="stable"))
     ranks = np.where(regions[choices] == regions[:, None], ranks[choices], -1)
-    steps = peaks = choices[own, ranks.argmax(axis=1)]
+    steps = peaks = np.where(terrain.spikes, own, choices[own, ranks.argmax(axis=1)])
     while not np.array_equal(peaks, further := peaks[peaks]):
         peaks = further
     return steps, peaks

@@ -33,13 +33,15 @@ def axes_for(points: int) -> int:
     return min(_MOST_AXES, max(2, points // _POINTS_PER_AXIS))
 
 
-def chance_level(groups: int, points: Floats) -> float:
-    """The z that a real valley must beat.
+def chance_level(groups: int, points: Floats, rivals: int = 1) -> float:
+    """The z that a real valley among so many groups of these points must beat.
 
-    More groups and axes give chance more ways to make one, and few numbers make z less normal.
+    More groups and axes give chance more ways to make one. With few numbers z has a heavy tail,
+    which tells the more, the more `rivals` (clusters) are put to the same test.
     """
     axes = max(points.shape[1], 2)
-    return _BAR + 0.5 * math.log(groups / 2) + 0.6 * math.log(axes / 2) + 150 / (len(points) * axes)
+    scarcity = 150 / (len(points) * axes) * (1 + math.log(rivals))
+    return _BAR + 0.5 * math.log(groups / 2) + 0.6 * math.log(axes / 2) + scarcity
 
 
 def find_valley(points: Floats, weights: Floats, side: Array, refits: int, floor: float) -> Valley:

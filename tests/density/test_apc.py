@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_iris, load_wine, make_blobs
+from sklearn.metrics import adjusted_rand_score as agreement
+from sklearn.preprocessing import minmax_scale
+
+import swarmkit
+from swarmkit_apc.pheromone import ascend, lay
+
+
+def climb(points, place, delta, eta, literal):
+    def sense(place):
+        scent = np.exp(-((points - place) ** 2).sum(axis=1) / (2 * delta**2))
+        return scent.sum(), scent @ (points - place)
+
+    density, pull = sense(place)
+    while True:
+        step = eta * pull / (len(points) if literal else density)
+        higher, pull = sense(place + step)
+        if higher <= density:
+            return place, density
+        place, density = place + step, higher
+        if np.linalg.norm(step) < 1e-6 * delta:
+            return place, density
+
+
+def as_in_the_paper(points, k, delta, eta=1.0, threshold=0.9, literal=False):
+    """The listing, with every ant's whole pheromone, then average linkage by brute force."""
+    groups, centers = np.full(len(points), -1), []
+    for ant in range(len(points)):
+        if groups[ant] >= 0:
+            continue
+        top, density = climb(points, points[ant], delta, eta, literal)
+        matches = [
+            (gap, number)
+            for number, (center, level) in enumerate(centers)
+            if (gap := np.linalg.norm(top - center)) < 2 * delta
+            and min(level, density) / max(level, density) > threshold
+        ]
+        if matches:
+            groups[ant] = min(matches)[1]
+        else:
+            near = np.linalg.norm(points - top, axis=1) < delta / 2
+            groups[(groups < 0) & near] = groups[ant] = len(centers)
+            centers.append((top, density))
+    distances = cdist(points, points)
+    while len(names := np.unique(groups)) > k:
+        pairs = [(a, b) for a in names for b in names if a < b]
+        a, b = min(pairs, key=lambda p: distances[groups == p[0]][:, groups == p[1]].mean())
+        groups[groups == b] = a
+    return groups, len(centers)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"delta": 0.07},
+        {"delta": 0.1, "threshold": 0.5},
+        {"delta": 0.08, "eta": 1.6},
+        {"delta": 0.12, "step": "literal"},
+    ],
+    ids=str,
+)
+def test_small_data_gets_exactly_the_papers_method(settings):
+    rows, literal = load_iris().data[::3], settings.get("step") == "literal"
+    numbers = {name: value for name, value in settings.items() if name != "step"}
+    expected, groups = as_in_the_paper(minmax_scale(rows), 3, literal=literal, **numbers)
+    result = swarmkit.cluster(rows, 3, swarmkit.optimizer("apc", **settings))
+    assert result.model.finest == groups
+    assert agreement(expected, result.labels) == 1
+
+
+def test_the_truncated_kernel_equals_the_whole_sum():
+    points = np.random.default_rng(0).uniform(size=(500, 2))
+    _, densities = ascend(lay(points, np.ones(500), 0.03), points, 1.0, False, steps=0)
+    expected = np.exp(-cdist(points, points, "sqeuclidean") / (2 * 0.03**2)).mean(axis=1)
+    assert densities == pytest.approx(expected, rel=1e-12)
+
+
+def test_a_tiny_delta_is_average_linkage():
+    rows = load_wine().data
+    linked = swarmkit.cluster(minmax_scale(rows), 6, "average_linkage")
+    assert agreement(linked.labels, swarmkit.cluster(rows, 6, "apc(delta=1e-6)").labels) == 1
+
+
+def test_a_delta_that_leaves_too_few_groups_is_named_and_the_default_shrinks():
+    rows = load_iris().data
+    with pytest.raises(ValueError, match="delta = 2 leaves 1 of the k = 3"):
+        swarmkit.cluster(rows, 3, "apc(delta=2)")
+    few, many = (swarmkit.cluster(rows, k, "apc") for k in (3, 100))
+    assert many.k == 100
+    assert many.model.delta < few.model.delta
+
+
+@pytest.mark.parametrize("k", [4, None])
+@pytest.mark.parametrize(("count", "features"), [(300, 2), (300, 30), (30_000, 3)])
+def test_well_separated_blobs_are_recovered(count, features, k):
+    centers = 14 * np.resize([[0, 0, 1, 1], [0, 1, 0, 1]], (features, 4)).T
+    rows, classes = make_blobs(count, centers=centers, random_state=0)
+    result = swarmkit.cluster(rows, k, "apc(sample=1500)", seed=0)
+    assert agreement(classes, result.labels) == 1
+
+
+@pytest.mark.parametrize("draw", ["normal", "uniform"])
+def test_without_k_one_blob_is_one_cluster(draw):
+    rows = getattr(np.random.default_rng(0), draw)(size=(1000, 2))
+    assert swarmkit.cluster(rows, optimizer="apc").k == 1
+
+
+def test_columns_in_other_units_give_the_same_clusters_unless_scaling_is_off():
+    rows = load_iris().data
+    stretched = rows * [1, 1024, 1, 1] + 1e6
+    labels = swarmkit.cluster(rows, 3, "apc").labels
+    assert agreement(labels, swarmkit.cluster(stretched, 3, "apc").labels) == 1
+    assert agreement(labels, swarmkit.cluster(stretched, 3, "apc(scale=none)").labels) < 0.5

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.datasets import load_wine, make_blobs
+from sklearn.metrics import adjusted_rand_score as agreement
+
+import swarmkit
+from swarmkit import metrics
+
+
+def test_wine_gives_the_figures_of_ghoshs_table_2():
+    rows, classes = load_wine(return_X_y=True)
+    labels = swarmkit.cluster(rows, 3, "average_linkage").labels
+    found = metrics.rand(classes, labels), metrics.jaccard(classes, labels)
+    assert found == pytest.approx((0.626166, 0.424734), abs=1e-6)
+    assert metrics.beta(rows, labels) == pytest.approx(4.508244, abs=1e-6)
+
+
+@pytest.mark.parametrize("k", [2, 7, 40])
+def test_weights_count_as_copies_of_rows(k):
+    rng = np.random.default_rng(k)
+    rows, weights = rng.normal(size=(120, 3)), rng.integers(0, 5, 120)
+    labels = swarmkit.cluster(rows, k, "average_linkage", sample_weight=weights).labels
+    expected = AgglomerativeClustering(k, linkage="average").fit_predict(rows.repeat(weights, 0))
+    assert agreement(expected, labels.repeat(weights)) == 1
+
+
+@pytest.mark.parametrize("weights", [None, np.ones(36)])
+def test_ties_still_leave_exactly_k(weights):
+    grid = np.indices((6, 6)).reshape(2, -1).T
+    for k in 1, 5, 30, 36:
+        result = swarmkit.cluster(grid, k, "average_linkage", sample_weight=weights)
+        assert len(set(result.labels)) == k
+
+
+def test_well_separated_blobs_are_recovered():
+    rows, classes = make_blobs(300, 5, centers=4, random_state=0)
+    assert agreement(classes, swarmkit.cluster(rows, 4, "average_linkage").labels) == 1
+
+
+def test_too_many_pairs_are_refused_naming_a_method_that_scales():
+    with pytest.raises(swarmkit.Unsuitable, match=r"GB of memory.*peaks"):
+        swarmkit.cluster(np.arange(2e6), 3, "average_linkage")
+
+
+def test_it_needs_k():
+    with pytest.raises(swarmkit.Unsuitable, match="needs k"):
+        swarmkit.cluster(np.arange(9.0), optimizer="average_linkage")
