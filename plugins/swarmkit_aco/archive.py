@@ -13,7 +13,7 @@ def search_box(run: Run, kept: int, ants: int, locality: float, spread: float) -
     """Send out ants until the slice ends."""
     space = run.space
     if run.state is None:
-        run.state = Pool.of(run.evaluate(run.sample(kept)))
+        run.state = Pool.of(run.evaluate(run.problem.align(run.sample(kept))))
     wheel = np.exp(-0.5 * np.minimum(np.arange(kept) / kept / locality, 30) ** 2).cumsum()
     scratch = Pool.empty(ants, space.size), Ranking.empty(kept), np.empty(space.size)
     run.call(_search, run.state, *scratch, wheel, spread, space.lower, space.upper)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import ClusteringProblem, Run
+from swarmkit import Run
 from swarmkit.kernels import (
     Evaluator,
     Floats,
@@ -51,22 +51,9 @@ def _fading(persistence: float) -> Floats:
 
 
 def start_trail(run: Run, count: int, persistence: float) -> Trail:
-    x, problem = run.sample(count), run.problem
-    if isinstance(problem, ClusteringProblem):
-        _align(x.reshape(count, -1, problem.data.shape[1]))
-    first = run.evaluate(x)
+    first = run.evaluate(run.problem.align(run.sample(count)))
     layers = np.zeros((len(_fading(persistence)), POINTS + count, run.space.size))
     return Trail(first.x, first.values, first.violations, layers, np.zeros(1, np.int64))
-
-
-def _align(candidates: Floats) -> None:
-    """Order each candidate's centres to match the first's. Otherwise good candidates that differ
-    only in that order would keep the covariance from ever shrinking."""
-    from scipy.optimize import linear_sum_assignment
-    from scipy.spatial.distance import cdist
-
-    for centers in candidates[1:]:
-        centers[:] = centers[linear_sum_assignment(cdist(candidates[0], centers, "sqeuclidean"))[1]]
 
 
 def aggregate(run: Run, emission: Emission, elite: int) -> None:

@@ -13,7 +13,7 @@ from swarmkit.kernels import (
     Integers,
     Stream,
     charge,
-    evaluate_batch,
+    evaluate,
     going,
     inlined,
     leaf,
@@ -39,6 +39,7 @@ class Grouping(NamedTuple):
     labels: Array
     distances: Floats
     sizes: Floats
+    masses: Floats
     means: Floats
     anchors: Floats
     wheel: Floats
@@ -52,12 +53,10 @@ def _grouping(run: Run) -> Grouping:
         rows = readonly(problem.data.astype(np.float64, copy=False))
         blocks, weights = to_blocks(rows, np.float64), kernel_weights(problem.weights)
         labels, distances = np.empty(len(blocks) * LANES, np.int32), np.empty(len(blocks) * LANES)
-        (sizes, wheel), (means, anchors) = (
-            np.empty((2, problem.k)),
-            np.empty((2, problem.k, rows.shape[1])),
-        )
+        sizes, masses, wheel = np.empty((3, problem.k))
+        means, anchors = np.empty((2, problem.k, rows.shape[1]))
         run.cache["grouping"] = Grouping(
-            rows, blocks, weights, labels, distances, sizes, means, anchors, wheel
+            rows, blocks, weights, labels, distances, sizes, masses, means, anchors, wheel
         )
     return run.cache["grouping"]
 
@@ -99,15 +98,14 @@ def _move(grouping: Grouping, row: int, cluster: int) -> None:
 
 @inlined
 def _average(grouping: Grouping, means: Floats) -> None:
-    masses = grouping.wheel  # free between mutations
-    fill_means(grouping.rows, grouping.labels, grouping.weights, means, masses, grouping.anchors)
+    rows, labels, weights = grouping.rows, grouping.labels, grouping.weights
+    fill_means(rows, labels, weights, means, grouping.masses, grouping.anchors)
 
 
 @inlined
 def _price_child(evaluator: Evaluator, children: Pool, child: int) -> None:
     """One by one, so that a run which ends in mid-generation has priced all that it paid for."""
-    x = children.x[child : child + 1]
-    evaluate_batch(evaluator, x, children.values[child:], children.violations[child:])
+    children.values[child], children.violations[child] = evaluate(evaluator, children.x[child])
 
 
 def breed_kga(run: Run, crossover: float, mutation: float) -> None:

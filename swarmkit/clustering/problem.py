@@ -141,6 +141,15 @@ class ClusteringProblem(Problem):
         picks = [rng.choice(rows, (stop - start, self.k), replace=False) for start, stop in deals]
         return self.data[np.concatenate(picks)].reshape(count, -1).astype(np.float64)
 
+    def align(self, x: Floats) -> Floats:
+        """The candidates, each with its centres in the order that best matches the first's."""
+        from scipy.optimize import linear_sum_assignment
+        from scipy.spatial.distance import cdist
+
+        sets = x.reshape(len(x), -1, self.data.shape[1])
+        orders = [linear_sum_assignment(cdist(sets[0], each, "sqeuclidean"))[1] for each in sets]
+        return np.take_along_axis(sets, np.array(orders)[..., np.newaxis], 1).reshape(x.shape)
+
     def decode(self, x: Floats, kind: str, threads: int = 1) -> tuple[Array, Floats]:
         """The labels (int32) and centres that a candidate of either space stands for."""
         if kind == "box":

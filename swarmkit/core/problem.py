@@ -120,6 +120,13 @@ class Problem:
         """Random candidates to start a search from: by default uniform ones."""
         return space.sample(rng, count)
 
+    def align(self, x: Floats) -> Floats:
+        """Candidates of the box, each in whichever of its equivalent forms is nearest the first.
+
+        For a method that reads a population's spread, which mere differences of form would inflate.
+        """
+        return x
+
     def convert(self, solution: Solution, space: Space) -> Floats:
         """The solution as a candidate of another of the problem's spaces."""
         return solution.x

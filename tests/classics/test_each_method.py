@@ -117,3 +117,9 @@ def test_knm_pso_is_a_chain_that_nears_the_least_sum_of_distances():
     result = swarmkit.cluster(WINE, 3, "knm_pso", objective="distance", seed=0)
     assert result.optimizer == "chain(restarts(kmeans, count=5), nm_pso)"
     assert result.value == pytest.approx(16292.1846, rel=1e-3)
+
+
+def test_aligning_undoes_a_shuffle_of_the_centres():
+    rng, centers = np.random.default_rng(0), WINE[::30]
+    shuffled = np.array([centers, *(rng.permutation(centers) for _ in range(5))]).reshape(6, -1)
+    assert (swarmkit.ClusteringProblem(WINE, 6).align(shuffled) == centers.ravel()).all()
