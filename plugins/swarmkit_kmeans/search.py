@@ -28,7 +28,8 @@ from swarmkit_kmeans.stages import (
 )
 
 # Work is counted in vector operations, about two million to the millisecond.
-_FIRST_STEP, _LONGEST_STEP, _SAMPLE_WORK = 3e6, 6e7, 5e7
+_FIRST_STEP, _LONGEST_STEP = 3e6, 2e8
+_SAMPLE_WORK, _LONG_WORK = 5e7, 2e9
 _HEATS = 0.015, 0.06  # of one cluster's share of the value, in alternate rounds
 
 
@@ -78,12 +79,12 @@ def advance(run: swarmkit.Run, effort: float) -> None:
 
 
 def _begin(run: swarmkit.Run, course: Course) -> None:
-    centers = given_start(run)
-    if centers is not None and sample_size(run.problem, 0):
+    centers, large = given_start(run), sample_size(run.problem, 0)
+    if centers is not None and large:
         # A search on a sample could lose what a good start has.
         course.polish = Polish.start(run, centers, hartigan=True)
         return
-    with reserving(run, 0.4):
+    with reserving(run, 1 if large else 0.4):
         plan = first_plan(run)
         if centers is None:
             plan, centers = seeded(run, plan, course.rng[0])
@@ -129,7 +130,8 @@ def _stopping_rule(stage: Stage, k: int) -> tuple[float, int, float]:
             max(_SAMPLE_WORK, 100 * stage.pass_work) * size,
         )
     count, features = stage.rows.shape
-    return 1e-3 / k, max(15 * k, 300), 4e6 + 2e5 * k + 8 * count * k * (features + 16)
+    half_of_ten_starts = 4e6 + 2e5 * k + 8 * count * k * (features + 16)  # of plain k-means
+    return 1e-3 / k, max(15 * k, 300), min(half_of_ten_starts, _LONG_WORK + 20 * stage.pass_work)
 
 
 def _tolerance(problem: Any, course: Course) -> float:
@@ -154,7 +156,10 @@ def _over(run: swarmkit.Run, search: Search) -> bool:
 def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
     stage, accounts = stage_of(run, search.plan), search.effort[0]
     work = float(accounts["work"])
-    step = max(min(max(_FIRST_STEP, 3 * work), _LONGEST_STEP), 100 * stage.pass_work)
+    # Each step begins and ends with a pass, so it must be many passes long.
+    step = min(
+        max(_FIRST_STEP, 3 * work, 100 * stage.pass_work), _LONGEST_STEP + 8 * stage.pass_work
+    )
     accounts["quota"] = min(work + step, search.most_work)
     accounts["most_passes"] = min(search.last_pass - run.spent, run.remaining)
     accounts["seconds"] = run.seconds_left - max(search.seconds_kept, 0)

@@ -18,7 +18,7 @@ from swarmkit.kernels.seeding import plus_plus
 from swarmkit.kernels.swaps import SwapSearch
 from swarmkit.kernels.table import Frame, prepare
 
-_SMALL = 4_000_000  # rows · (features + 8) of data that is searched whole
+_SMALL = 2_500_000  # rows · (features + 8) of data that is searched whole
 _SAMPLE, _ROWS_A_CLUSTER, _WIDTH = 16_384, 48, 96
 _GROWTH = 4
 _MOST_VALUES = 2**24  # in a stage, unless the data itself has over twice as many
@@ -127,7 +127,7 @@ def first_plan(run: swarmkit.Run) -> Plan:
     problem: Any = run.problem
     if (size := sample_size(problem, 0)) is None:
         return Plan()
-    rows = problem.data[even_sample(len(problem.data), problem.weights, size // 2, run.rng)]
+    rows = problem.data[even_sample(len(problem.data), problem.weights, size // 4, run.rng)]
     rng, plan = stream(int(run.rng.integers(2**62))), Plan(guide=rows[:0])
     guide = Stage(problem, rows, None, plan).seeds(rng)
     if guide is None:

@@ -60,7 +60,7 @@ MOVING, FROZEN, LOOKING = range(3)
 _MARGIN = 1 - 1e-5  # a move must gain more than rounding could
 _ROUGHLY = 1e-3  # of one cluster's share of the SSE
 _NEGLIGIBLE = 0.15  # of the greatest stir
-_HOPE = 4  # what may be left to gain, in multiples of the last sweep's gain
+HOPE = 4  # what may be left to gain, in multiples of the last sweep's gain
 _MOST_SWEEPS = 1000
 
 
@@ -77,7 +77,7 @@ def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: floa
         sse -= gain
         if sse < gain:  # so great a fall leaves few digits
             sse = measure(table, part)
-        if not gain > max(_ROUGHLY * sse / len(part.centers), (sse - bar) / _HOPE):
+        if not gain > max(_ROUGHLY * sse / len(part.centers), (sse - bar) / HOPE):
             break
     if sse > bar:
         return np.inf

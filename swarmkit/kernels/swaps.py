@@ -8,7 +8,7 @@ import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
 from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, trying
-from swarmkit.kernels.hartigan import FROZEN, blocks_of, converge, descend, sweep
+from swarmkit.kernels.hartigan import FROZEN, HOPE, blocks_of, converge, descend, sweep
 from swarmkit.kernels.partition import (
     CHANGED,
     JOIN,
@@ -66,7 +66,8 @@ def _search(
     own, k, sse, bar, greedy = part.costs[OWN], len(centers), np.inf, np.inf, False
     outcome = assign(table, part, centers)
     while True:
-        outcome = descend(table, part, effort, outcome, bar)
+        if outcome < np.inf:
+            outcome = descend(table, part, effort, outcome, bar)
         if greedy:  # which pays for as long as there are gross flaws to mend
             mended = outcome < sse * (1 - _FLAW / k)
             effort.greed = min(effort.greed + 0.3, 1.0) if mended else 0.9 * effort.greed
@@ -86,7 +87,7 @@ def _search(
         else:
             site = best_of_four(table, rng, own, totals)
         cluster = _least_missed(table, part, rng, entrants(k, rng, greedy))
-        outcome = _relocate(table, part, effort, cluster, site)
+        outcome = _relocate(table, part, effort, cluster, site, bar)
         effort.work += len(table.blocks) * (4 * table.rows.shape[1] + 20)
     export(part, centers)
     if effort.records:
@@ -131,8 +132,13 @@ def _least_missed(table: Table, part: Partition, rng: Stream, count: int) -> int
 
 
 @leaf
-def _relocate(table: Table, part: Partition, effort: Effort, cluster: int, site: int) -> float:
-    """Put a centre near a row, let the rows choose anew, and recentre. Returns the SSE."""
+def _relocate(
+    table: Table, part: Partition, effort: Effort, cluster: int, site: int, bar: float
+) -> float:
+    """Put a centre near a row, let the rows choose anew, and recentre.
+
+    Returns the SSE, or infinity if it already looks to stay above `bar`.
+    """
     donor = part.labels[site]
     transfer(table, part, site, cluster)
     for feature in range(table.rows.shape[1]):
@@ -144,4 +150,6 @@ def _relocate(table: Table, part: Partition, effort: Effort, cluster: int, site:
     part.near[site // LANES**2, cluster] |= 1 << site // LANES % LANES
     sweep(table, part, effort, FROZEN, 0.0)
     part.notes[CHANGED, donor] = part.notes[CHANGED, cluster] = 1
-    return measure(table, part) - recenter_changed(part)
+    sse = measure(table, part)
+    gain = recenter_changed(part)
+    return np.inf if sse - gain - bar > HOPE * gain else sse - gain
