@@ -12,7 +12,7 @@ from benchmarks import harness
 EVALUATIONS = 50_000
 TARGETS = 10 ** np.linspace(2, -8, 51)
 INSTANCES = {5: range(1, 6), 10: range(1, 16), 30: range(1, 3)}
-PEERS_INSTANCES = 2
+OTHERS_INSTANCES = 2
 GROUPS = {
     "separable": range(1, 6),
     "moderate": range(6, 10),
@@ -91,7 +91,7 @@ def row(name, search, variables, instances):
 def rows():
     for variables, instances in INSTANCES.items():
         yield row("**auto**", by_recipe("auto"), variables, instances)
-        few = instances[:PEERS_INSTANCES]
+        few = instances[:OTHERS_INSTANCES]
         if variables == 10:
             yield from (row(name, by_recipe(name), variables, few) for name in ("cma_es", "de"))
         yield row("pygmo CMA-ES", by_pygmo, variables, few[: 1 if variables > 10 else None])

@@ -15,6 +15,7 @@ from swarmkit_cma_es.rates import default_population
 
 _NARROWEST = 1e-4  # a stall below this deviation is not for want of detail
 _ZOOM = 5
+_FIRST_SHARE = 0.1  # of the budget, within which a first attempt may have more samples
 _OPEN_SHARE = 0.2  # while the median has this much of its fall ahead, the basin is not yet chosen
 _MOST_FAILURES = 3  # in a row, before an attempt sets out from a random point
 _MOST_CELLS, _MOST_GROWTH = 4_000_000, 512  # bound a generation's memory and length
@@ -22,10 +23,8 @@ _MOST_CELLS, _MOST_GROWTH = 4_000_000, 512  # bound a generation's memory and le
 
 def first_plan(run: Run, population: int | None, step: float) -> Plan:
     n = len(frame_of(run).free)
-    least, affordable = (
-        default_population(n),
-        int(evaluations_left(run) / (10 * usual_generations(n))),
-    )
+    least = default_population(n)
+    affordable = int(_FIRST_SHARE * evaluations_left(run) / usual_generations(n))
     assert run.incumbent is not None
     return Plan(0, run.incumbent.x, step, population or max(least, min(3 * least, affordable)))
 
@@ -39,7 +38,7 @@ def next_plan(run: Run, last: Attempt, ending: str, widest: float, growth: float
         return plan._replace(x=best.x, step=closer, population=_fitted(run, plan.population))
 
     failures = 0 if _has_gained(run, last) else plan.failures + 1
-    if plan.step == widest and (plan.number == 1 or not failures):
+    if plan.step == widest and (plan.number == 1 or not failures):  # it has seen every scale
         step = 2 * _deviation_at_choice(last)
     else:
         step = plan.step * (_ZOOM if failures else 1)

@@ -71,9 +71,8 @@ class Local(swarmkit.Optimizer):
 
     def _method_for(self, run: swarmkit.Run) -> str:
         large = run.space.size > _MOST_FOR_SLSQP and not run.problem.constrained
-        return (
-            "L-BFGS-B" if self.method == "lbfgsb" or (self.method == "auto" and large) else "SLSQP"
-        )
+        by_lbfgsb = large if self.method == "auto" else self.method == "lbfgsb"
+        return "L-BFGS-B" if by_lbfgsb else "SLSQP"
 
 
 @swarmkit.hookimpl
