@@ -47,9 +47,9 @@ def watched(name: str, seconds: collections.Counter) -> swarmkit.Optimizer:
 
     class Watched(type(swarmkit.optimizer(name))):
         def advance(self, run):
-            started = time.perf_counter()
+            started = time.thread_time()
             super().advance(run)
-            seconds[name] += time.perf_counter() - started
+            seconds[name] += time.thread_time() - started
 
     return Watched()
 
@@ -62,7 +62,9 @@ def overhead(problem: swarmkit.Problem, combinator: str) -> tuple[float, float]:
     for seed in range(REPEATS + 1):
         seconds.clear()
         run = swarmkit.start(problem, hybrid, seed=seed, max_evaluations=EVALUATIONS, threads=1)
-        total, _ = timed(run.advance)
+        started = time.thread_time()
+        run.advance()
+        total = time.thread_time() - started
         inside.append(seconds.total())
         added.append(total / seconds.total() - 1)
     return 1e3 * statistics.median(inside[1:]), 100 * statistics.median(added[1:])
@@ -72,7 +74,7 @@ def costs() -> None:
     section(
         "What a combinator costs",
         f"""{EVALUATIONS:,} evaluations on one thread, the median of {REPEATS} seeds. Each cell has
-        the time inside the members' own steps, and what the combinator adds to it: starting its
+        the CPU time inside the members' own steps, and what the combinator adds to it: starting its
         parts, keeping the accounts and handing solutions on. The functions are compiled and have 30
         variables; wine is clustered with k = 3.""",
     )

@@ -38,8 +38,7 @@ def share_best(run: Run, part: Run, best: Solution | None) -> None:
 
 def pass_starts(run: Run, *parts: Run) -> None:
     """Give the hybrid's starting points to those of these parts that take any."""
-    takers = [part for part in parts if part.optimizer.iterative]
-    if takers:
+    if run.starts and (takers := [part for part in parts if part.optimizer.iterative]):
         for part in takers:
             for x in run.starts:
                 run.team.hand(part, Solution(x, math.inf, math.inf, run.space.kind))

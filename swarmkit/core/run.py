@@ -5,7 +5,6 @@ import hashlib
 import math
 from typing import TYPE_CHECKING, Any
 
-import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -123,7 +122,7 @@ class Run:
 
     def order(self, pool: Population) -> Integers:
         """The members' indices from best to worst, by the run's handler. Ties keep their order."""
-        if not pool.violations.any():
+        if not np.count_nonzero(pool.violations):
             return pool.values.argsort(kind="stable")
         keys = self.handler.key(pool.values, pool.violations, self.progress, self._bridge.opening)
         return np.lexsort(keys[::-1])
@@ -189,7 +188,7 @@ class Run:
 
     def take_steps(self) -> None:
         """Advance within the limits that the tally holds."""
-        if self.going and not self._begun:
+        if not self._begun and self.going:
             self._begun = True
             if self.optimizer.iterative and self.space.is_point:
                 self.evaluate(self.space.lower[np.newaxis])
@@ -232,7 +231,7 @@ class Run:
         if self.tally.planned is not None:
             evaluations = math.ceil(fraction * max(self.tally.planned - self.spent, 0))
         seconds = None if self.budget.seconds is None else fraction * max(self.seconds_left, 0)
-        return attrs.evolve(self.budget, evaluations=evaluations, seconds=seconds)
+        return Budget(evaluations, seconds, self.budget.target)
 
     @functools.cached_property
     def team(self) -> Team:

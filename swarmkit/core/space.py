@@ -22,7 +22,7 @@ class Space:
     def has_integers(self) -> bool:
         return bool(self.integral.any())
 
-    @property
+    @functools.cached_property
     def is_point(self) -> bool:
         return bool((self.lower == self.upper).all())
 

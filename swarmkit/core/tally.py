@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -63,11 +64,11 @@ class Tally:
             return min(1.0, (clock.now() - self.started) / self.budget.seconds)
         return 0.0
 
-    def improved_by(self, value: Any, violation: Any) -> Any:
-        """Whether a pair, or each of many, beats the incumbent by Deb's rules."""
+    def improved_by(self, value: float, violation: float) -> bool:
+        """Whether a pair beats the incumbent by Deb's rules."""
         if (best := self.incumbent) is None:
             return violation >= 0
-        return (violation < best.violation) | ((violation == best.violation) & (value < best.value))
+        return violation < best.violation or (violation == best.violation and value < best.value)
 
     def record(self, best: Solution, entries: Floats, sources: list[str]) -> None:
         """Take a new incumbent, and the rows of the log that led to it."""
@@ -81,13 +82,17 @@ class Tally:
         part.booked = part.spent
         if not part._sources or part.incumbent is None:
             return False
-        entries, sources = part._entries(), part._sources
+        log, sources = part._log, part._sources
         part._log, part._sources = array("d"), []
-        gains = int(np.count_nonzero(self.improved_by(entries[:, 2], entries[:, 3])))
-        if gains:
-            entries[:, 0] += self.spent - part.spent
-            self.record(part.incumbent, entries[-gains:], sources[-gains:])
-        return gains > 0
+        # Each row beats the one before, so those that are gains here too come last.
+        rows = range(0, len(log), LOG_COLUMNS)
+        first = bisect_left(rows, True, key=lambda at: self.improved_by(log[at + 2], log[at + 3]))
+        if first == len(rows):
+            return False
+        entries = np.frombuffer(log)[rows[first] :]
+        entries[::LOG_COLUMNS] += self.spent - part.spent
+        self.record(part.incumbent, entries, sources[first:])
+        return True
 
     def history(self, sign: float, final_value: float) -> History:
         """The log in the user's sign, ending on the value that the result reports."""

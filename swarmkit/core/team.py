@@ -109,7 +109,7 @@ class Team:
     def hand(self, part: "Run", solution: Solution, replacing: int | None = None) -> None:
         """`part.receive`, with any evaluation that it costs put on the run's account."""
         self._lend(part, self._tally.spent, self._run.remaining)
-        if part.optimizer.iterative and part.remaining and not part.stop_reason:
+        if part.optimizer.iterative and not part.stop_reason and part.remaining:
             part.receive(solution, replacing)
             self._book(part)
 

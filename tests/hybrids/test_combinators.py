@@ -159,7 +159,7 @@ def test_a_nested_chain_reaches_its_last_stage_and_the_end_of_its_schedule(name)
 
 def test_islands_share_equally_and_a_migrant_reaches_the_next():
     stuck, useful = Spy(step=0), Spy()
-    minimize("islands", useful, stuck)
+    minimize("islands", useful, stuck, epochs=10)
     assert np.ptp(spent(stuck, useful)) == 0
     assert sphere(stuck.asked[-1]) <= min(map(sphere, useful.asked[:400]))
 
