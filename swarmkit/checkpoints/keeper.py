@@ -16,8 +16,8 @@ from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.run import Run
 
-# Saves are spaced at 200 times their own cost, within these seconds.
-_SPACING, _SOONEST, _LATEST = 200, 3.0, 8.0
+_INTERVAL = 8.0  # seconds between saves
+_DURABLE_AFTER = 3.0  # waiting for the disk costs more than a new run's first seconds are worth
 
 
 class Keeper:
@@ -33,9 +33,8 @@ class Keeper:
             raise ValueError(f"the folder of the checkpoint {path} is missing or read-only")
         self._found = read_checkpoint(self._path) if self._path.exists() else None
         self.seed = self._found.seed if self._found else None
-        self._due = -math.inf
-        # Waiting for the disk costs more than a new run's first moments are worth.
-        self._durable_from = -math.inf if self._found else perf_counter() + _SOONEST
+        self._due, self._asked = -math.inf, perf_counter()
+        self._durable_from = -math.inf if self._found else self._asked + _DURABLE_AFTER
 
     def begin(self, run: Run) -> Run:
         """The run to carry on with: this new one, brought to where the file left off."""
@@ -57,7 +56,7 @@ class Keeper:
 
     def between_steps(self, run: Run) -> Run:
         """Save if it is time. Returns the run to carry on with."""
-        if perf_counter() >= self._due:
+        if self._is_due():
             self.save(run)
         if self._replay and not self._replay.is_needed():
             self._replay = None
@@ -65,20 +64,23 @@ class Keeper:
         return run
 
     def save(self, run: Run) -> None:
-        started = perf_counter()
         self._last = self._capture(run)
         if self._replay:
             self._replay.forget_past()
-        self._write(self._last, started)
+        self._write(self._last)
 
     def _save_in_mid_step(self) -> None:
-        if self._replay and (now := perf_counter()) >= self._due:
-            self._write(attrs.evolve(self._last, answers=self._replay.answers), now)
+        if self._replay and self._is_due():
+            self._write(attrs.evolve(self._last, answers=self._replay.answers))
 
-    def _write(self, checkpoint: Checkpoint, started: float) -> None:
-        write_checkpoint(self._path, checkpoint, durable=started >= self._durable_from)
-        now = perf_counter()
-        self._due = now + min(max(_SPACING * (now - started), _SOONEST), _LATEST)
+    def _is_due(self) -> bool:
+        """Whether the next chance to save, if it is as long in coming as this one, is too late."""
+        before, self._asked = self._asked, perf_counter()
+        return 2 * self._asked - before >= self._due
+
+    def _write(self, checkpoint: Checkpoint) -> None:
+        write_checkpoint(self._path, checkpoint, durable=perf_counter() >= self._durable_from)
+        self._due = perf_counter() + _INTERVAL
 
     def _capture(self, run: Run) -> Checkpoint:
         best, sign = run.incumbent, -1.0 if run.problem.maximize else 1.0

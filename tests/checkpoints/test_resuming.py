@@ -61,7 +61,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def saving_at_every_chance(monkeypatch):
-    monkeypatch.setattr(keeper, "_LATEST", 0.0)
+    monkeypatch.setattr(keeper, "_INTERVAL", 0.0)
 
 
 @pytest.mark.parametrize("name", swarmkit.optimizers())
@@ -94,6 +94,21 @@ def test_resuming_costs_one_call_outside_the_budget(path):
     search(first := Counted(), checkpoint=path, callback=halfway)
     result = search(second := Counted(), checkpoint=path)
     assert (result.evaluations, first.calls + second.calls) == (200, 201)
+
+
+@pytest.mark.parametrize("seconds_a_call", [0.01, 0.15, 3])
+def test_saves_are_at_most_ten_seconds_apart(path, monkeypatch, seconds_a_call):
+    f, saves = Counted(), [0.0]
+
+    def now():
+        return f.calls * seconds_a_call
+
+    monkeypatch.setattr(keeper, "perf_counter", now)
+    monkeypatch.setattr("swarmkit.checkpoints.replay.perf_counter", now)
+    monkeypatch.setattr(keeper, "write_checkpoint", lambda *_, durable: saves.append(now()))
+    search(f, max_evaluations=int(60 / seconds_a_call), checkpoint=path)
+    assert max(np.diff(saves)) <= 10
+    assert len(saves) < 15
 
 
 def test_without_a_seed_the_saved_one_is_taken(path):
@@ -228,7 +243,7 @@ def test_the_command_line_resumes_and_refuses(path, capsys):
 
 SCRIPT = """
 import sys, time, numpy as np, swarmkit
-swarmkit.checkpoints.keeper._LATEST = 0  # so that most kills land within a save
+swarmkit.checkpoints.keeper._INTERVAL = 0  # so that most kills land within a save
 def f(x):
     time.sleep(0.001)
     return float(x @ x - np.cos(5 * x).sum())
