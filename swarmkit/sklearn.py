@@ -67,7 +67,7 @@ class SwarmClustering(
             self.optimizer,
             objective=self.objective,
             sample_weight=_per_row(sample_weight, rows),
-            init=self._starting_centers(rows),
+            init=self._starting_centers(rows, seed),
             seed=seed,
             max_evaluations=self.max_evaluations,
             max_seconds=self.max_seconds,
@@ -107,13 +107,13 @@ class SwarmClustering(
         dtypes = [np.float64, np.float32]
         return validate_data(self, X, reset=reset, dtype=dtypes, order="C", ensure_all_finite=False)
 
-    def _starting_centers(self, rows: Array) -> Any:
+    def _starting_centers(self, rows: Array, seed: Any) -> Any:
         if callable(self.init):
             return self.init(rows, self.n_clusters, check_random_state(self.random_state))
         if not isinstance(self.init, str):
             return self.init
         if self.init == "random" and self.n_clusters:
-            rng = np.random.default_rng(self.random_state)
+            rng = np.random.default_rng(seed)
             return rows[rng.choice(len(rows), self.n_clusters, replace=False)]
         if self.init not in ("k-means++", "random"):
             raise ValueError(

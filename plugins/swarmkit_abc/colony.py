@@ -23,6 +23,8 @@ from swarmkit.kernels import (
     price_move,
     uniform,
 )
+from swarmkit.kernels.selection import copy, roulette
+from swarmkit.kernels.variation import clip
 
 
 class Colony(NamedTuple):
@@ -109,10 +111,7 @@ def _recruit_onlookers(
         running += share
         shares[source] = running
     for _ in range(count):
-        draw, chosen = uniform(evaluator.rng) * running, 0
-        for source in range(count - 1):
-            chosen += shares[source] <= draw
-        flight.waiting[chosen] += 1
+        flight.waiting[roulette(evaluator.rng, shares)] += 1
 
 
 @leaf
@@ -157,11 +156,17 @@ def _try_neighbour(
     own, partner = colony.x[source], colony.x[other_than(rng, len(colony.x), source)]
     phi, trial = 2 * uniform(rng) - 1, flight.x[bee]
     changed = flight.changed[bee] = below(rng, size)
-    for i in range(size):
-        trial[i] = own[i]
-    for i in range(size) if habits.modification else range(changed, changed + 1):
-        if i == changed or uniform(rng) < habits.modification:
-            trial[i] = min(max(own[i] + phi * (own[i] - partner[i]), lower[i]), upper[i])
+    copy(own, trial)
+    trial[changed] = _step(own, partner, phi, changed, lower, upper)
+    if habits.modification:
+        for i in range(size):
+            if uniform(rng) < habits.modification:
+                trial[i] = _step(own, partner, phi, i, lower, upper)
+
+
+@inlined
+def _step(own: Floats, partner: Floats, phi: float, i: int, lower: Floats, upper: Floats) -> float:
+    return clip(own[i] + phi * (own[i] - partner[i]), lower[i], upper[i])
 
 
 @inlined
@@ -182,5 +187,4 @@ def _keep_if_better(
         apply_move(evaluator, source, own, changed, trial[changed])
     else:
         forget_moves(evaluator, source)
-        for i in range(len(own)):
-            own[i] = trial[i]
+        copy(trial, own)

@@ -12,6 +12,7 @@ class _CenterSearch(swarmkit.Optimizer):
     """What the three share: they move k centres, price their own work, and end by themselves."""
 
     honours_constraints: ClassVar[bool] = False
+    modules = ("swarmkit_kmeans.search",)
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         if not isinstance(problem, swarmkit.ClusteringProblem):

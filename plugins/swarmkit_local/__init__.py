@@ -21,6 +21,8 @@ class Local(swarmkit.Optimizer):
     all optima seem found (Boender and Rinnooy Kan 1987), or seem too many for the budget.
     """
 
+    modules = ("swarmkit_local.descent",)
+
     starts: int = parameter(1, "the most descents; all but the first start at random", at_least=1)
     spread: float = parameter(
         1.0,

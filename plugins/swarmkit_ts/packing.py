@@ -37,15 +37,13 @@ def units_after(run: Run, joins: int) -> Units:
 
 
 def _components(run: Run, joins: int) -> Array:
-    from scipy.sparse import coo_array, csgraph
+    from swarmkit.kernels.linkage import components
 
     problem = run.problem
     assert isinstance(problem, ClusteringProblem)
     if "links" not in run.cache:
         run.cache["links"] = _shortest_links(problem.data)
-    a, b = run.cache["links"][:, :joins]
-    graph = coo_array((np.ones(len(a)), (a, b)), (len(problem.data),) * 2)
-    return csgraph.connected_components(graph, directed=False)[1]
+    return components(len(problem.data), run.cache["links"][:, :joins].T)
 
 
 def _shortest_links(data: Array) -> Array:
@@ -57,6 +55,7 @@ def _shortest_links(data: Array) -> Array:
     distances, ends = KDTree(data).query(data, width, eps=0 if count <= _EXACT_ROWS else 10)
     # Ranks from 1 stand in for lengths, since a sparse graph has no edge of length 0.
     ranks = 1.0 + distances.argsort(axis=None, kind="stable").argsort()
-    graph = coo_array((ranks, (np.arange(count).repeat(width), ends.ravel())), (count, count))
+    pairs = np.array([np.arange(count).repeat(width), ends.ravel()], np.int32)
+    graph = coo_array((ranks, tuple(pairs)), (count, count))
     forest = csgraph.minimum_spanning_tree(graph).tocoo()
     return np.array([forest.row, forest.col])[:, forest.data.argsort()]

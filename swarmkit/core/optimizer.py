@@ -23,6 +23,7 @@ class Optimizer(Configured, ABC):
     spaces: ClassVar[tuple[str, ...]] = ("box",)  # the kinds it searches, in order of preference
     honours_constraints: ClassVar[bool] = True
     iterative: ClassVar[bool] = True  # False for a one-piece method, which takes no start
+    modules: ClassVar[tuple[str, ...]] = ()  # slow imports, to be made before the clock starts
 
     @abstractmethod
     def advance(self, run: "Run") -> None:

@@ -62,7 +62,7 @@ def _check_field(
     choices: Sequence[Any],
     limits: dict[str, float],
 ) -> None:
-    kinds = getattr(field.type, "__name__", str(field.type)).split(" | ")
+    kinds = (field.type.__name__ if type(field.type) is type else str(field.type)).split(" | ")
     if value is None and "None" in kinds:
         return
     if choices and value not in choices:

@@ -49,6 +49,8 @@ class Run:
         threads: int,
     ) -> None:
         self.optimizer, self.space = settle(optimizer, problem, budget)
+        for module in ("swarmkit.core.compiled.bridge", *self.optimizer.modules):
+            clock.load(module)
         self.problem, self.handler, self.seed, self.threads = problem, handler, seed, threads
         planned = budget.evaluations
         if not budget.limited:

@@ -181,3 +181,17 @@ def test_importing_and_listing_load_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "swarmkit_abc" in loaded
     assert not {"numba", "scipy", "sklearn", "matplotlib", "polars", "rich", "dask"} & set(loaded)
+
+
+def test_a_slow_import_is_not_charged_to_the_run(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text("import time; time.sleep(0.3)")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    class Importer(Climber):
+        modules = ("slow_to_import",)
+
+    started = time.perf_counter()
+    result = swarmkit.minimize(
+        sphere, BOX, swarmkit.optimizer("chain", "abc", Importer()), max_evaluations=200
+    )
+    assert time.perf_counter() - started - result.seconds >= 0.3
