@@ -44,7 +44,7 @@ def main():
         """From an array of 4000 × 3000 pixels to a palette and a label for each pixel, on one
         thread. The photos are scikit-learn's two, enlarged, with noise of deviation 2. The error is
         the mean squared difference of a channel. MiniBatchKMeans is fitted to 200,000 pixels and
-        then labels all, since fitting it to all takes over a minute.""",
+        then labels all, which is quicker and steadier than fitting it to all.""",
     )
     methods = {
         "swarmkit.segment": by_swarmkit,
@@ -56,7 +56,7 @@ def main():
     for name in "china.jpg", "flower.jpg":
         pixels = photo(name)
         for label, method in methods.items():
-            method(pixels[::6, ::6].copy())
+            method(pixels[::3, ::3].copy())
             seconds, (palette, labels) = timed(lambda method=method, pixels=pixels: method(pixels))
             gaps = palette.astype(np.float32).take(labels.ravel(), axis=0) - pixels.reshape(-1, 3)
             rows.append([name, label, seconds, f"{np.square(gaps).mean(dtype=np.float64):.1f}"])

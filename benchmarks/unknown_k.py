@@ -66,7 +66,7 @@ def speed():
     section(
         "Large blobs without k",
         f"""Twelve blobs from make_blobs, on one thread, after a warm-up. MeanShift has
-        bin_seeding=True and, of the bandwidths tried, the quickest that keeps its accuracy.
+        bin_seeding=True and a wide bandwidth, which is quick, that still finds every blob.
         fast_hdbscan is given only the first {HDBSCAN_ROWS:,} rows.""",
     )
     rows = []

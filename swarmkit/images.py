@@ -2,8 +2,9 @@
 
 import math
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import attrs
 import numpy as np
@@ -15,13 +16,15 @@ from swarmkit.core.errors import unknown
 from swarmkit.core.parameters import check
 from swarmkit.core.threads import available_threads, spans, spread
 from swarmkit.files.images import Picture, read_picture, write_segments
-from swarmkit.kernels import leaf
-from swarmkit.kernels.blocks import readonly
+from swarmkit.kernels.colors import distinct_colors
 from swarmkit.kernels.groups import group_error, group_means
 from swarmkit.kernels.nearest import nearest_centers
 
 _MOST_PLACED = 200_000  # pixels that are clustered when no two are alike; the rest follow them
+_MOST_COLORS = 100_000  # beyond which a palette is sought among pooled colours
 _SPAN = 500_000
+
+Search = Callable[..., ClusterResult]
 
 
 @attrs.frozen(eq=False)
@@ -30,7 +33,7 @@ class Segmentation:
 
     `palette` has each segment's colour in the image's own type, `sizes` its pixels, and `error`
     is the mean squared difference of a channel from the original. `result` is the clustering
-    behind it, of distinct colours or of sampled pixels.
+    behind it, of distinct or pooled colours, or of sampled pixels.
     """
 
     labels: Integers = attrs.field(repr=False)
@@ -82,101 +85,101 @@ def segment(
     if k is not None:
         check("k", k, "int", at_least=1)
     picture = read_picture(image)
+    settings: dict[str, Any] = {"optimizer": optimizer, "objective": objective, **options}
     height, width, channels = picture.colors.shape
-    seen: Any = slice(None)
+    pixels, seen = picture.colors.reshape(-1, channels), None
     if picture.alpha is not None and not picture.alpha.all():
-        seen = np.flatnonzero(picture.alpha)
-    pixels = picture.colors.reshape(-1, channels)[seen]
-    if not len(pixels):
-        raise ValueError("the image is wholly transparent")
+        pixels = pixels[seen := np.flatnonzero(picture.alpha)]
+        if not len(pixels):
+            raise ValueError("the image is wholly transparent")
 
-    search: dict[str, Any] = {"optimizer": optimizer, "objective": objective, **options}
+    def search(rows: Array, weights: Array | None = None) -> ClusterResult:
+        return cluster(rows, k and min(k, len(rows)), sample_weight=weights, **settings)
+
+    threads = options.get("threads") or available_threads()
     if position:
         step = position * picture.white / max(height, width)
-        result, labels = _by_place(pixels, np.arange(height * width)[seen], width, step, k, search)
-        colors, counts, homes = pixels.astype(np.float32), None, slice(None)
-        palette = _as_colors(group_means(colors, labels, result.k, None)[0], pixels.dtype)
+        places = np.arange(len(pixels)) if seen is None else seen
+        found = _by_place(pixels, places, width, step, search, threads)
     else:
-        colors, counts, homes = _distinct_colors(pixels)
-        result = cluster(colors, k and min(k, len(colors)), sample_weight=counts, **search)
-        palette, labels = _as_colors(result.centers, pixels.dtype), result.labels
-        if result.model is None and str(result.objective) == "sse":  # rounding moved the centres
-            labels = nearest_centers(colors, palette)[0]
+        found = _by_color(pixels, search, k, threads)
+    return _conclude(found, picture, seen)
 
-    sizes = np.bincount(labels, counts, len(palette)).astype(np.int64)
-    error = _mean_squared_error(colors, counts, palette, labels)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    numbers = np.zeros(len(palette), np.int16 if len(palette) < 2**15 else np.int32)
-    numbers[order] = np.arange(len(order))
-    canvas = np.full(height * width, -1, numbers.dtype)
-    canvas[seen] = numbers[labels][homes]
-    return Segmentation(
-        canvas.reshape(height, width), palette[order], sizes[order], error, result, picture
-    )
+
+class _Found(NamedTuple):
+    """Labelled colours. `paint` turns a value for each of them into one for each pixel."""
+
+    result: ClusterResult
+    palette: Array
+    colors: Array
+    counts: Floats | None
+    labels: Integers
+    paint: Callable[[Array], Array]
+
+
+def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Found:
+    distinct, tally, paint = distinct_colors(pixels)
+    colors, counts = distinct.astype(_exact_type(pixels)), tally.astype(np.float64)
+    pooled = k and pixels.dtype == np.uint8 and len(colors) > max(_MOST_COLORS, 1000 * k)
+    result = search(*_pool(distinct, colors, counts)) if pooled else search(colors, counts)
+    palette, labels = _as_colors(result.centers, pixels.dtype), result.labels
+    if result.model is None and str(result.objective) == "sse":  # rounding has moved the centres
+        labels = nearest_centers(colors, palette, threads)[0]
+    elif pooled:
+        labels = result.predict(colors, threads)
+    return _Found(result, palette, colors, counts, labels, paint)
+
+
+def _pool(distinct: Array, colors: Array, counts: Floats) -> tuple[Floats, Floats]:
+    """The mean and weight of each cube of 4 × 4 × 4 colours, which a palette seldom divides."""
+    red, green, blue = (distinct.T >> 2).astype(np.int32)
+    means, masses = group_means(colors, red << 12 | green << 6 | blue, 64**3, counts)
+    return means[masses > 0], masses[masses > 0]
 
 
 def _by_place(
-    pixels: Array, places: Integers, width: int, step: float, k: int | None, options: dict[str, Any]
-) -> tuple[ClusterResult, Integers]:
+    pixels: Array, places: Integers, width: int, step: float, search: Search, threads: int
+) -> _Found:
     """Cluster some pixels by colour, row and column, and label all by that result."""
 
     def features(some: Any) -> Floats:
         return np.column_stack([pixels[some], *(step * at for at in divmod(places[some], width))])
 
     if len(pixels) <= _MOST_PLACED:
-        result = cluster(features(slice(None)), k and min(k, len(pixels)), **options)
-        return result, result.labels
-    sample = np.random.default_rng(0).choice(len(pixels), _MOST_PLACED, replace=False)
-    result = cluster(features(np.sort(sample)), k and min(k, _MOST_PLACED), **options)
-    parts = spread(
-        lambda span: result.predict(features(slice(*span)), threads=1),
-        spans(len(pixels), _SPAN),
-        options.get("threads") or available_threads(),
-    )
-    return result, np.concatenate(parts, dtype=np.int32)
-
-
-def _distinct_colors(pixels: Array) -> tuple[Floats, Integers, Any]:
-    """The colours, how many pixels have each, and which one each pixel has."""
-    bits = 8 * pixels.itemsize * pixels.shape[1]
-    if pixels.dtype.kind != "u" or bits > 24:
-        keys = pixels.view(np.dtype((np.void, pixels[0].nbytes))).ravel()
-        _, firsts, homes, counts = np.unique(keys, True, True, True)
+        labels = (result := search(features(slice(None)))).labels
     else:
-        homes, most = np.empty(len(pixels), np.uint32), min(len(pixels), 2**bits)
-        firsts, counts = np.zeros((2, most), np.int64)
-        table = np.zeros(2**bits, np.uint32)
-        found = _number_colors(readonly(pixels.view(np.uint8)), table, homes, firsts, counts)
-        firsts, counts = firsts[:found], counts[:found]
-    return pixels[firsts].astype(np.float64), counts, homes
+        sample = np.random.default_rng(0).choice(len(pixels), _MOST_PLACED, replace=False)
+        result = search(features(np.sort(sample)))
+        parts = spread(
+            lambda span: result.predict(features(slice(*span)), threads=1),
+            spans(len(pixels), _SPAN),
+            threads,
+        )
+        labels = np.concatenate(parts, dtype=np.int32)
+    colors = pixels.astype(_exact_type(pixels))
+    palette = _as_colors(group_means(colors, labels, result.k, None, threads)[0], pixels.dtype)
+    return _Found(result, palette, colors, None, labels, lambda values: values)
 
 
-@leaf
-def _number_colors(
-    pixels: Array, table: Array, homes: Array, firsts: Integers, counts: Integers
-) -> int:
-    """`table` has a place for every possible colour, which holds its number plus one."""
-    found = 0
-    for pixel in range(len(pixels)):
-        code = 0
-        for byte in range(pixels.shape[1]):
-            code = code << 8 | pixels[pixel, byte]
-        if table[code] == 0:
-            firsts[found] = pixel
-            found += 1
-            table[code] = found
-        homes[pixel] = table[code] - 1
-        counts[homes[pixel]] += 1
-    return found
+def _conclude(found: _Found, picture: Picture, seen: Integers | None) -> Segmentation:
+    """Number the segments from the largest, and lay their labels out as the image is."""
+    result, palette, colors, counts, labels, paint = found
+    sizes = np.bincount(labels, counts, len(palette)).astype(np.int64)
+    error = group_error(colors, labels, palette.astype(np.float64), counts)
+    error /= int(sizes.sum()) * colors.shape[1]
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    numbers = np.zeros(len(palette), np.int16 if len(palette) < 2**15 else np.int32)
+    numbers[order] = np.arange(len(order))
+    canvas, shape = paint(numbers[labels]), picture.colors.shape[:2]
+    if seen is not None:
+        visible, canvas = canvas, np.full(math.prod(shape), -1, numbers.dtype)
+        canvas[seen] = visible
+    return Segmentation(canvas.reshape(shape), palette[order], sizes[order], error, result, picture)
+
+
+def _exact_type(pixels: Array) -> np.dtype[Any]:
+    return np.promote_types(pixels.dtype, np.float32)
 
 
 def _as_colors(centers: Floats, kind: np.dtype[Any]) -> Array:
     return (centers if kind.kind == "f" else np.rint(centers)).astype(kind)
-
-
-def _mean_squared_error(
-    colors: Array, counts: Integers | None, palette: Array, labels: Integers
-) -> float:
-    weights = None if counts is None else counts.astype(np.float64)
-    total = group_error(colors, labels, palette.astype(np.float64), weights)
-    return total / colors.shape[1] / (len(colors) if counts is None else int(counts.sum()))

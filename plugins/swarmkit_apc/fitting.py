@@ -22,7 +22,7 @@ def fit_peaks(method: "Peaks", run: swarmkit.Run) -> Hierarchy:
 
     problem = _problem(run)
     few_features = np.count_nonzero(problem.upper > problem.lower) <= LOW_DIMENSION
-    size = method.sample or (20_000 if few_features else 10_000)
+    size = method.sample or (20_000 if few_features else 8_000)
     anchors, weights = _anchor(run, size, rescale=False)
     splits = find_splits(anchors.points, weights, run.threads)
     return _hierarchy(run, size, anchors, weights, splits, len(weights))

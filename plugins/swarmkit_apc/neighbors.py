@@ -12,9 +12,10 @@ _TREE_WORK = 3e8  # points² · features that a tree gets through while scikit-l
 def nearest_neighbors(points: Floats, count: int, threads: int) -> tuple[Integers, Floats]:
     """For each of the distinct points, its `count` nearest others and their distances."""
     if points.shape[1] <= _TREE_FEATURES or len(points) * points.size < _TREE_WORK:
-        tree = KDTree(points, leafsize=32)
-        found = tree.query(points[tree.indices], range(2, count + 2), workers=threads)  # in cache
-        distances, neighbors = (part[np.argsort(tree.indices)] for part in found)
+        tree = KDTree(points, leafsize=32, balanced_tree=False)
+        found = tree.query(points[tree.indices], count + 1, workers=threads)  # in cache
+        back = np.argsort(tree.indices)
+        distances, neighbors = (part[back, 1:] for part in found)
     else:
         neighbors, distances = _by_products(points, count, threads)
     return neighbors, np.maximum(distances, 1e-100 * distances.max())

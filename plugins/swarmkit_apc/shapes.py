@@ -7,9 +7,11 @@ from swarmkit.kernels import Array, Floats, Integers
 
 def members(labels: Integers) -> list[Integers]:
     """The rows of each label."""
-    ends = np.cumsum(np.bincount(labels))
-    keys = labels.astype(np.min_scalar_type(len(ends)))  # short keys get a radix sort
-    return np.split(np.argsort(keys, kind="stable"), ends[:-1])
+    return np.split(_order(labels), np.cumsum(np.bincount(labels))[:-1])
+
+
+def _order(labels: Integers) -> Integers:
+    return np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")  # by radix
 
 
 def totals(labels: Integers, values: Floats) -> Floats:
@@ -19,8 +21,10 @@ def totals(labels: Integers, values: Floats) -> Floats:
 
 def per_group(combine: np.ufunc, labels: Integers, values: Array) -> Array:
     """Reduce `values` over each label. No label may be skipped."""
-    order = np.argsort(labels, kind="stable")
-    return combine.reduceat(values[order], np.flatnonzero(np.diff(labels[order], prepend=-1)))
+    order = _order(labels)
+    return combine.reduceat(
+        values.take(order, axis=0), np.flatnonzero(np.diff(labels[order], prepend=-1))
+    )
 
 
 def moments(points: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -58,6 +58,20 @@ def test_a_palette_has_less_error_than_pillows_and_says_so_truly():
     assert len(segments.result.labels) == len(np.unique(pixels.reshape(-1, 3), axis=0))
 
 
+def test_pooling_many_colours_costs_next_to_nothing():
+    pixels = noisy(load_sample_image("china.jpg"), 6)
+    segments = swarmkit.segment(pixels, 8, seed=0)
+    direct = swarmkit.cluster(pixels.reshape(-1, 3), 8, seed=0)
+    assert len(segments.result.labels) < 100_000 < len(np.unique(pixels @ [65_536, 256, 1]))
+    assert segments.error == pytest.approx(np.square(segments.pixels() - 1.0 * pixels).mean())
+    assert segments.error < 1.005 * direct.value / pixels.size
+
+
+def test_a_large_deep_grey_image_keeps_its_levels():
+    pixels = np.array([300, 301, 65_000], np.uint16)[BANDS].repeat(20, axis=0)
+    assert np.array_equal(swarmkit.segment(pixels, 3).pixels(), pixels)
+
+
 @pytest.mark.parametrize("mode", ["RGB", "L", "P", "1", "CMYK"])
 def test_an_image_with_fewer_than_k_colours_comes_back_unchanged(mode, tmp_path):
     image = Image.fromarray(COLORS[BANDS]).convert(mode, dither=Image.Dither.NONE)

@@ -1,0 +1,52 @@
+"""The distinct colours of an image, through a table with a place for every possible one."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from swarmkit.kernels import Array, Integers, inlined, leaf
+from swarmkit.kernels.blocks import readonly
+
+_TABLE_PAYS = 30_000  # pixels
+
+
+def distinct_colors(pixels: Array) -> tuple[Array, Integers, Callable[[Array], Array]]:
+    """The distinct rows, their counts, and a function from a value for each to one a pixel."""
+    width = pixels[0].nbytes
+    if pixels.dtype.kind != "u" or width > 3 or len(pixels) < _TABLE_PAYS:
+        keys = pixels.view(np.dtype((np.void, width))).ravel()
+        _, firsts, homes, counts = np.unique(keys, True, True, True)
+        return pixels[firsts], counts, lambda values: values[homes]
+
+    octets, tally = readonly(pixels.view(np.uint8)), np.zeros(256**width, np.uint32)
+    _count(octets, tally)
+    codes = np.flatnonzero(tally > 0)
+    colors = codes.astype(">u4").view(np.uint8).reshape(-1, 4)[:, -width:].copy().view(pixels.dtype)
+
+    def paint(values: Array) -> Array:
+        table, painted = np.empty(256**width, values.dtype), np.empty(len(pixels), values.dtype)
+        table[codes] = values
+        _look_up(octets, table, painted)
+        return painted
+
+    return colors, tally[codes].astype(np.int64), paint
+
+
+@inlined
+def _code(octets: Array, pixel: int) -> int:
+    code = 0
+    for octet in range(octets.shape[1]):
+        code = code << 8 | octets[pixel, octet]
+    return code
+
+
+@leaf
+def _count(octets: Array, tally: Array) -> None:
+    for pixel in range(len(octets)):
+        tally[_code(octets, pixel)] += 1
+
+
+@leaf
+def _look_up(octets: Array, table: Array, painted: Array) -> None:
+    for pixel in range(len(octets)):
+        painted[pixel] = table[_code(octets, pixel)]
