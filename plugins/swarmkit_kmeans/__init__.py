@@ -95,8 +95,9 @@ class Swap(_CenterSearch):
     )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        clustering = isinstance(problem, swarmkit.ClusteringProblem)
-        if clustering and not isinstance(problem.criterion, swarmkit.Minkowski):
+        if isinstance(problem, swarmkit.ClusteringProblem) and not isinstance(
+            problem.criterion, swarmkit.Minkowski
+        ):
             raise swarmkit.Unsuitable("only minimises SSE, distances and Minkowski objectives")
         return super().choose_space(problem)
 

@@ -12,7 +12,7 @@ from swarmkit import Array, Floats
 from swarmkit.kernels.descent import Descent, refill
 
 _ROUNDING = 1e-10  # by which an SSE kept up move by move may be too low
-_OVERHEAD = 1.5e-4  # seconds that a call takes before its run begins and after it ends
+_OVERHEAD = 2e-4  # seconds that a call takes before its run begins and after it ends
 
 
 @attrs.define(eq=False)
@@ -54,7 +54,7 @@ class Polish:
         before = self.descent
         centers = problem.criterion.centers(problem.data, before.labels, problem.k, problem.weights)
         self.descent = after = _assign(run, centers)
-        slight = 0 <= before.value - after.value < tolerance * abs(after.value)
+        slight = tolerance > 0 and before.value - after.value < tolerance * abs(after.value)
         return not slight and not np.array_equal(before.labels, after.labels)
 
 
@@ -77,7 +77,7 @@ def _assign(run: swarmkit.Run, centers: Floats) -> Alternation:
         labels = problem.criterion.assign(problem.data, centers, run.threads)
     value, violation = problem.judge(labels, centers)
     value = -value if problem.maximize else value
-    report(run, centers, *((np.inf, np.inf) if np.isnan(value) else (value, violation)))
+    report(run, centers, value, violation)
     return Alternation(labels, centers, value)
 
 

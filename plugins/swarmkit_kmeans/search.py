@@ -30,6 +30,7 @@ from swarmkit_kmeans.stages import (
 # Work is counted in vector operations, about two million to the millisecond.
 _FIRST_STEP, _LONGEST_STEP = 3e6, 2e8
 _SAMPLE_WORK, _LONG_WORK = 5e7, 2e9
+_MOST_PASSES = 1000
 _HEATS = 0.015, 0.06  # of one cluster's share of the value, in alternate rounds
 
 
@@ -66,7 +67,8 @@ def advance(run: swarmkit.Run, effort: float) -> None:
     course: Course = run.state
     search = course.search
     if course.polish:
-        if not course.polish.step(run, _tolerance(problem, course)):
+        going = course.polish.step(run, _tolerance(problem, course))
+        if not going or course.polish.passes >= _MOST_PASSES:
             _next_round(run, course)
     elif search is None:
         _begin(run, course)
@@ -120,7 +122,7 @@ def _open(run: swarmkit.Run, course: Course, plan: Plan, centers: Floats) -> Non
     course.search, course.polish, course.rounds = search, None, course.rounds + 1
 
 
-def _stopping_rule(stage: Stage, k: int) -> tuple[float, int, float]:
+def _stopping_rule(stage: Stage, k: int) -> tuple[float, float, float]:
     """The relative gain that is progress, the most trials without any, and the most work."""
     if stage.plan.sampled:  # finer gains than these only fit the sample's noise
         size = stage.plan.growth

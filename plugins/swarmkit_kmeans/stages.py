@@ -25,7 +25,7 @@ _MOST_VALUES = 2**24  # in a stage, unless the data itself has over twice as man
 _WEIGHT_RANGE = 1e5  # what float32 bears
 
 # A hybrid starts many short runs on one problem, which share its table.
-_WHOLE: "weakref.WeakKeyDictionary[Any, dict[bool, Frame]]" = weakref.WeakKeyDictionary()
+_WHOLE: "weakref.WeakKeyDictionary[Any, dict[type, Frame]]" = weakref.WeakKeyDictionary()
 
 
 @attrs.frozen(eq=False)
@@ -52,20 +52,15 @@ class Stage:
     def __init__(self, problem: Any, rows: Array, weights: Floats | None, plan: Plan) -> None:
         self.problem, self.rows, self.weights, self.plan = problem, rows, weights, plan
         width = _WIDTH * plan.growth
-        folded = plan.sampled and problem.is_sse and rows.shape[1] >= 2 * width
-        self._fold = (
-            functools.partial(sketch, origin=middle_row(rows), width=width)
-            if folded
-            else np.asarray
-        )
+        self._fold: Any = np.asarray
+        if plan.sampled and problem.is_sse and rows.shape[1] >= 2 * width:
+            self._fold = functools.partial(sketch, origin=middle_row(rows), width=width)
         uneven = weights is not None and weights.max() > _WEIGHT_RANGE * weights.min()
-        precise = plan.precise or uneven or not problem.is_sse
+        dtype = np.float64 if plan.precise or uneven or not problem.is_sse else np.float32
         frames = {} if plan.sampled else _WHOLE.setdefault(problem, {})
-        if precise not in frames:
-            frames[precise] = prepare(
-                self._fold(rows), weights, np.float64 if precise else np.float32
-            )
-        self.frame = frames[precise]
+        if dtype not in frames:
+            frames[dtype] = prepare(self._fold(rows), weights, dtype)
+        self.frame = frames[dtype]
         blocks, features, _ = self.frame.table.blocks.shape
         self.pass_work = blocks * problem.k * (features + 4)
 
@@ -128,10 +123,9 @@ def first_plan(run: swarmkit.Run) -> Plan:
     if (size := sample_size(problem, 0)) is None:
         return Plan()
     rows = problem.data[even_sample(len(problem.data), problem.weights, size // 4, run.rng)]
-    rng, plan = stream(int(run.rng.integers(2**62))), Plan(guide=rows[:0])
-    guide = Stage(problem, rows, None, plan).seeds(rng)
-    if guide is None:
-        guide = Stage(problem, rows, None, attrs.evolve(plan, precise=True)).seeds(rng)
+    rng, guide, precise = stream(int(run.rng.integers(2**62))), None, False
+    while guide is None:
+        guide, precise = Stage(problem, rows, None, Plan(precise, rows)).seeds(rng), True
     return plan_for(run, 0, guide)
 
 
@@ -142,8 +136,7 @@ def stage_of(run: swarmkit.Run, plan: Plan) -> Stage:
     run.cache.pop("stage", None)
     problem: Any = run.problem
     rows, weights = problem.data, problem.weights
-    if plan.guide is not None:
-        size = sample_size(problem, plan.level)
+    if plan.guide is not None and (size := sample_size(problem, plan.level)):
         chosen, weights = coreset(rows, weights, plan.guide, size, stream(plan.seed), run.threads)
         rows = rows[chosen]
     elif weights is not None and not weights.all():

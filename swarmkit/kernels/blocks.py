@@ -9,6 +9,9 @@ import numpy as np
 from swarmkit.kernels import Array, Floats, inlined, leaf
 from swarmkit.kernels.simd import LANES, Vector, broadcast, fma, load, minimum, select
 
+unsigned: Any = np.uint32
+"""Casts an index, so that Numba does not test it for being negative."""
+
 _CACHE_LINE = 64
 
 
@@ -22,7 +25,7 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + _CACHE_LINE, np.uint8)
     return np.ndarray(
-        shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % _CACHE_LINE
+        shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % _CACHE_LINE
     )
 
 

@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, leaf
-from swarmkit.kernels.blocks import readonly
+from swarmkit.kernels.blocks import readonly, unsigned
 from swarmkit.kernels.groups import (
     group_error,
     group_means,
@@ -149,8 +149,8 @@ def _move(
     """Make the moves, or if `checked` those that still gain. Returns the new SSE, or NaN if a
     cluster was emptied."""
     for move in range(len(moves)):
-        row, target = np.uint32(moves[move, 0]), np.uint32(moves[move, 1])
-        source, weight = np.uint32(labels[row]), weight_of(weights, row)
+        row, target = unsigned(moves[move, 0]), unsigned(moves[move, 1])
+        source, weight = unsigned(labels[row]), weight_of(weights, row)
         leave = hartigan_factor(masses[source], weight, True)
         saving = leave * squared_distance(rows, row, centers, source)
         cost = hartigan_factor(masses[target], weight, False)

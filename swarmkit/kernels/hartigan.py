@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from swarmkit.kernels import Array, inlined, leaf
-from swarmkit.kernels.blocks import distances_to_four, distances_to_one
+from swarmkit.kernels.blocks import distances_to_four, distances_to_one, unsigned
 from swarmkit.kernels.effort import Effort, spent
 from swarmkit.kernels.partition import (
     ACTIVE,
@@ -235,15 +235,15 @@ def _scan(table: Table, part: Partition, block: int, count: int, prices: Prices)
     """Price a block's rows in the listed clusters."""
     notes, fours = part.notes, count // 4 * 4
     for at in range(0, fours, 4):
-        a, b = np.uint32(notes[LISTED, at]), np.uint32(notes[LISTED, at + 1])
-        c, d = np.uint32(notes[LISTED, at + 2]), np.uint32(notes[LISTED, at + 3])
+        a, b = unsigned(notes[LISTED, at]), unsigned(notes[LISTED, at + 1])
+        c, d = unsigned(notes[LISTED, at + 2]), unsigned(notes[LISTED, at + 3])
         to_a, to_b, to_c, to_d = distances_to_four(table.blocks, block, part.centers, a, b, c, d)
         prices = _price(table, part, block, a, to_a, prices)
         prices = _price(table, part, block, b, to_b, prices)
         prices = _price(table, part, block, c, to_c, prices)
         prices = _price(table, part, block, d, to_d, prices)
     for at in range(fours, count):
-        a = np.uint32(notes[LISTED, at])
+        a = unsigned(notes[LISTED, at])
         to_a = distances_to_one(table.blocks, block, part.centers, a)
         prices = _price(table, part, block, a, to_a, prices)
     return prices

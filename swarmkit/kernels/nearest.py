@@ -17,6 +17,7 @@ from swarmkit.kernels.blocks import (
     keep_least,
     middle_row,
     readonly,
+    unsigned,
 )
 from swarmkit.kernels.groups import kernel_weights, squared_distance, weight_of
 from swarmkit.kernels.simd import (
@@ -104,6 +105,8 @@ def scan(
     margin: its cluster's drift when it was last looked at, plus the lead that the cluster had.
     """
     (count, features), k = rows.shape, len(targets.centers)
+    if count >= 2**31:
+        raise ValueError(f"{count:,} rows are too many for one array: pass them as a Dask array")
     rows, shares = readonly(rows), kernel_weights(weights)
     found = np.empty((0, 2), np.int32) if moves is None else moves
 
@@ -112,9 +115,8 @@ def scan(
         mine = found[span[0] :]
         picked = np.zeros((2, LANES), np.int32)
         block, costs = scratch[np.newaxis, :features], scratch[features:]
-        return mine[
-            : _scan(rows, shares, targets, *span, labels, measures, mine, block, costs, picked)
-        ]
+        moved = _scan(rows, shares, targets, *span, labels, measures, mine, block, costs, picked)
+        return mine[:moved]
 
     size = count if threads == 1 else max(count // (4 * threads), _JOB_WORK // (k * features)) + 1
     return spread(scan_span, spans(count, max(size, 1)), threads)
@@ -134,12 +136,13 @@ def _scan(
     costs: Array,
     picked: Array,
 ) -> int:
+    """Returns the number of moves. `picked` holds 32 rows that are due, then their best centres."""
     drifts, moved = targets.drifts, 0
     while start < stop:
         count = 0
         while count < LANES and start < stop:
             picked[0, count] = start
-            count += measures[start] <= drifts[np.uint32(labels[start])] if len(moves) else 1
+            count += measures[start] <= drifts[unsigned(labels[start])] if len(moves) else 1
             start += 1
         _gather(rows, targets, picked[0], count, block)
         _fill_costs(block, targets.rounded, costs)
@@ -154,7 +157,7 @@ def _scan(
             doubtful &= doubtful - 1
         store(costs, 0, lead)
         for place in range(count):
-            row, best = np.uint32(picked[0, place]), np.uint32(picked[1, place])
+            row, best = unsigned(picked[0, place]), unsigned(picked[1, place])
             if len(drifts):
                 measures[row] = drifts[best] + costs[0, place] * (1 / targets.scale)
             else:
@@ -170,11 +173,10 @@ def _scan(
 @inlined
 def _gather(rows: Array, targets: Targets, picked: Array, count: int, block: Array) -> None:
     for place in range(count):
-        row = np.uint32(picked[place])
+        row = unsigned(picked[place])
         for feature in range(rows.shape[1]):
-            block[0, feature, place] = (
-                rows[row, feature] - targets.origin[feature]
-            ) * targets.scale
+            gap = rows[row, feature] - targets.origin[feature]
+            block[0, feature, place] = gap * targets.scale
     for place in range(count, LANES):
         for feature in range(rows.shape[1]):
             block[0, feature, place] = 0
@@ -182,15 +184,15 @@ def _gather(rows: Array, targets: Targets, picked: Array, count: int, block: Arr
 
 @inlined
 def _fill_costs(block: Array, centers: Array, costs: Array) -> None:
-    fours, first = len(costs) // 4 * 4, np.int64(0)
+    fours = len(costs) // 4 * 4
     for j in range(0, fours, 4):
-        a, b, c, d = distances_to_four(block, first, centers, j, j + 1, j + 2, j + 3)
+        a, b, c, d = distances_to_four(block, 0, centers, j, j + 1, j + 2, j + 3)
         store(costs, j, a)
         store(costs, j + 1, b)
         store(costs, j + 2, c)
         store(costs, j + 3, d)
     for j in range(fours, len(costs)):
-        store(costs, j, distances_to_one(block, first, centers, j))
+        store(costs, j, distances_to_one(block, 0, centers, j))
 
 
 @inlined
@@ -209,10 +211,8 @@ def _weigh(
     shares = broadcast(1, np.float64)
     for place in range(count):
         own, weight = labels[picked[place]], weight_of(weights, picked[place])
-        mass = masses[own]
-        costs[own, place] *= (
-            (mass + weight) / (mass - weight) if mass > weight * (1 + 1e-12) else 0.0
-        )
+        leave = hartigan_factor(masses[own], weight, True)
+        costs[own, place] *= leave / hartigan_factor(masses[own], weight, False)
         if len(weights):
             shares = select(lane_numbers() == place, weight, shares)
     for j in range(len(costs)):
@@ -235,7 +235,7 @@ def _rank(
         second = minimum(maximum(cost, first), second)
         first, label = keep_least(first, label, cost, j)
     store(picked, 1, label)
-    size = sqrt(distances_to_one(block, np.int64(0), targets.rounded, len(costs)))
+    size = sqrt(distances_to_one(block, 0, targets.rounded, len(costs)))
     rounding = (block.shape[1] + 8) * _EPSILON
     limit = sqrt(first) * (1 + rounding) + size * (4 * _EPSILON) + 1e-17
     lead = sqrt(minimum(second, 1e38)) * (1 - rounding) - limit
@@ -257,7 +257,7 @@ def _decide(
     best, least = 0, math.inf
     for j in range(len(costs)):
         if not costs[j, place] > limit:
-            cost = squared_distance(rows, np.uint32(row), targets.centers, np.uint32(j))
+            cost = squared_distance(rows, unsigned(row), targets.centers, unsigned(j))
             if len(targets.masses):
                 cost *= hartigan_factor(
                     targets.masses[j], weight_of(weights, row), labels[row] == j

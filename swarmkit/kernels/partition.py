@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, inlined, leaf
-from swarmkit.kernels.blocks import aligned, block_count, nearest_in_block
+from swarmkit.kernels.blocks import aligned, block_count, nearest_in_block, unsigned
 from swarmkit.kernels.simd import (
     LANES,
     Vector,
@@ -54,11 +54,13 @@ class Partition(NamedTuple):
 
 def allocate(table: Table, k: int) -> Partition:
     """Room for a partition into k clusters, which `assign` fills."""
+    if not 1 <= k <= len(table.rows):
+        raise ValueError(f"{len(table.rows)} rows cannot fill {k} clusters")
     size, fields = _layout(*table.blocks.shape[:2], k, table.blocks.dtype)
     memory = aligned((size,), np.int32)
     memory.fill(0)
     views = [np.ndarray(shape, dtype, memory, offset) for shape, dtype, offset in fields]
-    return Partition(memory, *views, np.zeros((5, block_count(k) * LANES), np.int32))
+    return Partition._make([memory, *views, np.zeros((5, block_count(k) * LANES), np.int32)])
 
 
 @functools.lru_cache(16)
@@ -198,7 +200,7 @@ def _refill(table: Table, part: Partition) -> None:
         for cluster in range(len(part.centers)):
             sizes[cluster] = 0
         for row in range(len(table.rows)):
-            sizes[np.uint32(part.labels[row])] += 1
+            sizes[unsigned(part.labels[row])] += 1
         empty = 0
         while empty < len(part.centers) and sizes[empty]:
             empty += 1

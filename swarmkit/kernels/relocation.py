@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf
-from swarmkit.kernels.blocks import block_count, keep_least
+from swarmkit.kernels.blocks import block_count, keep_least, unsigned
 from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, spent, trying
 from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
 from swarmkit.kernels.partition import features_of
@@ -65,6 +65,7 @@ class RelocationSearch:
     def __init__(self, table: Table, k: int, r: float, p: float) -> None:
         count, features = len(table.weights), table.rows.shape[1]
         self.table, self.best = table, np.empty((k, features))
+        centers, pulls, grips = np.zeros((3, k, block_count(features) * LANES))
         self.work = _Work(
             float(r),
             float(p),
@@ -72,7 +73,9 @@ class RelocationSearch:
             np.zeros(count, np.int32),
             np.zeros((4, count)),
             np.zeros((4, k)),
-            *np.zeros((3, k, block_count(features) * LANES)),
+            centers,
+            pulls,
+            grips,
             np.empty(len(table.blocks)),
         )
 
@@ -161,7 +164,8 @@ def _descend(table: Table, work: _Work, effort: Effort, bar: float, best: Floats
         idle = idle + 1 if value > least or gain <= _SETTLED * least else 0
         if idle > 2 or least - bar > _HOPE * gain or spent(effort):
             break
-        _step(table, work)
+        _gather_pulls(table, work)
+        _step(work)
     return least
 
 
@@ -200,14 +204,14 @@ def _stir(work: _Work, cluster: int, row: int, sign: int) -> None:
 
 
 @inlined
-def _step(table: Table, work: _Work) -> None:
-    """Move each centre that has not come to rest to its rows' reweighted mean."""
+def _gather_pulls(table: Table, work: _Work) -> None:
+    """Sum the reweighted gaps between each centre that has not come to rest and its rows."""
     r, paces, features = min(work.r, _STEEPEST), work.clusters[_PACE], table.rows.shape[1]
     for cluster in range(len(paces)):
         stir = work.clusters[_STIR, cluster] / max(work.clusters[_SIZE, cluster], 1)
         paces[cluster], work.clusters[_STIR, cluster] = max(paces[cluster], stir / 4), 0
     for row in range(len(table.rows)):
-        cluster = np.uint32(work.labels[row])
+        cluster = unsigned(work.labels[row])
         if paces[cluster] > 0:
             floor = paces[cluster] / 2
             distance = max(work.rows[_DISTANCE, row], floor)
@@ -217,11 +221,17 @@ def _step(table: Table, work: _Work) -> None:
                 grips = _by_feature(gaps, floor, distance, r) * grip
                 store(work.pulls, (cluster, at), fma(grips, gaps, load(work.pulls, (cluster, at))))
                 store(work.grips, (cluster, at), grips + load(work.grips, (cluster, at)))
+
+
+@inlined
+def _step(work: _Work) -> None:
+    """Move each centre towards its rows' reweighted mean."""
+    power, paces = max(min(work.r, _STEEPEST), work.p), work.clusters[_PACE]
     # Up to a power of 2 the squares bound the cost from above, so any step below 2 gains.
-    reach = 1.6 if max(r, work.p) <= 2 else 1 / (max(r, work.p) - 1)
+    reach = 1.6 if power <= 2 else 1 / (power - 1)
     for cluster in range(len(paces)):
         pace = 0.0
-        for at in range(0, features, LANES):
+        for at in range(0, work.centers.shape[1], LANES):
             grips = load(work.grips, (cluster, at))
             step = select(grips > 0, load(work.pulls, (cluster, at)) / grips * reach, 0)
             step = select(abs(step) < math.inf, step, 0)

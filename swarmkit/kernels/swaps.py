@@ -7,6 +7,7 @@ of Lloyd's, early rejection of hopeless trials, and a slight tolerance for worse
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
+from swarmkit.kernels.blocks import unsigned
 from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, trying
 from swarmkit.kernels.hartigan import FROZEN, HOPE, blocks_of, converge, descend, sweep
 from swarmkit.kernels.partition import (
@@ -104,7 +105,7 @@ def _in_worst_cluster(
     for cluster in range(len(errors)):
         errors[cluster] = 0
     for row in range(len(table.rows)):
-        errors[np.uint32(part.labels[row])] += table.weights[row] * own[row]
+        errors[unsigned(part.labels[row])] += table.weights[row] * own[row]
     chosen = draw(table, rng, own, totals)
     for _ in range(entrants(len(errors), rng, True) - 1):
         row = draw(table, rng, own, totals)

@@ -54,6 +54,6 @@ def test_a_coreset_prices_other_centres_without_bias():
     rng = np.random.default_rng(0)
     rows, weights = rng.standard_t(3, size=(20_000, 2)), rng.random(20_000)
     costs = cdist(rows, rng.normal(size=(4, 2)), "sqeuclidean").min(1)
-    samples = [coreset(rows, weights, rows[:5], 500, stream(seed), 1) for seed in range(40)]
+    samples = [coreset(rows, weights, rows[:5], 500, stream(seed), 1) for seed in range(400)]
     estimates = [shares @ costs[chosen] for chosen, shares in samples]
     assert np.mean(estimates) == pytest.approx(weights @ costs, rel=0.01)

@@ -81,6 +81,15 @@ def test_weights_steer_the_sample(blobs, sse_of):
     assert result.value == pytest.approx(sse_of(rows, planted, weights), rel=1e-6)
 
 
+@pytest.mark.usefixtures("small_samples")
+def test_a_few_rows_with_nearly_all_the_weight_leave_a_sample_that_fills_k(blobs):
+    rows, weights = blobs(20_000, 3, 10)[0], np.ones(20_000)
+    rows[5], weights[:3] = 1e8, 1e14
+    result = swarmkit.cluster(rows, 14, sample_weight=weights, seed=0)
+    assert result.feasible
+    assert result.value < 5 * len(rows)
+
+
 @pytest.mark.parametrize("optimizer", ["auto", "kmeans(passes=5)"])
 def test_any_number_of_threads_gives_the_same_result(blobs, optimizer):
     rows = blobs(200_000, 16, 20, spread=0.7)[0]

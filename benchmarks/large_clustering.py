@@ -1,0 +1,91 @@
+"""`auto` on large data, against KMeans, MiniBatchKMeans and faiss."""
+
+import functools
+import tracemalloc
+
+import faiss
+import numpy as np
+from sklearn.cluster import KMeans, MiniBatchKMeans
+from sklearn.datasets import make_blobs
+from threadpoolctl import threadpool_limits
+
+import swarmkit
+from benchmarks.harness import section, table, timed
+
+
+def sse(data, labels):
+    return sum(
+        np.square(group - group.mean(axis=0, dtype=float)).sum()
+        for group in (data[labels == label] for label in np.unique(labels))
+    )
+
+
+def by_faiss(data, k):
+    rows = data.astype(np.float32, copy=False)
+    model = faiss.Kmeans(rows.shape[1], k, seed=0)
+    model.train(rows)
+    return model.assign(rows)[1]
+
+
+PEERS = {
+    "KMeans": lambda data, k: KMeans(k, random_state=0).fit(data).labels_,
+    "MiniBatchKMeans": lambda data, k: MiniBatchKMeans(k, random_state=0).fit(data).labels_,
+    "faiss": by_faiss,
+}
+
+
+def cases():
+    """Each case's name, rows, k and planted labels, if it has any."""
+    rng = np.random.default_rng(0)
+    data, planted = make_blobs(1_000_000, 16, centers=50, cluster_std=2.5, random_state=0)
+    yield "1,000,000 × 16 in 50 blobs", data, 50, planted
+    data, planted = make_blobs(100_000, 768, centers=256, cluster_std=6, random_state=0)
+    data = data.astype(np.float32)
+    yield "100,000 × 768 in 256 blobs, float32", data, 256, planted
+    yield "1,000,000 × 2 uniform, k = 100", rng.random((1_000_000, 2)), 100, None
+    yield "1,000,000 × 8 uniform, k = 100", rng.random((1_000_000, 8)), 100, None
+
+
+def peak_bytes(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def contest(name, data, k, planted):
+    run = functools.partial(swarmkit.cluster, data, k, seed=0)
+    one, result = timed(functools.partial(run, threads=1), 3)
+    two, _ = timed(functools.partial(run, threads=2), 3)
+    found = {"swarmkit": (one, result.labels)}
+    found |= {peer: timed(functools.partial(fit, data, k)) for peer, fit in PEERS.items()}
+    base = sse(data, found["KMeans"][1] if planted is None else planted)
+    times = [
+        (name, method, seconds, seconds / one, f"{sse(data, labels) / base - 1:+.2%}")
+        for method, (seconds, labels) in found.items()
+    ]
+    return times, (name, two, one / two, peak_bytes(run) / data.nbytes)
+
+
+@threadpool_limits.wrap(1)
+def main():
+    times, resources = zip(*(contest(*case) for case in cases()), strict=True)
+    section(
+        "Large data",
+        """Every method at its defaults on one thread, from the array to a label for each row. The
+        SSE is that of the labels, as a gap to the planted partition's or, on uniform data, to
+        KMeans'. swarmkit's time is the median of three calls; each peer runs once.""",
+    )
+    table(
+        ["data", "method", "seconds", "× swarmkit's", "SSE"],
+        [row for rows in times for row in rows],
+    )
+    table(
+        ["data", "seconds on two threads", "speed-up", "peak memory added, × the array's"],
+        resources,
+    )
+
+
+if __name__ == "__main__":
+    main()
