@@ -14,6 +14,7 @@ import swarmkit
 from benchmarks.harness import data_dir, load, section, table, timed
 
 METHODS = ["peaks", "HDBSCAN", "peaks, told k", "Genie, told k", "KMeans, told k"]
+BLOBS = (1_000_000, 2, 50, 4.0), (50_000, 10, 10, 7.0), (30_000, 2, 10, 1.0)  # box, bandwidth
 HDBSCAN_ROWS = 100_000  # fast_hdbscan takes most of a minute on a million
 
 
@@ -67,10 +68,11 @@ def speed():
         "Large blobs without k",
         f"""Twelve blobs from make_blobs, on one thread, after a warm-up. MeanShift has
         bin_seeding=True and a wide bandwidth, which is quick, that still finds every blob.
-        fast_hdbscan is given only the first {HDBSCAN_ROWS:,} rows.""",
+        fast_hdbscan is given only the first {HDBSCAN_ROWS:,} rows. In the last set the blobs
+        overlap, some pairs being only 2.2σ apart.""",
     )
     rows = []
-    for count, features, box, bandwidth in (1_000_000, 2, 50, 4.0), (50_000, 10, 10, 7.0):
+    for count, features, box, bandwidth in BLOBS:
         data, classes = make_blobs(
             count, features, centers=12, center_box=(-box, box), random_state=0
         )

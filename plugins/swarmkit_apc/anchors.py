@@ -44,7 +44,7 @@ class Anchors:
             return functools.partial(self._search_patches, self.patches, homes)
         if len(self.columns) <= LOW_DIMENSION:
             tree = KDTree(self.points)
-            return lambda rows: tree.query(rows)[1].clip(max=tree.n - 1)  # n stands for overflow
+            return lambda rows: tree.query(rows)[1].clip(max=tree.n - 1)  # n if it overflowed
         return lambda rows: nearest_centers(rows, self.points)[0]
 
     def _search_patches(self, patches: Floats, homes: list[Integers], rows: Floats) -> Integers:

@@ -24,7 +24,7 @@ from swarmkit_apc.valleys import Valley, axes_for, chance_level, find_valley
 _POINTS_PER_CELL = 25
 _LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 4.0
 _NEARLY = -0.7  # a weaker valley among three or four cells says less than plain halves do
-_NO_VALLEY = -3.0  # the evidence for halves, on offer where a drawing would not show the shape
+_NO_VALLEY = -3.0  # the evidence for halves, which are on offer where there are many features
 
 
 class Offer(NamedTuple):
@@ -50,7 +50,7 @@ def best_offer(terrain: Terrain, region: Integers, rivals: int, most_cells: int 
         z, leaving = _best_cut(cloud, cells, centers, to_beat + bar)
         if 0 < leaving.sum() < len(rows):
             evidence, basis, sides = z - bar, VALLEY, leaving.astype(np.int32)
-        elif len(centers) == 2 and terrain.points.shape[1] > 3 and np.ptp(cells):
+        elif len(centers) == 2 and not terrain.can_be_drawn and np.ptp(cells):
             evidence, basis, sides = _NO_VALLEY, HALVES, cells
     means, masses = group_means(terrain.points[rows], sides, 2, cloud.weights)
     followers = outliers[nearest_centers(terrain.points[outliers], means)[0] == 1]

@@ -18,6 +18,7 @@ from swarmkit_apc.terrain import Terrain
 _SPARE_SPLITS = 8
 _VALLEYS_LEAD = 2.5  # by which an insignificant valley may trail a dip and still be preferred
 _JUST_SHORT = -0.01
+_FAINT = -1.0  # with many features a fainter dip says nothing, and waits for the spare splits
 
 
 @attrs.define
@@ -39,6 +40,8 @@ class Division:
         groups = members(self.labels)
         next_dips = np.full(len(groups), -math.inf)
         np.maximum.at(next_dips, self.labels[tree.merges[~real, 0]], tree.evidence[~real])
+        if not terrain.can_be_drawn:
+            next_dips[next_dips < _FAINT] = -math.inf
         self.regions = [
             Region(best_offer(terrain, rows, len(groups)), dip)
             for rows, dip in zip(groups, next_dips, strict=True)
@@ -63,11 +66,14 @@ class Division:
                 if region.offer.evidence + _VALLEYS_LEAD > region.next_dip and region.offer.gain
             }
             if not merits:
-                return
+                break
             best = max(merits, key=merits.__getitem__)
             evidence = min(evidence, self.regions[best].offer.evidence)
             self._smooth(pair := self._divide(best, evidence))
             self._renew_offers(pair, most_cells=2)
+        for region in self.regions:
+            if region.next_dip == -math.inf and not self.terrain.can_be_drawn:
+                region.ceiling = min(region.ceiling, evidence)
 
     def splits(self) -> Splits:
         """The merges of regions, children first, with each region's first point standing for it."""

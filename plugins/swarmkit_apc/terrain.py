@@ -44,6 +44,11 @@ class Terrain:
         return self.heights[:, :3][:, -1]
 
     @property
+    def can_be_drawn(self) -> bool:
+        """Whether there are so few features that neighbours alone show the shapes."""
+        return self.points.shape[1] <= 3
+
+    @property
     def is_a_line(self) -> bool:
         """Whether the data has in effect one feature, both from near and from afar."""
         halfway = self.distances[:, (self.distances.shape[1] - 1) // 2]
