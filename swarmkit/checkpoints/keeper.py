@@ -8,10 +8,10 @@ from time import perf_counter
 import attrs
 import numpy as np
 
+from swarmkit.checkpoints.identity import describe_all, difference, release
 from swarmkit.checkpoints.recheck import edit_since
 from swarmkit.checkpoints.stored import Checkpoint, empty_history, read_checkpoint, write_checkpoint
 from swarmkit.core import codec
-from swarmkit.core.identity import describe_all, difference, release
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.run import Run

@@ -9,7 +9,7 @@ from typer import Exit, Option
 
 import swarmkit
 from swarmkit.cli import links, options, photo, terminal
-from swarmkit.plots.wording import figure_text
+from swarmkit.core.wording import number_text
 
 if TYPE_CHECKING:
     from swarmkit.cli.outcome import Outcome
@@ -197,7 +197,7 @@ def _watcher(
 ) -> Callable[[swarmkit.Progress], None]:
     def watch(best: swarmkit.Progress) -> None:
         is_open = best.fraction is None and runs == 1
-        label = f"Best {figure_text(best.value, 7)}" + (f" for k = {k}" if k else "")
+        label = f"Best {number_text(best.value, 7)}" + (f" for k = {k}" if k else "")
         advance(label, None if is_open else (done + (best.fraction or 0)) / runs)
 
     return watch

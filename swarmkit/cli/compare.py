@@ -62,8 +62,8 @@ def compare(
     sheet: options.Sheet = None,
 ) -> None:
     """Compare optimizers at equal budgets, and write a report."""
-    from swarmkit.core.crew import hired
     from swarmkit.studies import cases, runner, trials
+    from swarmkit.workers.crew import hired
 
     if workers is not None and scheduler is not None:
         raise ValueError("give --workers or --scheduler, not both")

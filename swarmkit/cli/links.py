@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from typer import Option
 
-from swarmkit.clustering.conflicts import Conflict
+from swarmkit.clustering.constraints.conflicts import Conflict
 
 if TYPE_CHECKING:
     from swarmkit.files import Dataset

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from swarmkit.cli import terminal
+from swarmkit.core.wording import counted, number_text
 from swarmkit.plots import choice
-from swarmkit.plots.wording import figure_text
 
 if TYPE_CHECKING:
     from swarmkit.images import Segmentation
@@ -93,9 +93,8 @@ def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> N
     from swarmkit.cli.summary import method_line, show_candidates
 
     result, (height, width) = segments.result, segments.labels.shape
-    plural = "s" * (segments.k > 1)
-    terminal.say(f"{source}: {width} × {height} pixels in {segments.k} segment{plural}\n")
-    error = f"{figure_text(segments.error, 4)} a channel (PSNR {segments.psnr:.1f} dB)"
+    terminal.say(f"{source}: {width} × {height} pixels in {counted(segments.k, 'segment')}\n")
+    error = f"{number_text(segments.error, 4)} a channel (PSNR {segments.psnr:.1f} dB)"
     facts = [
         ("Features", ", ".join(_features(segments))),
         ("Method", method_line(result, asked, k_given)),
@@ -114,4 +113,4 @@ def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> N
 
 
 def _spelled(color: Any) -> str:
-    return f"#{color.tobytes().hex()}" if len(color) == 3 else figure_text(float(color[0]), 5)
+    return f"#{color.tobytes().hex()}" if len(color) == 3 else number_text(float(color[0]), 5)

@@ -9,7 +9,7 @@ from typer import Option
 from swarmkit.cli import options
 from swarmkit.cli.compare import Workers
 from swarmkit.cli.terminal import note, say, show_table
-from swarmkit.plots.wording import figure_text
+from swarmkit.core.wording import number_text
 
 if TYPE_CHECKING:
     from swarmkit.studies import Study
@@ -77,7 +77,7 @@ def _show_table_2(rows: "Rows", titles: dict[str, str], runs: int) -> None:
             of_set, [("ours", ""), ("paper", "published_")]
         ):
             digits = 2 if row["measure"] == "seconds" else 7 if row["measure"] == "beta" else 6
-            cell = figure_text(row[f"{prefix}mean"], digits)
+            cell = number_text(row[f"{prefix}mean"], digits)
             ranked = cell if cell == "undefined" else f"{cell} #{row[f'{prefix}rank']:g}"
             lines.setdefault((row["method"], source), []).append(ranked)
         say()
@@ -112,9 +112,9 @@ def _show_zhang(rows: "Rows", runs: int) -> None:
         body = [
             [
                 row["method"],
-                *(figure_text(row[name], 7) for name in ("best", "mean", "worst")),
+                *(number_text(row[name], 7) for name in ("best", "mean", "worst")),
                 f"{row['evaluations']:,.0f}",
-                figure_text(row["seconds"], 2),
+                number_text(row["seconds"], 2),
             ]
             for row in of_set
         ]

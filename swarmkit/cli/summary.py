@@ -8,11 +8,10 @@ import swarmkit
 from swarmkit.cli.outcome import CHOOSER, Outcome, sample_of
 from swarmkit.cli.terminal import say, show_table
 from swarmkit.core.arrays import Floats
-from swarmkit.files.table import listing
+from swarmkit.core.wording import counted, listing, number_text, printable
 from swarmkit.plots import choice
 from swarmkit.plots.contrast import contrasts, telling_features, traits
 from swarmkit.plots.figures import objective_name
-from swarmkit.plots.wording import figure_text, printable
 
 MOST_ROWS, MOST_COLUMNS, NAME_WIDTH = 20, 6, 32
 SCALES = {
@@ -29,9 +28,8 @@ STOPS = {
 
 def show(outcome: Outcome) -> None:
     data, result = outcome.data, outcome.result
-    rows = f"{len(data.X):,}" + (f" of {len(data.kept):,}" if not data.kept.all() else "")
-    clusters = f"{result.k} cluster{'s' * (result.k > 1)}"
-    say(f"{data.table.source}: {rows} row{'s' * (len(data.kept) > 1)} in {clusters}\n")
+    rows = ("" if data.kept.all() else f"{len(data.X):,} of ") + counted(len(data.kept), "row")
+    say(f"{data.table.source}: {rows} in {counted(result.k, 'cluster')}\n")
     show_table(["", ""], _facts(outcome))
     if outcome.comparison:
         _show_comparison(outcome)
@@ -56,9 +54,9 @@ def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
     stop = STOPS.get(result.stop_reason, result.stop_reason)
     yield (
         "Result",
-        f"{outcome.model.objective} = {figure_text(result.value, 10)} after "
-        f"{result.evaluations:,} evaluation{'s' * (result.evaluations != 1)} in "
-        f"{figure_text(result.seconds, 2)} s ({stop}; seed {result.seed})",
+        f"{outcome.model.objective} = {number_text(result.value, 10)} after "
+        f"{counted(result.evaluations, 'evaluation')} in "
+        f"{number_text(result.seconds, 2)} s ({stop}; seed {result.seed})",
     )
     if not result.feasible:
         yield "Infeasible", "a cluster is empty or a constraint is not met; try a longer search"
@@ -97,9 +95,9 @@ def _show_comparison(outcome: Outcome) -> None:
     rows = [
         [
             str(row["k"]),
-            figure_text(row["value"], 6),
+            number_text(row["value"], 6),
             f"{row['smallest']:,}",
-            *(figure_text(row[name], 3) for name in scores),
+            *(number_text(row[name], 3) for name in scores),
             "best" if row["k"] == outcome.result.k else "",
         ]
         for row in outcome.comparison
@@ -155,7 +153,7 @@ def _aligned(values: Floats) -> list[str]:
     """With equal decimals, and enough of them to tell the values apart."""
     largest, spread = abs(values).max(), np.ptp(values)
     if not 1e-4 <= largest < 1e12:
-        return [figure_text(value) for value in values]
+        return [number_text(value) for value in values]
     scale = min(largest / 10, spread) if spread > 1e-9 * largest else largest / 10
     decimals = int(np.clip(2 - np.floor(np.log10(scale)), 0, 8))
     return [f"{value:z,.{decimals}f}" for value in values]
@@ -171,4 +169,4 @@ def _indices(outcome: Outcome) -> Iterator[tuple[str, str, str]]:
             meaning += f"; the clusters account for {1 - 1 / value:.0%} of the variance"
         if name in outcome.sampled:
             meaning += f"; on a sample of {outcome.sampled[name]:,} rows"
-        yield name, figure_text(value), meaning
+        yield name, number_text(value), meaning

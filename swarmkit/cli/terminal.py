@@ -17,7 +17,7 @@ from typing import Annotated, Any
 import typer
 from rich.cells import cell_len
 
-from swarmkit.plots.wording import printable
+from swarmkit.core.wording import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 PIPED_WIDTH = 120

@@ -67,11 +67,11 @@ class Minkowski(ClusterObjective):
 
     def pricing(self, problem: "ClusteringProblem", space: Space) -> Pricing:
         if space.kind == "box":
-            from swarmkit.clustering.center_pricing import CenterPricing
+            from swarmkit.clustering.pricing.centers import CenterPricing
 
             return CenterPricing(problem, space, self.r, self.p)
         if self.is_sse and problem.k:
-            from swarmkit.clustering.label_pricing import LabelPricing
+            from swarmkit.clustering.pricing.labels import LabelPricing
 
             return LabelPricing(problem, space)
         return super().pricing(problem, space)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from swarmkit.clustering.conflicts import require_possible
-from swarmkit.clustering.constraints import ClusterConstraints
+from swarmkit.clustering.constraints.conflicts import require_possible
+from swarmkit.clustering.constraints.wanted import ClusterConstraints
 from swarmkit.clustering.inputs import as_centers, as_rows, as_weights
 from swarmkit.clustering.minkowski import SSE, Minkowski
 from swarmkit.clustering.objective import ClusterObjective, Pricing
@@ -155,7 +155,7 @@ class ClusteringProblem(Problem):
         if kind == "box":
             centers = x.reshape(-1, self.data.shape[1])
             if self.constraints:
-                from swarmkit.clustering.constrained_centers import assign
+                from swarmkit.clustering.pricing.constrained_centers import assign
 
                 return assign(self, centers, threads), centers
             return self.criterion.assign(self.data, centers, threads), centers

@@ -1,7 +1,8 @@
-"""The errors that swarmkit raises beyond plain ValueError and TypeError."""
+"""The errors that swarmkit raises beyond plain ValueError and TypeError, and their wording."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 
@@ -24,3 +25,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     choices = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
     return f"unknown {kind} {name[:80]!r}.{hint} {choices}"
+
+
+@contextlib.contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Say which file, or other named input, an error is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from error

@@ -10,12 +10,14 @@ import numpy as np
 import polars as pl
 
 from swarmkit.core.arrays import Array, Floats, Integers
+from swarmkit.core.errors import naming
+from swarmkit.core.wording import counted, listing
 from swarmkit.files.cells import Notation, tidy
 from swarmkit.files.columns import kind_of
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.scan import Scan
 from swarmkit.files.sources import SAMPLE_TRUTH, SAMPLES, open_table
-from swarmkit.files.table import Table, listing, naming
+from swarmkit.files.table import Table
 
 MISSING_RULES = ("drop", "mean", "median")
 LABEL_NAMES = ("class", "label", "target", "cluster")
@@ -149,7 +151,7 @@ def _notes(scan: Scan, numbers: Floats, X: Floats) -> list[str]:
     if len(numbers) < scan.rows:
         notes.append("The last row holds totals, and was left out.")
     if dropped := len(numbers) - len(X):
-        rows = "1 row" if dropped == 1 else f"{dropped:,} rows"
+        rows = counted(dropped, "row")
         notes.append(f"Left out {rows} with a gap ({_gaps(scan)}); --missing can fill gaps.")
     elif gaps := _gaps(scan):
         notes.append(f"Filled the gaps ({gaps}).")

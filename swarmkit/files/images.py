@@ -11,8 +11,8 @@ from PIL import Image, ImageOps
 
 from swarmkit.core.arrays import Array, Integers
 from swarmkit.core.atomic import replacing
+from swarmkit.core.errors import naming
 from swarmkit.files.output import check_destination
-from swarmkit.files.table import naming
 
 READ = {
     ".avif": "AVIF",

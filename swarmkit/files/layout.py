@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from swarmkit.core.wording import counted
 from swarmkit.files.cells import is_number, is_word
 from swarmkit.files.table import Batch
 
@@ -94,8 +95,7 @@ def _next_row(rows: list[Row], row: Row) -> Row:
 
 
 def _width_error(row: Row, width: int) -> str:
-    count, start = len(row.cells), " ".join(row.cells)[:40]
-    cells = "1 cell" if count == 1 else f"{count} cells"
+    cells, start = counted(len(row.cells), "cell"), " ".join(row.cells)[:40]
     return f"line {row.line} has {cells} where the other rows have {width}: {start!r}"
 
 

@@ -10,10 +10,11 @@ import polars as pl
 
 from swarmkit.core.arrays import Integers
 from swarmkit.core.atomic import replacing
+from swarmkit.core.errors import naming
 from swarmkit.files import workbook
 from swarmkit.files.cells import GRAMMAR
 from swarmkit.files.dataset import Dataset
-from swarmkit.files.table import Dialect, column_names, naming
+from swarmkit.files.table import Dialect, column_names
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.\d+)?$"

@@ -15,9 +15,10 @@ import attrs
 import numpy as np
 import polars as pl
 
+from swarmkit.core.errors import naming
 from swarmkit.files.arff import is_arff, read_arff
 from swarmkit.files.delimited import Text, encoding_of, read_delimited
-from swarmkit.files.table import BATCH_CELLS, Batch, Table, column_names, naming
+from swarmkit.files.table import BATCH_CELLS, Batch, Table, column_names
 from swarmkit.files.workbook import read_workbook
 
 SAMPLES = ("sample:wine", "sample:iris", "sample:digits")

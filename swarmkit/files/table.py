@@ -1,6 +1,5 @@
 """What every reader returns: named columns, and rows that can be read again and again."""
 
-import contextlib
 import difflib
 import itertools
 import re
@@ -10,6 +9,8 @@ from typing import NamedTuple
 
 import attrs
 import polars as pl
+
+from swarmkit.core.wording import listing
 
 BATCH_CELLS = 400_000
 
@@ -80,15 +81,6 @@ class Table:
         raise ValueError(f"it has no column {name!r}. {hint}")
 
 
-@contextlib.contextmanager
-def naming(source: object) -> Iterator[None]:
-    """Say which file an error is about."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from error
-
-
 def column_names(header: Iterable[str]) -> list[str]:
     """Distinct, tidy names: `column_3` where there is none, `x_2` for a second `x`."""
     names: dict[str, None] = {}
@@ -99,11 +91,6 @@ def column_names(header: Iterable[str]) -> list[str]:
         choices = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
         names[next(name for name in choices if name not in names)] = None
     return list(names)
-
-
-def listing(items: Sequence[str], limit: int = 20) -> str:
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + more
 
 
 def _folded(name: str) -> str:

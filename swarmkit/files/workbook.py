@@ -8,8 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from swarmkit.core.wording import listing
 from swarmkit.files.layout import HEAD_ROWS, Row, body, find_layout, to_batch
-from swarmkit.files.table import Batch, Table, column_names, listing
+from swarmkit.files.table import Batch, Table, column_names
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384
 DATE_FORMATS = {

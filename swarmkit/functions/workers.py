@@ -14,9 +14,9 @@ import loky
 import numpy as np
 
 from swarmkit.core.arrays import Floats
-from swarmkit.core.crew import is_cluster, pickled, serve
 from swarmkit.core.parameters import check
 from swarmkit.functions.calls import Functions, joined
+from swarmkit.workers.crew import is_cluster, pickled, serve
 
 Pricer = Callable[[Floats], list[Floats]]
 
@@ -34,7 +34,7 @@ def employed(workers: Any, functions: Functions) -> Iterator[Pricer]:
     elif isinstance(workers, Executor):
         yield _Courier(workers, pickled(functions))
     elif is_cluster(workers):
-        from swarmkit.core.dask_crew import connected, sharing
+        from swarmkit.workers.dask_crew import connected, sharing
 
         with (
             connected(workers) as client,

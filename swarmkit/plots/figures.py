@@ -10,9 +10,9 @@ from swarmkit.clustering.inputs import as_rows
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.result import Result
+from swarmkit.core.wording import counted, printable
 from swarmkit.plots import choice
 from swarmkit.plots.contrast import contrasts
-from swarmkit.plots.wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,7 +47,7 @@ def overview(
         layout, heights = [["values", "silhouettes"], *layout], [1.5, *heights]
     with canvas.drawing(12, 1.75 * sum(heights)) as figure:
         axes = figure.subplot_mosaic(layout, height_ratios=heights, width_ratios=[1.25, 1])  # type: ignore[arg-type]
-        counts = f"{len(result.labels):,} rows in {result.k} cluster{'s' * (result.k > 1)}"
+        counts = f"{len(result.labels):,} rows in {counted(result.k, 'cluster')}"
         heading = f"{printable(title, 70)}: {counts}" if title else counts
         figure.suptitle(heading, x=0.01, ha="left", fontsize=14, fontweight="bold")
         shown = _every_cluster(labels)

@@ -7,29 +7,29 @@ import numpy as np
 
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.result import Result
+from swarmkit.core.wording import counted, number_text, printable
 from swarmkit.plots import choice
 from swarmkit.plots.contrast import contrasts, traits
 from swarmkit.plots.figures import feature_names, objective_name
-from swarmkit.plots.wording import figure_text, printable
 
 MOST_ROWS = 20
 
 
 def as_html(result: Result) -> str:
     if isinstance(result, ClusterResult):
-        heading = f"{len(result.labels):,} rows in {result.k} cluster{'s' * (result.k > 1)}"
+        heading = f"{len(result.labels):,} rows in {counted(result.k, 'cluster')}"
         name, table = objective_name(result), _clusters(result)
         if reasons := list(map(choice.cells, choice.candidates(result))):
             table += f"{_table(choice.TITLES, reasons, 0)}<p>{html.escape(choice.LEGEND)}</p>"
     else:
         heading, name = "Best solution", "value"
-        variables = [(f"x[{at}]", figure_text(x, 7)) for at, x in enumerate(result.x[:MOST_ROWS])]
+        variables = [(f"x[{at}]", number_text(x, 7)) for at, x in enumerate(result.x[:MOST_ROWS])]
         table = _table(["variable", "value"], variables, len(result.x))
     if not result.feasible:
-        heading += f" (infeasible: violation {figure_text(result.violation)})"
+        heading += f" (infeasible: violation {number_text(result.violation)})"
     run = (
-        f"{name} = {figure_text(result.value, 7)}, by {result.optimizer} in "
-        f"{result.evaluations:,} evaluations and {figure_text(result.seconds, 2)} s "
+        f"{name} = {number_text(result.value, 7)}, by {result.optimizer} in "
+        f"{result.evaluations:,} evaluations and {number_text(result.seconds, 2)} s "
         f"({result.stop_reason}; seed {result.seed})"
     )
     # The classes keep MathJax from reading a `$` in a column's name as a formula.

@@ -9,9 +9,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.result import Result
+from swarmkit.core.wording import number_text, printable
 from swarmkit.plots.canvas import ACCENT, INK, colours
 from swarmkit.plots.contrast import telling_features
-from swarmkit.plots.wording import figure_text, printable
 
 MOST_FEATURES, MOST_CLUSTERS, MOST_BADGES = 13, 12, 60
 PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
@@ -91,7 +91,7 @@ def search(axes: Axes, result: Result, name: str) -> None:
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_formatter(PLAIN)
         axis.set_minor_formatter(NullFormatter())
-    best = f"best {figure_text(result.value, 6)}" if result.feasible else "nothing feasible"
+    best = f"best {number_text(result.value, 6)}" if result.feasible else "nothing feasible"
     axes.set_title(f"Search: {best}")
     axes.set_xlabel(f"evaluations by {printable(result.optimizer, 50)}")
     axes.set_ylabel(name if result.feasible else "violation")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from swarmkit.core.arrays import Array
+from swarmkit.core.wording import counted
 from swarmkit.plots import choice
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def before_and_after(segments: "Segmentation") -> "Figure":
         axes["before"].imshow(np.dstack([shades(original.colors[some]), opacity]))
         axes["after"].imshow(np.dstack([palette[segments.labels[some]], opacity]))
         axes["before"].set_title("Original")
-        axes["after"].set_title(f"{segments.k} segment{'s' * (segments.k > 1)}")
+        axes["after"].set_title(counted(segments.k, "segment"))
         axes["before"].axis("off")
         axes["after"].axis("off")
         shares = 100 * segments.sizes / segments.sizes.sum()

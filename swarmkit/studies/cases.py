@@ -13,6 +13,7 @@ import numpy as np
 from swarmkit import parts
 from swarmkit.api import Recipe
 from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.core.errors import naming
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
@@ -56,10 +57,8 @@ def as_cases(problems: Any, k: int | None, objective: Any) -> dict[str, Case]:
             from swarmkit.files import load
 
             given = load(given)
-        try:
+        with naming(name):
             cases[name] = _as_case(given, k, objective)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from error
     return cases
 
 

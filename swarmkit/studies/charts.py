@@ -11,8 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from swarmkit.core.arrays import Floats
+from swarmkit.core.wording import number_text, printable
 from swarmkit.plots.canvas import ACCENT, INK, colours, drawing
-from swarmkit.plots.wording import figure_text, printable
 from swarmkit.studies.records import Record
 from swarmkit.studies.statistics import Verdict
 
@@ -46,7 +46,7 @@ def convergence(runs: Mapping[str, Sequence[Record]], maximize: bool) -> bytes |
                     highest = max(highest, np.fmax.reduce(gaps, axis=None))
         for axes, axis in zip(panels, ("evaluations", "seconds"), strict=True):
             _dress(axes, axis, ends - best, highest, best)
-        panels[0].set_ylabel(f"gap to the best found, {figure_text(sign * best, 7)}")
+        panels[0].set_ylabel(f"gap to the best found, {number_text(sign * best, 7)}")
         names = [printable(name, _NAME_WIDTH) for name in runs]
         figure.legend(handles, names, loc="outside upper left", ncols=4, frameon=False)
     return _svg(figure)

@@ -18,13 +18,13 @@ from typing import Any
 import attrs
 import numpy as np
 
+from swarmkit.checkpoints.identity import describe_part, difference
 from swarmkit.checkpoints.recheck import edit_since
 from swarmkit.core.atomic import write_whole
-from swarmkit.core.identity import describe_part, difference
 from swarmkit.core.parameters import typed
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
-from swarmkit.plots.wording import printable
+from swarmkit.core.wording import printable
 from swarmkit.registry.catalog import catalog
 from swarmkit.studies import tables
 from swarmkit.studies.records import Key, Record

@@ -13,7 +13,7 @@ import numpy as np
 
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Floats
-from swarmkit.plots.wording import figure_text, printable
+from swarmkit.core.wording import number_text, printable
 from swarmkit.studies import charts, statistics
 from swarmkit.studies.study import Study
 from swarmkit.studies.tables import Cell, Table, spread
@@ -29,7 +29,7 @@ def page(
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"image": _image, "number": figure_text}
+    environment.filters |= {"image": _image, "number": number_text}
     template = importlib.resources.files("swarmkit.studies").joinpath("report.html")
     verdict = study.test()
     is_ranked = verdict.pairs and verdict.count
@@ -96,7 +96,7 @@ def _details(study: Study, at: int) -> Table:
             [
                 Cell(study.optimizers[each]),
                 Cell(spread(values[each], 7), ranks[each] == ranks.min()),
-                *(Cell(figure_text(mark, 7)) for mark in _marks(values[each], study.maximized[at])),
+                *(Cell(number_text(mark, 7)) for mark in _marks(values[each], study.maximized[at])),
                 Cell(spread(seconds[each], 3)),
                 Cell(spread(spent[each], 2)),
             ]

@@ -12,7 +12,6 @@ import attrs
 from swarmkit import parts
 from swarmkit.api import Recipe, as_budget
 from swarmkit.clustering.problem import ClusteringProblem
-from swarmkit.core.crew import WorkerDied, as_they_finish, check_workers, hired
 from swarmkit.core.errors import unknown
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.optimizer import Optimizer
@@ -22,6 +21,7 @@ from swarmkit.studies.folder import Folder, fresh_seed
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
 from swarmkit.studies.trials import Trials, load_kernels
+from swarmkit.workers.crew import WorkerDied, as_they_finish, check_workers, hired
 
 DEFAULT_INDICES = ("rand", "jaccard", "beta", "s_dbw")
 DEFAULT_EVALUATIONS = 20_000

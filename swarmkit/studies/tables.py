@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from swarmkit.core.arrays import Floats
-from swarmkit.plots.wording import figure_text, printable
+from swarmkit.core.wording import number_text, printable
 from swarmkit.studies.ranking import usable_mean
 
 if TYPE_CHECKING:
@@ -72,9 +72,9 @@ def spread(runs: Floats, digits: int) -> str:
         return "undefined"
     with np.errstate(all="ignore"):  # values may be infinite
         mean, deviation = usable.mean(), usable.std(ddof=1) if len(usable) > 1 else None
-    text = figure_text(mean, digits)
+    text = number_text(mean, digits)
     if deviation is not None:
-        text += f" ± {figure_text(0 if deviation <= 1e-12 * abs(mean) else deviation, 2)}"
+        text += f" ± {number_text(0 if deviation <= 1e-12 * abs(mean) else deviation, 2)}"
     return text + (f" [{len(usable)} of {len(runs)}]" if len(usable) < len(runs) else "")
 
 

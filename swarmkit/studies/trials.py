@@ -9,10 +9,10 @@ import attrs
 import numpy as np
 
 from swarmkit.api import solve
+from swarmkit.checkpoints.identity import describe_all
 from swarmkit.clustering.objective import Index
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
-from swarmkit.core.identity import describe_all
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem

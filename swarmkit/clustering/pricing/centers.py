@@ -51,7 +51,7 @@ class CenterPricing(Pricing):
         )
 
     def moves(self, slots: int, doubt: float = 0) -> Moves | None:
-        from swarmkit.clustering.center_moves import center_moves
+        from swarmkit.clustering.pricing.center_moves import center_moves
 
         return center_moves(self.blocks, self.weights, self.k, self.r, self.exponent, slots, doubt)
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import float64, int64
 
+from swarmkit.clustering.constraints.rules import RULES, broken_links, misfit, violation
 from swarmkit.clustering.objective import Pricing
-from swarmkit.clustering.rules import RULES, broken_links, misfit, violation
 from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.compiled.bridge import addresses_of
 from swarmkit.core.compiled.pointers import address_of, call_at, pack, start_of
 from swarmkit.core.compiled.registers import APPLY, EVALUATE, LOAD, PRICE
 from swarmkit.core.problem import Compiled, Moves
@@ -31,18 +32,14 @@ class ConstrainedLabels(Pricing):
     def moves(self, slots: int) -> Moves | None:
         if (inner := self.plain.moves(slots)) is None:
             return None
-        kernels = list(
-            map(address_of, (inner.load, inner.price, inner.apply), (LOAD, PRICE, APPLY))
-        )
+        kernels = addresses_of(inner)
         return Moves(self._context(inner.context, kernels, slots), _load, _price, _apply)
 
     def _context(
         self, inner: tuple[object, ...], kernels: list[int], slots: int
     ) -> tuple[object, ...]:
-        rules, sizes = (
-            self.problem.constraints.rules,
-            np.empty((slots, self.problem.k or 0), np.int64),
-        )
+        rules = self.problem.constraints.rules
+        sizes = np.empty((slots, self.problem.k or 0), np.int64)
         own = _Context(pack(inner), np.array(kernels), pack(rules), sizes, np.empty(slots))
         return *own, *inner  # only so that the inner arrays live as long as their addresses
 

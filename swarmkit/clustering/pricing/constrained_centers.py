@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numba import float64, int32, int64
 
-from swarmkit.clustering.center_pricing import CenterPricing, unflatten
+from swarmkit.clustering.constraints.rules import RULES, Placing, place_units, violation_given_sizes
 from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.objective import Pricing
-from swarmkit.clustering.rules import RULES, Placing, place_units, violation_given_sizes
+from swarmkit.clustering.pricing.centers import CenterPricing, unflatten
 from swarmkit.core.arrays import Array, Floats, Integers
-from swarmkit.core.compiled.pointers import address_of, call_at, pack, start_of
+from swarmkit.core.compiled.bridge import addresses_of
+from swarmkit.core.compiled.pointers import call_at, pack, start_of
 from swarmkit.core.compiled.registers import APPLY, LOAD, PRICE
 from swarmkit.core.problem import Compiled, Moves
 from swarmkit.kernels import layout, leaf, unpack
@@ -60,9 +61,7 @@ class ConstrainedCenters(Pricing):
         """A move is cheap for the free rows; the linked ones are placed afresh."""
         if not self.free.weights.any() or (inner := self.free.moves(slots, _DOUBT)) is None:
             return None
-        kernels = list(
-            map(address_of, (inner.load, inner.price, inner.apply), (LOAD, PRICE, APPLY))
-        )
+        kernels = addresses_of(inner)
         priced_sizes = inner.context.sizes[-1]  # type: ignore[attr-defined]
         return Moves(self._context(inner.context, kernels, priced_sizes), _load, _price, _apply)
 

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from swarmkit.core.crew import Job, Outcomes, Work, WorkerDied, pickled
+from swarmkit.workers.crew import Job, Outcomes, Work, WorkerDied, pickled
 
 try:
     import distributed

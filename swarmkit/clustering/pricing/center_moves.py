@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import float64, int32, int64
 
-from swarmkit.clustering.center_pricing import unflatten
+from swarmkit.clustering.pricing.centers import unflatten
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.problem import Moves
 from swarmkit.kernels import inlined, layout, leaf, unpack
@@ -130,18 +130,13 @@ def _measure(cache: _Cache, slot: int, block: int, center: int) -> Vector:
 def _rank_one(cache: _Cache, slot: int, at: int, center: int, span: Vector) -> bool:
     """Rank a moved centre against a block's two nearest. False if that does not settle it."""
     least, labels = cache.least, cache.labels
-    first, second, rest = (
-        load(least, (slot, 0, at)),
-        load(least, (slot, 1, at)),
-        load(least, (slot, 2, at)),
-    )
+    first, second = load(least, (slot, 0, at)), load(least, (slot, 1, at))
+    rest = load(least, (slot, 2, at))
     owner, runner_up = load(labels, (slot, 0, at)), load(labels, (slot, 1, at))
     placed = (owner == center) | (runner_up == center)
     # The nearest and the next among the other centres; the next may be only a bound.
-    near, near_label = (
-        select(owner == center, second, first),
-        select(owner == center, runner_up, owner),
-    )
+    near = select(owner == center, second, first)
+    near_label = select(owner == center, runner_up, owner)
     far = select(placed, rest, second)
     if mask_bits((span == near) | (span == far) | (placed & (span > far))):
         return False

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from swarmkit.clustering.constraints import ClusterConstraints, graph
+from swarmkit.clustering.constraints.wanted import ClusterConstraints, graph
 from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.wording import listing
 
 _MOST_SHOWN = 12
 _CLIQUE_TRIES = 200
@@ -20,8 +21,7 @@ class Conflict(ValueError):
         self.complaint, self.rows = complaint, np.asarray(rows)
 
     def __str__(self) -> str:
-        more = f" and {len(self.rows) - _MOST_SHOWN:,} more" * (len(self.rows) > _MOST_SHOWN)
-        return self.complaint.format(", ".join(map(str, self.rows[:_MOST_SHOWN])) + more)
+        return self.complaint.format(listing(list(map(str, self.rows)), _MOST_SHOWN))
 
 
 def require_possible(wanted: ClusterConstraints, k: int | None, weights: Floats | None) -> None:

@@ -10,7 +10,7 @@ from swarmkit.core.arrays import Array, Integers
 from swarmkit.core.parameters import check
 
 if TYPE_CHECKING:
-    from swarmkit.clustering.rules import Rules
+    from swarmkit.clustering.constraints.rules import Rules
 
 _NO_PAIRS = np.empty((0, 2), np.int64)
 
@@ -74,7 +74,7 @@ class ClusterConstraints:
     @functools.cached_property
     def rules(self) -> "Rules":
         """The constraints as kernels read them."""
-        from swarmkit.clustering.rules import Rules
+        from swarmkit.clustering.constraints.rules import Rules
 
         return Rules(
             self.min_size,
@@ -87,7 +87,7 @@ class ClusterConstraints:
 
     def violation(self, labels: Array, k: int) -> float:
         """The rows by which clusters are too small or too large, plus the broken links."""
-        from swarmkit.clustering.rules import violation
+        from swarmkit.clustering.constraints.rules import violation
 
         return violation(self.rules, labels.astype(np.float64), np.empty(k, np.int64))
 
@@ -95,9 +95,9 @@ class ClusterConstraints:
         """The pricing with these constraints added, and as much of its speed as can be kept."""
         if not self:
             return plain
-        from swarmkit.clustering.center_pricing import CenterPricing
-        from swarmkit.clustering.constrained_centers import ConstrainedCenters
-        from swarmkit.clustering.constrained_labels import ConstrainedLabels
+        from swarmkit.clustering.pricing.centers import CenterPricing
+        from swarmkit.clustering.pricing.constrained_centers import ConstrainedCenters
+        from swarmkit.clustering.pricing.constrained_labels import ConstrainedLabels
 
         if plain.space.kind == "labels":
             return ConstrainedLabels(plain)

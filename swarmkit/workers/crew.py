@@ -71,7 +71,7 @@ def as_they_finish(
     if isinstance(crew, Crew):
         yield from crew.share_out(work, shared, queue)
     elif is_cluster(crew):
-        from swarmkit.core.dask_crew import on_cluster
+        from swarmkit.workers.dask_crew import on_cluster
 
         yield from on_cluster(work, shared, queue, crew)
     else:

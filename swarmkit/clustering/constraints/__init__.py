@@ -1,0 +1,1 @@
+"""Limits on sizes, and links between rows: stating, refusing and counting them."""
