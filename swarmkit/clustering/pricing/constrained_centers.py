@@ -9,8 +9,8 @@ from swarmkit.clustering.constraints.rules import RULES, Placing, place_units, v
 from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.objective import Pricing
 from swarmkit.clustering.pricing.centers import CenterPricing, unflatten
+from swarmkit.clustering.pricing.constrained_labels import addresses_of
 from swarmkit.core.arrays import Array, Floats, Integers
-from swarmkit.core.compiled.bridge import addresses_of
 from swarmkit.core.compiled.pointers import call_at, pack, start_of
 from swarmkit.core.compiled.registers import APPLY, LOAD, PRICE
 from swarmkit.core.problem import Compiled, Moves

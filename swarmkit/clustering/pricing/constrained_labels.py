@@ -8,7 +8,6 @@ from numba import float64, int64
 from swarmkit.clustering.constraints.rules import RULES, broken_links, misfit, violation
 from swarmkit.clustering.objective import Pricing
 from swarmkit.core.arrays import Floats, Integers
-from swarmkit.core.compiled.bridge import addresses_of
 from swarmkit.core.compiled.pointers import address_of, call_at, pack, start_of
 from swarmkit.core.compiled.registers import APPLY, EVALUATE, LOAD, PRICE
 from swarmkit.core.problem import Compiled, Moves
@@ -16,6 +15,10 @@ from swarmkit.kernels import inlined, layout, leaf, unpack
 
 _call_evaluate, _call_load = call_at(EVALUATE), call_at(LOAD)
 _call_price, _call_apply = call_at(PRICE), call_at(APPLY)
+
+
+def addresses_of(moves: Moves) -> list[int]:
+    return list(map(address_of, (moves.load, moves.price, moves.apply), (LOAD, PRICE, APPLY)))
 
 
 class ConstrainedLabels(Pricing):
