@@ -13,10 +13,10 @@ from swarmkit.clustering.inputs import is_partitioned
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.budget import Budget
-from swarmkit.core.errors import Unsuitable, unknown
+from swarmkit.core.errors import Unsuitable
 from swarmkit.core.handler import ConstraintHandler
-from swarmkit.core.loop import Callback, complete
-from swarmkit.core.parameters import check
+from swarmkit.core.loop import Callback, check_callback, complete
+from swarmkit.core.parameters import check, check_keywords
 from swarmkit.core.problem import Objective, Problem
 from swarmkit.core.result import Result
 from swarmkit.core.run import Run, settle
@@ -80,12 +80,10 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
     run by returning True. The same `seed` gives the same result for any number of `threads`.
     With `checkpoint`, the run is saved to that file as it goes, and resumes from it if it exists.
     """
-    for name in options.keys() - Options.__annotations__:
-        raise TypeError(unknown("keyword", name, Options.__annotations__))
+    check_keywords(options, Options)
     settings: dict[str, Any] = dict(options)
     callback = settings.pop("callback", None)
-    if callback is not None and not callable(callback):
-        raise TypeError(f"callback must be a function, not {callback!r}")
+    check_callback(callback)
     if (checkpoint := settings.pop("checkpoint", None)) is None:
         return complete(start(problem, optimizer, **settings), callback)
     keeper = Keeper(checkpoint)
@@ -120,8 +118,6 @@ def cluster(
 
         if any(rule is not None for rule in (min_size, max_size, must_link, cannot_link)):
             raise Unsuitable("sizes and links cannot be honoured on Dask data; compute X first")
-        if any(each is not None for each in (min_size, max_size, must_link, cannot_link)):
-            raise ValueError("size limits and links need all rows in memory: pass X.compute()")
         method, criterion = parts.optimizer(optimizer), parts.objective(objective)
         return partitioned.cluster(X, k, method, criterion, sample_weight, init, solve, options)
     problem = ClusteringProblem(
@@ -181,8 +177,7 @@ def maximize(
 def _optimize(
     f: Any, bounds: Any, optimizer: Recipe, options: dict[str, Any], maximize: bool
 ) -> Result:
-    for name in options.keys() - FunctionOptions.__annotations__:
-        raise TypeError(unknown("keyword", name, FunctionOptions.__annotations__))
+    check_keywords(options, FunctionOptions)
     of_problem = {name: options.pop(name) for name in options.keys() - Options.__annotations__}
     workers = of_problem.pop("workers", None)
     problem = FunctionProblem(f, bounds, maximize=maximize, **of_problem)

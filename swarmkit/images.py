@@ -9,16 +9,16 @@ from typing import Any, NamedTuple, Unpack
 import attrs
 import numpy as np
 
-from swarmkit.api import Options, Recipe, cluster
+from swarmkit.api import Options, cluster
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Array, Floats, Integers
-from swarmkit.core.errors import unknown
-from swarmkit.core.parameters import check
+from swarmkit.core.parameters import check, check_keywords
 from swarmkit.core.threads import available_threads, spans, spread
 from swarmkit.files.images import Picture, read_picture, write_segments
 from swarmkit.kernels.colors import distinct_colors
 from swarmkit.kernels.groups import group_error, group_means
 from swarmkit.kernels.nearest import nearest_centers
+from swarmkit.parts import Recipe
 
 _MOST_PLACED = 200_000  # pixels that are clustered when no two are alike; the rest follow them
 _MOST_COLORS = 100_000  # beyond which a palette is sought among pooled colours
@@ -79,8 +79,7 @@ def segment(
     longer side counts as much as going from black to white in one channel. Wholly transparent
     pixels have no say. The other keywords are those of `solve`.
     """
-    for name in options.keys() - Options.__annotations__:
-        raise TypeError(unknown("keyword", name, Options.__annotations__))
+    check_keywords(options, Options)
     check("position", position, "float", at_least=0)
     if k is not None:
         check("k", k, "int", at_least=1)

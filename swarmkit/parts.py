@@ -5,9 +5,9 @@ from typing import Any
 import attrs
 
 from swarmkit.clustering.objective import ClusterObjective, CostFunction, Index, OfCenters
+from swarmkit.core.configured import class_of, configure
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.optimizer import Optimizer
-from swarmkit.core.parameters import configure
 from swarmkit.core.problem import Objective
 from swarmkit.registry.catalog import Entry, catalog, require_name
 from swarmkit.registry.recipes import build
@@ -92,7 +92,7 @@ def _kind_of(offer: Any) -> str:
         "handler": (ConstraintHandler,),
     }
     for kind, bases in kinds.items():
-        if issubclass(offer if isinstance(offer, type) else type(offer), bases):
+        if issubclass(class_of(offer), bases):
             return kind
     raise TypeError(
         f"only an optimizer, objective, handler or index can be registered, not {offer!r}"
@@ -102,7 +102,7 @@ def _kind_of(offer: Any) -> str:
 def _configured(kind: str, base: Any, recipe: Any, parameters: dict[str, Any]) -> Any:
     if isinstance(recipe, str):
         made = build(kind, recipe, **parameters)
-    elif issubclass(recipe if isinstance(recipe, type) else type(recipe), base):
+    elif issubclass(class_of(recipe), base):
         made = configure(recipe, parameters)
     else:
         made = recipe

@@ -14,9 +14,10 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from swarmkit.api import Recipe, cluster
+from swarmkit.api import cluster
 from swarmkit.clustering.inputs import as_rows, as_weights, require_finite
 from swarmkit.core.arrays import Array
+from swarmkit.parts import Recipe
 
 __all__ = ["SwarmClustering"]
 

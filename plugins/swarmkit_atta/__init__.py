@@ -46,8 +46,7 @@ class TransporterAnts(swarmkit.Partitioner):
         from swarmkit_atta.retrieval import find_piles, gather_strays, merge_piles, split_piles
         from swarmkit_atta.sorting import sort_rows
 
-        problem = run.problem
-        assert isinstance(problem, swarmkit.ClusteringProblem)
+        problem = swarmkit.ClusteringProblem.require(run.problem)
         rows, k = problem.data.astype(np.float64), problem.k
         distinct, firsts, copies = np.unique(rows, return_index=True, return_inverse=True, axis=0)
         if len(distinct) == 1 or k == 1:

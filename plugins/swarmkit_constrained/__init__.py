@@ -24,8 +24,7 @@ class ConstrainedKMeans(swarmkit.Optimizer):
     )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        if not isinstance(problem, swarmkit.ClusteringProblem):
-            raise swarmkit.Unsuitable("only clusters data")
+        problem = swarmkit.ClusteringProblem.require(problem)
         rows, k = len(problem.data), problem.k or 1
         swarmkit.require_memory(
             k * (12 * rows + 40 * k),

@@ -35,8 +35,7 @@ class Search:
 
 def advance(run: swarmkit.Run, effort: float) -> None:
     """One descent."""
-    problem = run.problem
-    assert isinstance(problem, swarmkit.ClusteringProblem)
+    problem = swarmkit.ClusteringProblem.require(run.problem)
     if "board" not in run.cache:
         criterion = problem.criterion
         norm = criterion if isinstance(criterion, swarmkit.Minkowski) else swarmkit.Minkowski()

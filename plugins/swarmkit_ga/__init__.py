@@ -64,8 +64,7 @@ class _WithKMeans(swarmkit.Optimizer):
     population: int
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        if not isinstance(problem, swarmkit.ClusteringProblem):
-            raise swarmkit.Unsuitable("only clusters data")
+        swarmkit.ClusteringProblem.require(problem)
         return super().choose_space(problem)
 
     def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> int:

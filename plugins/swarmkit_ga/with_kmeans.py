@@ -46,8 +46,7 @@ class Grouping(NamedTuple):
 
 
 def _grouping(run: Run) -> Grouping:
-    problem = run.problem
-    assert isinstance(problem, ClusteringProblem)
+    problem = ClusteringProblem.require(run.problem)
     assert problem.k is not None
     if "grouping" not in run.cache:
         rows = readonly(problem.data.astype(np.float64, copy=False))

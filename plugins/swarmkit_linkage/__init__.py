@@ -20,8 +20,7 @@ class AverageLinkage(swarmkit.Partitioner):
     bytes_per_pair: ClassVar[int] = 16
 
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
-        problem = run.problem
-        assert isinstance(problem, swarmkit.ClusteringProblem)
+        problem = swarmkit.ClusteringProblem.require(run.problem)
         assert problem.k is not None
         if problem.k == 1:
             return np.zeros(len(problem.data), np.int32)

@@ -90,8 +90,7 @@ class KMeansSimplexSwarm(swarmkit.Optimizer):
     starts: int = parameter(5, "runs of k-means", at_least=1)
 
     def resolve(self, problem: swarmkit.Problem, budget: swarmkit.Budget) -> swarmkit.Optimizer:
-        if not isinstance(problem, swarmkit.ClusteringProblem):
-            raise swarmkit.Unsuitable("only clusters data")
+        swarmkit.ClusteringProblem.require(problem)
         SimplexSwarm().choose_space(problem)  # so that a refusal names this method, not a part
         self.choose_space(problem)
         return swarmkit.optimizer(f"chain(restarts(kmeans, count={self.starts}), nm_pso)")

@@ -39,8 +39,7 @@ def units_after(run: Run, joins: int) -> Units:
 def _components(run: Run, joins: int) -> Array:
     from swarmkit.kernels.linkage import components
 
-    problem = run.problem
-    assert isinstance(problem, ClusteringProblem)
+    problem = ClusteringProblem.require(run.problem)
     if "links" not in run.cache:
         run.cache["links"] = _shortest_links(problem.data)
     return components(len(problem.data), run.cache["links"][:, :joins].T)

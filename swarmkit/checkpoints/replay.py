@@ -14,7 +14,8 @@ from numba.extending import is_jitted
 from swarmkit.checkpoints.recheck import changed_outcome
 from swarmkit.core.arrays import Floats
 from swarmkit.core.problem import Objective, Problem
-from swarmkit.functions.problem import Function, FunctionProblem
+from swarmkit.functions.calls import Function
+from swarmkit.functions.problem import FunctionProblem
 
 _WORTH_KEEPING = 1e-3  # seconds that a call took
 _WORTH_WATCHING = 1e-4  # watching costs a call about half a microsecond

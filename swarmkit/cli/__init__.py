@@ -34,5 +34,5 @@ app.command("new-plugin")(new_plugin.new_plugin)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    with terminal.session():
+    with terminal.reporting():
         app(arguments, prog_name="swarmkit")

@@ -212,7 +212,5 @@ def _write(outcome: "Outcome", output: Path | None, plot: Path | None, save: Pat
     if save:
         outcome.model.save(save)
     if plot:
-        with files.replacing(plot) as scratch:
-            plots.save(outcome.figure(), scratch)
-    if written := [str(path) for path in (output, save, plot) if path]:
-        terminal.note(f"Wrote {', '.join(written)}.")
+        plots.save(outcome.figure(), plot)
+    terminal.note_written(output, save, plot)

@@ -9,8 +9,7 @@ from typer import Argument
 import swarmkit
 from swarmkit.cli import terminal
 from swarmkit.cli.listing import KINDS, documentation
-from swarmkit.core.errors import unknown
-from swarmkit.core.parameters import settable_fields
+from swarmkit.core.configured import settable_fields
 from swarmkit.registry.catalog import catalog
 
 Name = Annotated[str, Argument(metavar="NAME", help="A name from `list`, or a recipe.")]
@@ -22,10 +21,7 @@ def describe(name: Name) -> None:
     kinds = [kind for kind in KINDS if installed.claims(kind, head)]
     if not kinds:
         known = [each for kind in KINDS for each in installed.names(kind)]
-        broken = [
-            f" The plugin {who} failed to load: {why}" for who, why in installed.broken.items()
-        ]
-        raise ValueError(unknown("name", head, known) + "".join(broken))
+        raise installed.refusal("name", head, known)
     for kind in kinds:
         entry = installed.find(kind, head)
         offer = entry.offer if head == name else getattr(swarmkit, kind)(name)

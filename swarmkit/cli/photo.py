@@ -33,7 +33,7 @@ def run(
     plot: Path | None,
     as_json: bool,
 ) -> None:
-    from swarmkit import files, images, plots
+    from swarmkit import images, plots
     from swarmkit.files.images import read_picture
     from swarmkit.plots.segments import before_and_after
 
@@ -51,10 +51,8 @@ def run(
         if output:
             segments.save(output)
         if plot:
-            with files.replacing(plot) as scratch:
-                plots.save(before_and_after(segments), scratch)
-        if written := [str(path) for path in (output, plot) if path]:
-            terminal.note(f"Wrote {', '.join(written)}.")
+            plots.save(before_and_after(segments), plot)
+        terminal.note_written(output, plot)
     finally:
         if as_json:
             terminal.show_json(_report(segments))

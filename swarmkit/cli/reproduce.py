@@ -35,7 +35,7 @@ def reproduce(
     workers: Workers = None,
 ) -> None:
     """Repeat the experiments of Ghosh et al. (2008) and Zhang et al. (2010)."""
-    from swarmkit import files, plots
+    from swarmkit import plots
     from swarmkit.studies.reproduction import experiments, figures, sources, tables
 
     cases = sources.load_cases(data_dir)
@@ -58,8 +58,9 @@ def reproduce(
         _note_failures(ghosh.apc, *ghosh.rivals)
     for number, parameter in enumerate(experiments.SWEEPS, 2):
         if sweep := plan.sweep(parameter):
-            with files.replacing(output / f"ghosh-figure-{number}.png") as scratch:
-                plots.save(figures.sweep_figure(sweep, parameter), scratch)
+            plots.save(
+                figures.sweep_figure(sweep, parameter), output / f"ghosh-figure-{number}.png"
+            )
     if zhang := plan.zhang():
         comparison = tables.zhang_table(zhang)
         tables.write(comparison, output / "zhang-comparison.csv")

@@ -12,6 +12,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -26,7 +27,7 @@ Advance = Callable[[str, float | None], None]
 
 
 @contextlib.contextmanager
-def session() -> Iterator[None]:
+def reporting() -> Iterator[None]:
     """Announce any compiling, and turn bad input into one message and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -50,6 +51,11 @@ def say(text: str = "") -> None:
 
 def note(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+def note_written(*paths: Path | None) -> None:
+    if written := [str(path) for path in paths if path]:
+        note(f"Wrote {', '.join(written)}.")
 
 
 def show_json(report: dict[str, Any]) -> None:

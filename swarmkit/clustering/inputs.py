@@ -35,6 +35,11 @@ def as_rows(data: Any, name: str = "X") -> Array:
     return rows
 
 
+def column_names(data: Any) -> list[str] | None:
+    """Those of a data frame."""
+    return [str(name) for name in getattr(data, "columns", ())] or None
+
+
 def _culprits(frame: Any) -> str:
     columns = getattr(frame, "columns", ())
     names = [repr(name) for name in columns if np.asarray(frame[name]).dtype.kind not in "biuf"]

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.parameters import Configured
+from swarmkit.core.configured import Configured
 from swarmkit.core.problem import Objective
 from swarmkit.core.space import Space
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Array
-from swarmkit.core.errors import Unsuitable
 from swarmkit.core.memory import require_memory
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
@@ -29,8 +28,7 @@ class Partitioner(Optimizer):
         """One label from 0 up for each row of `run.problem.data`."""
 
     def choose_space(self, problem: Problem) -> Space:
-        if not isinstance(problem, ClusteringProblem):
-            raise Unsuitable("only clusters data")
+        problem = ClusteringProblem.require(problem)
         rows = len(problem.data)
         require_memory(
             self.bytes_per_pair * rows * (rows - 1) // 2,
@@ -45,8 +43,7 @@ class Partitioner(Optimizer):
         return None
 
     def advance(self, run: Run) -> None:
-        problem = run.problem
-        assert isinstance(problem, ClusteringProblem)
+        problem = ClusteringProblem.require(run.problem)
         labels = np.asarray(self.partition(run))
         if (
             labels.dtype.kind not in "iub"
@@ -54,10 +51,9 @@ class Partitioner(Optimizer):
             or labels.min() < 0
         ):
             raise ValueError(f"{self.name}.partition must give each row a whole number from 0 up")
-        if problem.k is None:
-            labels = (np.cumsum(np.bincount(labels) > 0) - 1)[
-                labels.astype(np.intp)
-            ]  # close any gaps
+        if problem.k is None:  # close any gaps
+            numbers = np.cumsum(np.bincount(labels) > 0) - 1
+            labels = numbers[labels.astype(np.intp)]
         value, violation = problem.judge(*problem.decode(labels, "labels"))
         run.charge()
         run.report(labels, -value if problem.maximize else value, violation)

@@ -9,7 +9,7 @@ import numpy as np
 
 from swarmkit.clustering.constraints.conflicts import require_possible
 from swarmkit.clustering.constraints.wanted import ClusterConstraints
-from swarmkit.clustering.inputs import as_centers, as_rows, as_weights
+from swarmkit.clustering.inputs import as_centers, as_rows, as_weights, column_names
 from swarmkit.clustering.minkowski import SSE, Minkowski
 from swarmkit.clustering.objective import ClusterObjective, Pricing
 from swarmkit.clustering.result import ClusterResult, Sample
@@ -44,7 +44,7 @@ class ClusteringProblem(Problem):
         from swarmkit.clustering.survey import column_ranges, require_distinct
 
         self.data = as_rows(data)
-        self.feature_names = [str(name) for name in getattr(data, "columns", ())] or None
+        self.feature_names = column_names(data)
         self.weights = as_weights(sample_weight, len(self.data))
         self.lower, self.upper = column_ranges(self.data)
         self.criterion = criterion or SSE()
@@ -63,6 +63,13 @@ class ClusteringProblem(Problem):
         if self.constraints:
             require_possible(self.constraints, k, self.weights)
         self._pricings: dict[str, Pricing] = {}
+
+    @staticmethod
+    def require(problem: Problem) -> "ClusteringProblem":
+        """The problem itself, or `Unsuitable` if it is of another kind."""
+        if not isinstance(problem, ClusteringProblem):
+            raise Unsuitable("only clusters data")
+        return problem
 
     @property
     def is_sse(self) -> bool:

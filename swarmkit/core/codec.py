@@ -16,7 +16,7 @@ import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Array
-from swarmkit.core.parameters import REGISTERED_NAMES
+from swarmkit.core.configured import REGISTERED_NAMES
 
 _MODULE = re.compile(r"(\w+)(?:\.(?!__)\w+)*")
 _ATOMS = {type(None), bool, int, float, str}

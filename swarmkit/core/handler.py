@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Floats
-from swarmkit.core.parameters import Configured, settable_fields
+from swarmkit.core.configured import Configured, settable_fields
 
 
 class ConstraintHandler(Configured, ABC):

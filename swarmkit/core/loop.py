@@ -22,6 +22,11 @@ class Saver(Protocol):
     def save(self, run: Run) -> None: ...
 
 
+def check_callback(callback: Any) -> None:
+    if callback is not None and not callable(callback):
+        raise TypeError(f"callback must be a function, not {callback!r}")
+
+
 def complete(run: Run, callback: Callback | None = None, saver: Saver | None = None) -> Result:
     """Advance a run to its end. A callback that returns True ends it early."""
     try:

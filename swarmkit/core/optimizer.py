@@ -7,8 +7,8 @@ import numpy as np
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.budget import Budget
+from swarmkit.core.configured import Configured
 from swarmkit.core.errors import Unsuitable
-from swarmkit.core.parameters import Configured
 from swarmkit.core.population import Population
 from swarmkit.core.problem import Problem
 from swarmkit.core.space import Space
@@ -60,10 +60,8 @@ class Optimizer(Configured, ABC):
         members = self.members(run)
         assert members is not None, "only an optimizer with members can replace one"
         members.x[index] = newcomer.x[0]
-        members.values[index], members.violations[index] = (
-            newcomer.values[0],
-            newcomer.violations[0],
-        )
+        members.values[index] = newcomer.values[0]
+        members.violations[index] = newcomer.violations[0]
         run.forget_moves(index)
 
 

@@ -1,19 +1,14 @@
-"""Validated parameters, and the printing of a configured part as a recipe."""
+"""Checked arguments, parameters and fields of stored records."""
 
 import numbers
 import operator
-import re
-import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
 from swarmkit.core.errors import unknown
-
-REGISTERED_NAMES: "weakref.WeakKeyDictionary[type, str]" = weakref.WeakKeyDictionary()
-_PRESETS: dict[type, Any] = {}  # the instance that a name stands for, if its class has no other
 
 _KINDS: dict[str, tuple[Any, str]] = {
     "int": (numbers.Integral, "a whole number"),
@@ -43,6 +38,13 @@ def check(name: str, value: Any, kind: str, **limits: float) -> None:
             raise ValueError(f"{name} must be {limit.replace('_', ' ')} {bound}, not {value!r}")
 
 
+def check_keywords(given: Iterable[str], known: type) -> None:
+    """Refuse a keyword that the TypedDict `known` lacks."""
+    for name in given:
+        if name not in known.__annotations__:
+            raise TypeError(unknown("keyword", name, known.__annotations__))
+
+
 def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: float) -> Any:
     """An attrs field, checked against its annotation and its limits.
 
@@ -50,12 +52,12 @@ def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: 
     """
 
     def validate(part: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
-        _check_field(f"{part.name}: {field.name}", field, value, choices, limits)
+        check_field(f"{part.name}: {field.name}", field, value, choices, limits)
 
-    return attrs.field(default=default, converter=_plain, validator=validate, metadata={"doc": doc})
+    return attrs.field(default=default, converter=plain, validator=validate, metadata={"doc": doc})
 
 
-def _check_field(
+def check_field(
     name: str,
     field: "attrs.Attribute[Any]",
     value: Any,
@@ -82,81 +84,6 @@ def typed(kind: Any, members: Any = object, **options: Any) -> Any:
     return attrs.field(validator=validate, **options)
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A NumPy scalar as Python's own."""
     return value.item() if isinstance(value, np.generic) else value
-
-
-class Configured:
-    """A part made from parameters. It prints as the recipe that rebuilds it."""
-
-    @property
-    def name(self) -> str:
-        return _name_of(type(self))
-
-    def __str__(self) -> str:
-        arguments: list[str] = []
-        preset = _PRESETS.get(type(self))
-        for field in settable_fields(type(self)):
-            value = getattr(self, field.name)
-            if field.name == "parts":
-                arguments[:0] = map(_spell, value)
-            elif not _same(value, getattr(preset, field.name, field.default)):
-                arguments.append(f"{field.alias}={_spell(value)}")
-        return f"{self.name}({', '.join(arguments)})" if arguments else self.name
-
-
-def configure(offer: Any, parameters: dict[str, Any]) -> Any:
-    """A part from its class, or from another of its kind, and some of its parameters."""
-    kind = offer if isinstance(offer, type) else type(offer)
-    name, fields = _name_of(kind), {str(field.alias): field for field in settable_fields(kind)}
-    for key, value in parameters.items():
-        if key == "parts" and key not in fields:
-            raise ValueError(f"{name} takes no other optimizers, and its parameters go by name")
-        if key not in fields:
-            raise ValueError(f"{name}: {unknown('parameter', key, fields.keys() - {'parts'})}")
-        if not (fields[key].validator or fields[key].converter):
-            _check_field(f"{name}: {key}", fields[key], _plain(value), (), {})
-    if isinstance(offer, type):
-        return offer(**parameters)
-    return attrs.evolve(offer, **parameters) if parameters else offer
-
-
-def give_name(offer: Any, name: str) -> None:
-    """Let a class print under its first name, or failing that under an instance's."""
-    if isinstance(offer, type):
-        if _PRESETS.pop(offer, None) is not None or offer not in REGISTERED_NAMES:
-            REGISTERED_NAMES[offer] = name
-    elif isinstance(offer, Configured) and type(offer) not in REGISTERED_NAMES:
-        REGISTERED_NAMES[type(offer)], _PRESETS[type(offer)] = name, offer
-
-
-def take_name(offer: Any, name: str) -> None:
-    """Undo `give_name`."""
-    kind = offer if isinstance(offer, type) else type(offer)
-    if REGISTERED_NAMES.get(kind) == name:
-        del REGISTERED_NAMES[kind]
-        _PRESETS.pop(kind, None)
-
-
-def settable_fields(kind: Any) -> "list[attrs.Attribute[Any]]":
-    """The parameters that a class takes."""
-    return [field for field in attrs.fields(kind) if field.init] if attrs.has(kind) else []
-
-
-def _name_of(kind: type) -> str:
-    return REGISTERED_NAMES.get(kind) or re.sub("(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
-
-
-def _same(value: Any, default: Any) -> bool:
-    """A part may stand where the default is its recipe."""
-    return _spell(value) == _spell(default) or (
-        isinstance(value, Configured) and str(value) == default
-    )
-
-
-def _spell(value: Any) -> str:
-    if isinstance(value, Configured):
-        return str(value)
-    if isinstance(value, tuple | list | np.ndarray):
-        return f"[{', '.join(map(_spell, value))}]"
-    return repr(_plain(value))

@@ -6,7 +6,6 @@ from swarmkit.files.output import (
     TABLE_SUFFIXES,
     check_destination,
     check_room,
-    replacing,
     write_labelled,
 )
 from swarmkit.files.scaling import Scaling
@@ -23,6 +22,5 @@ __all__ = [
     "check_room",
     "load",
     "open_table",
-    "replacing",
     "write_labelled",
 ]

@@ -4,8 +4,8 @@ import re
 
 import attrs
 
-from swarmkit.files.delimited import Text, first_lines
 from swarmkit.files.table import Table, column_names
+from swarmkit.files.text import Text, first_lines
 
 ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.+?)'|"(.+?)"|([^\s{]+))\s*(\S+)""", re.I)
 NUMERIC = ("numeric", "real", "integer")
@@ -38,10 +38,8 @@ def read_arff(text: Text, source: str) -> Table:
         "escapechar": "\\",
         "skipinitialspace": True,
     }
-    rows, names = (
-        attrs.evolve(text, options=options, start=start, comment="%"),
-        column_names(header),
-    )
+    rows = attrs.evolve(text, options=options, start=start, comment="%")
+    names = column_names(header)
     categories = frozenset(n for n, kind in zip(names, types, strict=True) if kind not in NUMERIC)
     return Table(source, header, lambda: rows.batches(names), "line", categories=categories)
 

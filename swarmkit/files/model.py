@@ -13,10 +13,10 @@ from swarmkit import parts
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core import codec
 from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.atomic import replacing
 from swarmkit.core.errors import naming
 from swarmkit.core.threads import available_threads
 from swarmkit.files.dataset import Dataset, load_like
-from swarmkit.files.output import replacing
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.table import Table
 

@@ -17,8 +17,9 @@ import polars as pl
 
 from swarmkit.core.errors import naming
 from swarmkit.files.arff import is_arff, read_arff
-from swarmkit.files.delimited import Text, encoding_of, read_delimited
+from swarmkit.files.delimited import read_delimited
 from swarmkit.files.table import BATCH_CELLS, Batch, Table, column_names
+from swarmkit.files.text import Text, encoding_of
 from swarmkit.files.workbook import read_workbook
 
 SAMPLES = ("sample:wine", "sample:iris", "sample:digits")

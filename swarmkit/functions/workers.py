@@ -14,9 +14,8 @@ import loky
 import numpy as np
 
 from swarmkit.core.arrays import Floats
-from swarmkit.core.parameters import check
 from swarmkit.functions.calls import Functions, joined
-from swarmkit.workers.crew import is_cluster, pickled, serve
+from swarmkit.workers.crew import is_cluster, pickled, process_count, serve
 
 Pricer = Callable[[Floats], list[Floats]]
 
@@ -66,10 +65,7 @@ def _count(workers: Any) -> int:
         raise TypeError(
             f"workers must be a number of processes, an Executor or a Dask Client, not {workers!r}"
         )
-    if workers == -1:
-        return int(loky.cpu_count())
-    check("workers", workers, "int", at_least=1, at_most=1024)
-    return int(workers)
+    return process_count(workers)
 
 
 def _width(executor: Executor) -> int:

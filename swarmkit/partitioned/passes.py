@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
+from swarmkit.clustering.inputs import column_names
 from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.clustering.problem import ClusteringProblem
@@ -75,7 +76,7 @@ def cluster(
         raise ValueError("X has no rows" + (" with a weight above zero" if summary else ""))
     weights = None if (summary.weights == 1).all() else summary.weights
     problem = ClusteringProblem(summary.rows, k, criterion, weights, init)
-    problem.feature_names = [str(name) for name in getattr(data, "columns", ())] or None
+    problem.feature_names = column_names(data)
     found = solve(problem, optimizer, **options)
     assert isinstance(found, ClusterResult)
     refined, totals, passes = _refine(pieces, found, problem.is_sse)

@@ -30,7 +30,7 @@ STYLE: Any = {
 }
 
 
-class Picture(Figure):
+class StyledFigure(Figure):
     """A Figure that is saved in the style it was drawn in, and shows itself in a notebook."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
@@ -44,9 +44,9 @@ class Picture(Figure):
 
 
 @contextlib.contextmanager
-def drawing(width: float, height: float) -> Iterator[Picture]:
+def drawing(width: float, height: float) -> Iterator[StyledFigure]:
     with matplotlib.rc_context(STYLE):
-        yield Picture((width, height), layout="constrained")
+        yield StyledFigure((width, height), layout="constrained")
 
 
 def colours(count: int) -> Floats:

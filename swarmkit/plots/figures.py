@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from swarmkit.clustering.inputs import as_rows
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Array, Floats, Integers
+from swarmkit.core.atomic import replacing
 from swarmkit.core.result import Result
 from swarmkit.core.wording import counted, printable
 from swarmkit.plots import choice
@@ -75,7 +77,8 @@ def convergence(result: Result) -> "Figure":
 
 
 def save(figure: "Figure", path: str | os.PathLike[str]) -> None:
-    figure.savefig(path, dpi=130)
+    with replacing(Path(path)) as scratch:
+        figure.savefig(scratch, dpi=130)
 
 
 def feature_names(result: ClusterResult, given: Sequence[str] | None = None) -> list[str]:

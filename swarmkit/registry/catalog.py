@@ -11,10 +11,10 @@ from typing import Any
 import attrs
 import pluggy
 
+from swarmkit.core.configured import class_of, give_name, take_name
 from swarmkit.core.errors import unknown
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.optimizer import Optimizer
-from swarmkit.core.parameters import give_name, take_name
 from swarmkit.registry import hooks
 
 _BASES = {"optimizer": Optimizer, "handler": ConstraintHandler}
@@ -67,15 +67,17 @@ class Catalog:
     def names(self, kind: str) -> list[str]:
         return sorted(claims[0].name for claims in self._claims[kind].values())
 
+    def refusal(self, kind: str, name: str, known: list[str]) -> ValueError:
+        """The error for an unknown name, which a broken plugin may have been meant to offer."""
+        failures = (f" The plugin {who} failed to load: {why}" for who, why in self.broken.items())
+        return ValueError(unknown(kind, name, known) + "".join(failures))
+
     def find(self, kind: str, name: str) -> Entry:
         match self.claims(kind, name):
             case [entry]:
                 return entry
             case []:
-                failures = (
-                    f" The plugin {who} failed to load: {why}" for who, why in self.broken.items()
-                )
-                raise ValueError(unknown(kind, name, self.names(kind)) + "".join(failures))
+                raise self.refusal(kind, name, self.names(kind))
             case claims:
                 packages = " and ".join(sorted(entry.package for entry in claims))
                 raise ValueError(
@@ -134,7 +136,7 @@ def _offers(module: Any) -> list[tuple[str, str, Any]]:
     for kind, name, offer in offers:
         require_name(name)
         base = _BASES.get(kind, object)
-        if not issubclass(offer if isinstance(offer, type) else type(offer), (base, str)):
+        if not issubclass(class_of(offer), (base, str)):
             raise TypeError(
                 f"its {kind} {name!r} is neither a swarmkit.{base.__name__} nor a recipe"
             )

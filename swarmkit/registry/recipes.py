@@ -13,7 +13,7 @@ from typing import Any
 
 import attrs
 
-from swarmkit.core.parameters import configure
+from swarmkit.core.configured import configure
 from swarmkit.registry.catalog import catalog
 
 MOST_CHARACTERS, MOST_DEPTH, MOST_PARTS = 2_000, 12, 500

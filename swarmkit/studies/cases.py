@@ -11,12 +11,12 @@ import attrs
 import numpy as np
 
 from swarmkit import parts
-from swarmkit.api import Recipe
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.errors import naming
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
+from swarmkit.parts import Recipe
 
 
 @attrs.frozen(eq=False)

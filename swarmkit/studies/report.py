@@ -16,7 +16,7 @@ from swarmkit.core.arrays import Floats
 from swarmkit.core.wording import number_text, printable
 from swarmkit.studies import charts, statistics
 from swarmkit.studies.study import Study
-from swarmkit.studies.tables import Cell, Table, spread
+from swarmkit.studies.tables import Cell, Table, mean_and_sd
 from swarmkit.studies.trials import Trials
 
 
@@ -95,10 +95,10 @@ def _details(study: Study, at: int) -> Table:
         rows.append(
             [
                 Cell(study.optimizers[each]),
-                Cell(spread(values[each], 7), ranks[each] == ranks.min()),
+                Cell(mean_and_sd(values[each], 7), ranks[each] == ranks.min()),
                 *(Cell(number_text(mark, 7)) for mark in _marks(values[each], study.maximized[at])),
-                Cell(spread(seconds[each], 3)),
-                Cell(spread(spent[each], 2)),
+                Cell(mean_and_sd(seconds[each], 3)),
+                Cell(mean_and_sd(spent[each], 2)),
             ]
         )
     return Table(["Optimizer", "Value", "Best", "Median", "Worst", "Seconds", "Evaluations"], rows)

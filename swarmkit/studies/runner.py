@@ -10,12 +10,14 @@ from typing import Any
 import attrs
 
 from swarmkit import parts
-from swarmkit.api import Recipe, as_budget
+from swarmkit.api import as_budget
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.errors import unknown
 from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.loop import check_callback
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
+from swarmkit.parts import Recipe
 from swarmkit.studies.cases import Case, as_cases, as_optimizers
 from swarmkit.studies.folder import Folder, fresh_seed
 from swarmkit.studies.records import Key, Record
@@ -59,8 +61,7 @@ def compare(
     check("runs", runs, "int", at_least=1, at_most=MOST_RUNS)
     if seed is not None:
         check("seed", seed, "int", at_least=0)
-    if callback is not None and not callable(callback):
-        raise TypeError(f"callback must be a function, not {callback!r}")
+    check_callback(callback)
     check_workers(workers)
     budget = as_budget(max_evaluations, max_seconds, None, maximize=False)
     methods, ordering = as_optimizers(optimizers), parts.handler(handler)

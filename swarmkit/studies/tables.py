@@ -65,7 +65,7 @@ def summary(study: "Study", measure: str) -> Table:
     return Table([cell.text for cell in grid[0]], grid[1:])
 
 
-def spread(runs: Floats, digits: int) -> str:
+def mean_and_sd(runs: Floats, digits: int) -> str:
     """Mean ± sd of the usable runs, and how many they are unless all."""
     usable = runs[~np.isnan(runs)]
     if not len(usable):
@@ -107,5 +107,5 @@ def _name(text: str) -> Cell:
 
 def _cell(runs: Floats, place: float, places: Floats, digits: int) -> Cell:
     if np.isnan(place):
-        return Cell(spread(runs, digits))
-    return Cell(f"{spread(runs, digits)} ({place:g})", place == places.min())
+        return Cell(mean_and_sd(runs, digits))
+    return Cell(f"{mean_and_sd(runs, digits)} ({place:g})", place == places.min())

@@ -8,8 +8,8 @@ import numpy as np
 from swarmkit import parts
 from swarmkit.core import clock, codec
 from swarmkit.core.arrays import Floats
+from swarmkit.core.configured import REGISTERED_NAMES, Configured, settable_fields
 from swarmkit.core.loop import complete, conclude
-from swarmkit.core.parameters import REGISTERED_NAMES, Configured, settable_fields
 from swarmkit.testing import cases
 from swarmkit.testing.check import EVALUATIONS, Case, Check, Rule, require
 from swarmkit.testing.laws import reports_the_truth

@@ -38,8 +38,16 @@ def is_cluster(workers: Any) -> bool:
 
 
 def check_workers(workers: Any) -> None:
-    if not (workers in (None, -1) or is_cluster(workers) or isinstance(workers, Crew)):
-        check("workers", workers, "int", at_least=1, at_most=1024)
+    if not (is_cluster(workers) or isinstance(workers, Crew)):
+        process_count(workers)
+
+
+def process_count(workers: Any) -> int:
+    """None and -1 stand for one process a core."""
+    if workers in (None, -1):
+        return int(loky.cpu_count())
+    check("workers", workers, "int", at_least=1, at_most=1024)
+    return int(workers)
 
 
 @contextlib.contextmanager
@@ -53,7 +61,7 @@ def hired(workers: Any, most: int, prepare: Callable[[], Any]) -> Iterator[Any]:
     if workers == 1 or is_cluster(workers) or isinstance(workers, Crew):
         yield workers
         return
-    count = min(loky.cpu_count() if workers in (None, -1) else workers, most)
+    count = min(process_count(workers), most)
     crew = Crew(_Process(prepare) for _ in range(count))
     try:
         yield crew

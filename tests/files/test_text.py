@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swarmkit.files import delimited, load, open_table
+from swarmkit.files import load, open_table
+from swarmkit.files import text as text_files
 
 CLEAN = "name,x,y\nRené,1.5,2000\nZoë,-2.25,30\nBob,3,1234.5\n"
 X = [[1.5, 2000], [-2.25, 30], [3, 1234.5]]
@@ -68,7 +69,7 @@ def test_windows_code_pages_are_told_apart_and_named(saved, name, encoding):
 
 
 def test_an_accent_far_into_a_large_windows_file_is_read(saved, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK", 256)
+    monkeypatch.setattr(text_files, "BLOCK", 256)
     path = saved("name,x\n" + "plain,1\n" * 200 + "Café Müller,2\n", encoding="cp1252")
     assert load(path, truth="name").classes == ["plain", "Café Müller"]
 
@@ -173,15 +174,15 @@ def test_cells_equal_the_csv_modules_wherever_blocks_end(tmp_path_factory, texts
     with path.open("w", newline="", encoding="utf-8") as stream:
         csv.writer(stream).writerows([["n", "a", "b"], *rows])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK", block)
-        patch.setattr(delimited, "BLOCK_PER_COLUMN", 1)
+        patch.setattr(text_files, "BLOCK", block)
+        patch.setattr(text_files, "BLOCK_PER_COLUMN", 1)
         table = open_table(path, encoding="utf-8", delimiter=",", header=True)
         read = [[c or "" for c in row] for cells, _ in table.batches() for row in cells.rows()]
     assert read == rows
 
 
 def test_every_float_is_read_exactly_across_blocks(saved, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK", 256)
+    monkeypatch.setattr(text_files, "BLOCK", 256)
     rng = np.random.default_rng(0)
     values = rng.normal(size=(2000, 3)) * 10.0 ** rng.integers(-30, 30, (2000, 3))
     lines = [",".join(map(repr, row)) for row in values.tolist()]

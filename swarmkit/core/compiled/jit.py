@@ -68,7 +68,7 @@ class _StopTheClock(event.Listener):
     def on_end(self, _: Any) -> None:
         self._depth -= 1
         if self._depth == 0:
-            clock.stopped_for.value += clock.now() - self._since
+            clock.skip_since(self._since)
 
 
 event.register("numba:compiler_lock", _StopTheClock())
