@@ -1,4 +1,4 @@
-"""Rerun the benchmarks and rewrite their page: `python -m benchmarks --data-dir DIR [TOPIC ...]`."""
+"""Rerun benchmarks and rewrite their page: `python -m benchmarks --data-dir DIR [TOPIC ...]`."""
 
 import argparse
 import os
@@ -44,8 +44,8 @@ def machine():
 
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scikit-learn"))
     return (
-        f"Measured on {os.cpu_count()} cores of a {get_host_cpu_name()} CPU under {platform.system()}, "
-        f"with Python {platform.python_version()}, {libraries}.\n"
+        f"Measured on {os.cpu_count()} cores of a {get_host_cpu_name()} CPU "
+        f"under {platform.system()}, with Python {platform.python_version()}, {libraries}.\n"
     )
 
 

@@ -25,10 +25,12 @@ _WORD = ir.IntType(64)
 
 @functools.cache
 def address_of(kernel: Any, signature: Any) -> int:
-    """Compile a kernel for exactly this signature and give its address, for `call_at`."""
+    """Compile a kernel for this signature and give its address, for `call_at`."""
     kernel = getattr(kernel, "native", kernel)
-    kernel.compile(signature)
+    kernel.compile(signature.args)  # as a call from another kernel would, to share its cache
     compiled = kernel.overloads[signature.args]
+    if (returned := compiled.signature.return_type) != signature.return_type:
+        raise TypeError(f"{kernel.__name__} must return {signature.return_type}, not {returned}")
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
