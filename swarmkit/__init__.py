@@ -77,6 +77,7 @@ __all__ = [
     "read_checkpoint",
     "register",
     "require_memory",
+    "segment",
     "settle",
     "solve",
     "start",
@@ -84,12 +85,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # These load Numba or scikit-learn, so they wait until they are asked for.
-    if name in ("kernels", "metrics", "sklearn", "testing"):
+    # These load Numba, Polars or scikit-learn, so they wait until they are asked for.
+    if name in ("files", "kernels", "metrics", "plots", "sklearn", "studies", "testing"):
         return importlib.import_module(f"swarmkit.{name}")
-    if name in ("compare", "studies"):
-        studies = importlib.import_module("swarmkit.studies")
-        return studies.compare if name == "compare" else studies
+    if name == "compare":
+        return importlib.import_module("swarmkit.studies").compare
     if name == "segment":
         return importlib.import_module("swarmkit.images").segment
     raise AttributeError(f"module 'swarmkit' has no attribute {name!r}")

@@ -4,13 +4,11 @@ The search runs on a thread of its own, where its objective waits for each answe
 can therefore be driven this way, compiled loops and hybrids included.
 """
 
-import json
 import os
 import queue
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import attrs
@@ -18,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmkit import api
+from swarmkit.checkpoints.journal import Journal
 from swarmkit.core.arrays import Floats
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.loop import complete, conclude
@@ -26,9 +25,6 @@ from swarmkit.core.result import Result
 from swarmkit.core.run import Run
 from swarmkit.functions.problem import FunctionProblem
 from swarmkit.parts import Recipe
-
-_FORMAT = {"format": "swarmkit journal", "version": 1}
-_COLUMNS = "x", "values", "inequalities"
 
 Answer = tuple[Floats, Floats]  # the values, and a row of inequalities for each
 
@@ -61,9 +57,9 @@ class Session:
         journal: str | os.PathLike[str] | None = None,
     ) -> None:
         check("inequalities", inequalities, "int", at_least=0)
-        self._width, self._journal = inequalities, None if journal is None else _Journal(journal)
-        if seed is None and self._journal:
-            seed = self._journal.seed
+        self._width, saved = inequalities, None if journal is None else Journal(journal)
+        if seed is None and saved:
+            seed = saved.seed
 
         def start(measure: Callable[[Floats], Answer], seed: api.Seed) -> Run:
             functions = _Measured(measure)
@@ -88,8 +84,9 @@ class Session:
         threading.Thread(target=line.serve, args=(search,), daemon=True).start()
         self._latest: Floats | Result | BaseException | None = None
         self._asked = False
-        if self._journal:
-            self._journal.replay(self, search.seed)
+        self._journal: Journal | None = None
+        if saved:
+            self._catch_up(saved)
 
     @property
     def done(self) -> bool:
@@ -110,7 +107,7 @@ class Session:
         x = self.ask()
         answer = _checked(values, inequalities, len(x), self._width)
         if self._journal:
-            self._journal.add(x, answer)
+            self._journal.add(x, *answer)
         self._told.append(answer)
         self._score.evaluate(x)
         self._latest, self._asked = None, False
@@ -129,6 +126,19 @@ class Session:
             yield self.ask()
             if self._asked:
                 raise ValueError("tell() each batch's values before taking the next")
+
+    def _catch_up(self, journal: Journal) -> None:
+        """Tell the saved answers, since the same seed asks the same questions again."""
+        journal.begin(self._score.seed)
+        for number, (x, values, inequalities) in enumerate(journal.batches, 1):
+            if self.done or self.ask().tolist() != x:
+                raise ValueError(
+                    f"{journal.path} was left untouched: from batch {number} on, it belongs to a "
+                    "search with other bounds, settings or seed"
+                )
+            self.tell(values, inequalities)
+        journal.batches.clear()
+        self._journal = journal
 
     def _next(self) -> Floats | Result:
         if self._latest is None:
@@ -184,46 +194,3 @@ def _checked(values: Any, inequalities: Any, count: int, width: int) -> Answer:
             f"{width}, not shape {rows.shape}"
         )
     return measured, rows.reshape(count, width)
-
-
-class _Journal:
-    """JSON lines: a heading, then one line a batch. The same seed asks the same questions again."""
-
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path, self._replaying = Path(path).absolute(), False
-        content = self._path.read_bytes() if self._path.exists() else b""
-        *lines, torn = content.split(b"\n")  # a last line without its end was cut off by a crash
-        self._length = len(content) - len(torn)
-        try:
-            heading, *entries = map(json.loads, lines if content else [json.dumps(_FORMAT)])
-            if not heading.items() >= _FORMAT.items():
-                raise ValueError
-            self._batches: list[Any] = [[entry[name] for name in _COLUMNS] for entry in entries]
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            raise ValueError(f"{path} is not a journal that this swarmkit can read") from None
-        self.seed: Any = heading.get("seed")
-
-    def replay(self, session: Session, seed: int) -> None:
-        if not self._length:
-            self._write(_FORMAT | {"seed": seed})
-        self._replaying = True
-        for number, (x, values, inequalities) in enumerate(self._batches, 1):
-            if session.done or session.ask().tolist() != x:
-                raise ValueError(
-                    f"{self._path} was left untouched: from batch {number} on, it belongs to a "
-                    "search with other bounds, settings or seed"
-                )
-            session.tell(values, inequalities)
-        self._replaying, self._batches = False, []
-
-    def add(self, x: Floats, answer: Answer) -> None:
-        if not self._replaying:
-            columns = zip(_COLUMNS, (x, *answer), strict=True)
-            self._write({name: column.tolist() for name, column in columns})
-
-    def _write(self, entry: dict[str, Any]) -> None:
-        with self._path.open("ab") as stream:
-            stream.truncate(self._length)
-            self._length += stream.write(json.dumps(entry).encode() + b"\n")
-            stream.flush()
-            os.fsync(stream.fileno())

@@ -1,4 +1,4 @@
-"""Runs that survive a crash."""
+"""Work that survives a crash, and telling whether it belongs to the call at hand."""
 
 from swarmkit.checkpoints.keeper import Keeper
 from swarmkit.checkpoints.stored import Checkpoint, read_checkpoint

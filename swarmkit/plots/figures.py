@@ -78,7 +78,7 @@ def convergence(result: Result) -> "Figure":
 
 def save(figure: "Figure", path: str | os.PathLike[str]) -> None:
     with replacing(Path(path)) as scratch:
-        figure.savefig(scratch, dpi=130)
+        figure.savefig(scratch, dpi=130, format=scratch.suffix[1:] or "png")
 
 
 def feature_names(result: ClusterResult, given: Sequence[str] | None = None) -> list[str]:
