@@ -55,10 +55,8 @@ def make_best_moves(run: Run, sweep: Sweep) -> bool:
     """Try each line's best place, from the greatest gain down, and keep those that still gain."""
     tried = np.arange(sweep.places.shape[1]) < sweep.counts[:, np.newaxis]
     heights = np.where(tried, sweep.heights, math.inf)
-    lows, places = (
-        heights.min(axis=1),
-        sweep.places[np.arange(len(heights)), heights.argmin(axis=1)],
-    )
+    lows = heights.min(axis=1)
+    places = sweep.places[np.arange(len(heights)), heights.argmin(axis=1)]
     height = math.inf if sweep.center.violations[0] else sweep.center.values[0]
     lines = lows.argsort(kind="stable")[: np.count_nonzero(lows < height)].astype(np.int64)
     return bool(run.call(_move, sweep.center, float(height), lines, places))

@@ -272,10 +272,8 @@ def _relax(net: Network, bounds: Integers, node: int, base: float) -> None:
                 _reach(net, cluster, base + net.prices[cluster], hub)
         return
     for at in range(0, hub, LANES):
-        offer, known = (
-            load(net.gaps, (node, at)) + load(net.prices, at) + base,
-            load(net.tentative, at),
-        )
+        offer = load(net.gaps, (node, at)) + load(net.prices, at) + base
+        known = load(net.tentative, at)
         gains = (offer < known) & (load(net.settled, at) == math.inf) & (lane_numbers() < hub - at)
         store(net.tentative, at, select(gains, offer, known))
         store(net.parents, at, select(gains, node, load(net.parents, at)))

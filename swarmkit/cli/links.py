@@ -11,6 +11,7 @@ import numpy as np
 from typer import Option
 
 from swarmkit.clustering.constraints.conflicts import Conflict
+from swarmkit.core.errors import naming
 
 if TYPE_CHECKING:
     from swarmkit.files import Dataset
@@ -52,11 +53,14 @@ def pairs(given: list[str] | None, data: "Dataset", together: bool) -> list[tupl
 
 def _groups(given: list[str], option: str) -> Iterator[tuple[str, str]]:
     """Each group's text, and where it was given."""
+    from swarmkit.files.text import Text, encoding_of
+
     for text in given:
         if re.fullmatch(r"[-\d,;\s]*", text):
             yield option, text.strip()
             continue
-        lines = Path(text).read_text("utf-8-sig", "replace").splitlines()
+        with naming(text), Text(Path(text), encoding_of(Path(text))).open() as stream:
+            lines = stream.read().splitlines()
         for number, line in enumerate(lines, 1):
             cells = line.replace('"', "").strip(",; \t")
             if cells and (number > 1 or not cells[0].isalpha()):  # a header, that is

@@ -40,6 +40,14 @@ def column_names(data: Any) -> list[str] | None:
     return [str(name) for name in getattr(data, "columns", ())] or None
 
 
+def as_rows_like(data: Any, names: list[str] | None) -> Array:
+    """`as_rows`, in the order of `names` if a data frame has those columns in another."""
+    rows, given = as_rows(data), column_names(data)
+    if names and given and given != names and sorted(given) == sorted(set(names)):
+        return as_rows(rows[:, [given.index(name) for name in names]])
+    return rows
+
+
 def _culprits(frame: Any) -> str:
     columns = getattr(frame, "columns", ())
     names = [repr(name) for name in columns if np.asarray(frame[name]).dtype.kind not in "biuf"]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from swarmkit.clustering.inputs import as_rows, is_partitioned, require_finite
+from swarmkit.clustering.inputs import as_rows_like, is_partitioned, require_finite
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.result import Result, load_plots
@@ -47,12 +47,15 @@ class ClusterResult(Result):
         return load_plots().overview(self, data, **options)
 
     def predict(self, data: Any, threads: int | None = None) -> Array:
-        """Label new rows: by the method's own model if it has one, else by the nearest centre."""
+        """Label new rows: by the method's own model if it has one, else by the nearest centre.
+
+        A data frame may have its columns in any order.
+        """
         if is_partitioned(data):
             pieces = importlib.import_module("swarmkit.partitioned.pieces").Pieces(data)
             light = attrs.evolve(self, labels=np.empty(0, np.int32), sample=None)
             return pieces.labelled(functools.partial(light.predict, threads=1))
-        rows = as_rows(data)
+        rows = as_rows_like(data, self.feature_names)
         require_finite(rows)
         if rows.shape[1] != self.centers.shape[1]:
             raise ValueError(

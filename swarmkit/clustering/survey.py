@@ -23,10 +23,8 @@ def column_ranges(rows: Array) -> tuple[Floats, Floats]:
     extremes.T[:] = math.inf, -math.inf, 0.0
     _fold_extremes(rows[:whole].reshape(-1, width), extremes)
     low, high, poison = extremes.reshape(3, -1, features)
-    lower, upper = (
-        np.concatenate((low, rows[whole:])).min(0),
-        np.concatenate((high, rows[whole:])).max(0),
-    )
+    lower = np.concatenate((low, rows[whole:])).min(0)
+    upper = np.concatenate((high, rows[whole:])).max(0)
     if poison.any() or not (lower.min() > -_WIDEST and upper.max() < _WIDEST):
         require_finite(rows)
         raise ValueError(f"X has values beyond ±{_WIDEST:g}, too large to square: rescale it")

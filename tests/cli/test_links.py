@@ -23,8 +23,9 @@ def test_links_name_the_files_rows_from_one(run, line):
     assert labels[4] != labels[5]
 
 
-def test_a_file_of_links_may_come_from_a_spreadsheet(run, line, tmp_path):
-    (tmp_path / "apart.csv").write_bytes(b"\xef\xbb\xbfa;b;c\r\n7;8;9\r\n\r\n1;3;\r\n")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_of_links_may_come_from_a_spreadsheet(run, line, tmp_path, encoding):
+    (tmp_path / "apart.csv").write_bytes("für;b;c\r\n7;8;9\r\n\r\n1;3;\r\n".encode(encoding))
     labels = run("cluster", line, "-k", 3, "--json", "--cannot-link", "apart.csv").json["labels"]
     assert len(set(labels[6:])) == 3
     assert labels[0] != labels[2]

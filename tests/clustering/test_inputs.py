@@ -92,3 +92,10 @@ def test_predict_labels_the_fitted_rows_as_the_result_does():
     assert np.array_equal(result.predict(DATA), result.labels)
     with pytest.raises(ValueError, match="2 features, but the clusters have 3"):
         result.predict(DATA[:, :2])
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_predict_matches_a_frames_columns_by_name(library):
+    frame = library.DataFrame(dict(zip("abc", DATA.T, strict=True)))
+    result = clustered(frame)
+    assert np.array_equal(result.predict(frame[["c", "a", "b"]]), result.labels)
