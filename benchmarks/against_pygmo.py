@@ -2,27 +2,15 @@
 
 import statistics
 
-import numba
 import numpy as np
 import pygmo
 
 import swarmkit
 from benchmarks.harness import section, table, timed
+from benchmarks.problems import compiled_rosenbrock, rosenbrock
 
 SIZE, SEEDS = 30, 11
 BOUNDS = [(-5.0, 10.0)] * SIZE  # those of pygmo's Rosenbrock
-
-
-def rosenbrock(x):
-    return np.sum(100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2)
-
-
-@numba.njit
-def compiled_rosenbrock(x):
-    total = 0.0
-    for i in range(len(x) - 1):
-        total += 100 * (x[i + 1] - x[i] ** 2) ** 2 + (1 - x[i]) ** 2
-    return total
 
 
 class PeerProblem:

@@ -11,12 +11,12 @@ from niapy.algorithms.other import SimulatedAnnealing
 from niapy.task import Task
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.algorithms.soo.nonconvex.pso import PSO
-from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 import swarmkit
 from benchmarks.harness import load, section, table, timed
+from benchmarks.problems import squared_error
 
 PEERS = {
     "ga": [GeneticAlgorithm, GA],
@@ -25,10 +25,6 @@ PEERS = {
 }
 METHODS = ["ga", "kga", "gka", "sa", "ts", "aco", "aps", "pso", "nelder_mead", "nm_pso", "knm_pso"]
 TWO_FORMS = ["ga", "sa", "ts", "aco"]
-
-
-def squared_error(data, x):
-    return cdist(x.reshape(-1, data.shape[1]), data, "sqeuclidean").min(axis=0).sum()
 
 
 class NiaProblem(niapy.problems.Problem):

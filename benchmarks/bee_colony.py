@@ -4,19 +4,11 @@ import functools
 
 import numpy as np
 import pygmo
-from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_wine, make_blobs
 
 import swarmkit
 from benchmarks.harness import load, section, table, timed
-
-BEST_KNOWN = {  # k, SSE, sum of distances
-    "iris": (3, 78.94084, 96.65548),
-    "wine": (3, 2370689.687, 16292.1846),
-    "wbc": (2, 19323.174, 2964.387),
-    "thyroid": (3, 28560.151, 1866.4662),
-    "glass": (6, 336.06054, 210.0010),
-}
+from benchmarks.problems import BEST_KNOWN, squared_error
 
 
 class PeerProblem:
@@ -24,7 +16,7 @@ class PeerProblem:
         self.data, self.k = data, k
 
     def fitness(self, x):
-        return [cdist(x.reshape(self.k, -1), self.data, "sqeuclidean").min(axis=0).sum()]
+        return [squared_error(self.data, x)]
 
     def get_bounds(self):
         return np.tile(self.data.min(axis=0), self.k), np.tile(self.data.max(axis=0), self.k)

@@ -9,15 +9,12 @@ from sklearn.datasets import load_digits, make_blobs
 
 import swarmkit
 from benchmarks.harness import load, section, table, timed
+from benchmarks.problems import sse
 
 
 def limits(data, k, slack):
     even = len(data) / k
     return math.floor(even * (1 - slack)), math.ceil(even * (1 + slack))
-
-
-def sse(data, labels):
-    return sum(data[labels == j].var(axis=0).sum() * (labels == j).sum() for j in set(labels))
 
 
 def uneven_blobs(rows, features, count):

@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,15 @@ def timed(work: Callable[[], Any], repeats: int = 1, warm: bool = False) -> tupl
         outcome = work()
         seconds.append(time.perf_counter() - started)
     return statistics.median(seconds), outcome
+
+
+def peak_bytes(work: Callable[[], Any]) -> int:
+    """The most memory that Python and NumPy hold at once during a call, beyond what they held."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def section(title: str, method: str) -> None:

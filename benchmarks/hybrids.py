@@ -5,12 +5,12 @@ import functools
 import statistics
 import time
 
-import numba
 import numpy as np
 from scipy.stats import mannwhitneyu
 
 import swarmkit
 from benchmarks.harness import load, section, table, timed
+from benchmarks.problems import compiled_rastrigin, compiled_rosenbrock
 
 EVALUATIONS, REPEATS = 100_000, 15
 HYBRIDS = {
@@ -24,22 +24,6 @@ HYBRIDS = {
 SEEDS, SECONDS = 20, 0.2
 SETS = {"mssc/cloud": 40, "mssc/gr666": 50, "uci/vowel": 40}
 HYBRID, RIVALS = "memetic(abc, hartigan)", ("abc", "hartigan", "restarts(hartigan)")
-
-
-@numba.njit
-def rosenbrock(x):
-    total = 0.0
-    for i in range(len(x) - 1):
-        total += 100 * (x[i + 1] - x[i] ** 2) ** 2 + (1 - x[i]) ** 2
-    return total
-
-
-@numba.njit
-def rastrigin(x):
-    total = 10.0 * len(x)
-    for variable in x:
-        total += variable**2 - 10 * np.cos(2 * np.pi * variable)
-    return total
 
 
 def watched(name: str, seconds: collections.Counter) -> swarmkit.Optimizer:
@@ -79,8 +63,8 @@ def costs() -> None:
         variables; wine is clustered with k = 3.""",
     )
     problems = {
-        "Rosenbrock": swarmkit.FunctionProblem(rosenbrock, [(-5, 5)] * 30),
-        "Rastrigin": swarmkit.FunctionProblem(rastrigin, [(-5, 5)] * 30),
+        "Rosenbrock": swarmkit.FunctionProblem(compiled_rosenbrock, [(-5, 5)] * 30),
+        "Rastrigin": swarmkit.FunctionProblem(compiled_rastrigin, [(-5, 5)] * 30),
         "SSE of wine": swarmkit.ClusteringProblem(load("uci/wine")[0], 3),
     }
     rows = [
@@ -97,7 +81,7 @@ def threads() -> None:
         f"""`islands(abc, abc)` on the Rastrigin function, {10 * EVALUATIONS:,} evaluations, the
         median of 3 runs.""",
     )
-    problem, rows = swarmkit.FunctionProblem(rastrigin, [(-5, 5)] * 30), []
+    problem, rows = swarmkit.FunctionProblem(compiled_rastrigin, [(-5, 5)] * 30), []
     for count in (1, 2):
         options = {"seed": 0, "max_evaluations": 10 * EVALUATIONS, "threads": count}
         solve = functools.partial(swarmkit.solve, problem, "islands(abc, abc)", **options)

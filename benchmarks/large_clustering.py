@@ -1,7 +1,6 @@
 """`auto` on large data, against KMeans, MiniBatchKMeans and faiss."""
 
 import functools
-import tracemalloc
 
 import faiss
 import numpy as np
@@ -10,14 +9,8 @@ from sklearn.datasets import make_blobs
 from threadpoolctl import threadpool_limits
 
 import swarmkit
-from benchmarks.harness import section, table, timed
-
-
-def sse(data, labels):
-    return sum(
-        np.square(group - group.mean(axis=0, dtype=float)).sum()
-        for group in (data[labels == label] for label in np.unique(labels))
-    )
+from benchmarks.harness import peak_bytes, section, table, timed
+from benchmarks.problems import sse
 
 
 def by_faiss(data, k):
@@ -44,14 +37,6 @@ def cases():
     yield "100,000 × 768 in 256 blobs, float32", data, 256, planted
     yield "1,000,000 × 2 uniform, k = 100", rng.random((1_000_000, 2)), 100, None
     yield "1,000,000 × 8 uniform, k = 100", rng.random((1_000_000, 8)), 100, None
-
-
-def peak_bytes(work):
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 def contest(name, data, k, planted):

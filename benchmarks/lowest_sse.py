@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 import swarmkit
 from benchmarks.harness import IMAGES, load, section, table, timed
+from benchmarks.problems import BEST_KNOWN
 
 # The data, k, and the mean SSE of the authors' C++ HG-means (population 10, 5000 iterations) with
 # its time as a multiple of KMeans(n_init=10)'s. It does not install with pip, so it is not rerun.
@@ -27,21 +28,9 @@ HG_MEANS = [
     ("mssc/pendigit", 20, 34019366, 110),
     ("mssc/letter", 26, 610788.62, 139),
 ]
-BEST_KNOWN = [
-    ("iris", 3, 78.94084, 96.65548),
-    ("wine", 3, 2370689.687, 16292.1846),
-    ("thyroid", 3, 28560.151, 1866.4662),
-    ("wbc", 2, 19323.174, 2964.387),
-    ("glass", 6, 336.06054, 210.0010),
-    ("cmc", 3, None, 5532.1847),
-]
 SEEDS = 5
-TEN_STARTS, ONE_START, BREATHING, HG = (
-    "KMeans(n_init=10)",
-    "KMeans",
-    "breathing k-means",
-    "HG-means",
-)
+TEN_STARTS, ONE_START = "KMeans(n_init=10)", "KMeans"
+BREATHING, HG = "breathing k-means", "HG-means"
 TENTH, SLIVER, UNLIMITED = "1/10 of KMeans' time", "1/200 of HG-means' time", "no limit"
 MEMETIC = "memetic(abc, hartigan)"
 SHARES = [0.02, 0.05, 0.1, 0.3, 1, 3]
@@ -148,7 +137,7 @@ def draw(contests):
 
 
 def best_known():
-    for name, k, *values in BEST_KNOWN:
+    for name, (k, *values) in (BEST_KNOWN | {"cmc": (3, None, 5532.1847)}).items():
         data, cells = load(f"uci/{name}")[0], []
         for objective, value in zip(["sse", "distance"], values, strict=True):
             run = functools.partial(swarmkit.cluster, data, k, objective=objective, threads=1)

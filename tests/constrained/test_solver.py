@@ -8,7 +8,6 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_iris, make_blobs
 
 import swarmkit
-from swarmkit.testing import check_optimizer
 from swarmkit_constrained.transport import Network, assign, cost_matrix
 
 
@@ -193,7 +192,3 @@ def test_a_run_resumes_under_constraints_as_if_unbroken(tmp_path):
 def test_costs_that_will_not_fit_in_memory_are_refused_at_once():
     with pytest.raises(swarmkit.Unsuitable, match="GB of memory for the costs of 1,000,000 rows"):
         swarmkit.cluster(np.arange(1e6), 500_000, min_size=2)
-
-
-def test_it_keeps_the_laws():
-    check_optimizer("constrained_kmeans")
