@@ -44,7 +44,7 @@ def main():
         """From an array of 4000 × 3000 pixels to a palette and a label for each pixel, on one
         thread. The photos are scikit-learn's two, enlarged, with noise of deviation 2. The error is
         the mean squared difference of a channel. MiniBatchKMeans is fitted to 200,000 pixels and
-        then labels all, which is quicker and steadier than fitting it to all.""",
+        then labels all, since a fit to all 12 million had not ended after 40 s.""",
     )
     methods = {
         "swarmkit.segment": by_swarmkit,
