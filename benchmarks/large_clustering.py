@@ -40,15 +40,20 @@ def cases():
 
 
 def contest(name, data, k, planted):
-    run = functools.partial(swarmkit.cluster, data, k, seed=0)
-    one, result = timed(functools.partial(run, threads=1), 3)
-    two, _ = timed(functools.partial(run, threads=2), 3)
-    found = {"swarmkit": (one, result.labels)}
-    found |= {peer: timed(functools.partial(fit, data, k)) for peer, fit in PEERS.items()}
-    base = sse(data, found["KMeans"][1] if planted is None else planted)
+    run = functools.partial(swarmkit.cluster, data, k)
+    singly, doubly = (
+        [timed(functools.partial(run, seed=seed, threads=threads)) for seed in range(3)]
+        for threads in (1, 2)
+    )
+    one, two = (np.median([seconds for seconds, _ in runs]) for runs in (singly, doubly))
+    found = {"swarmkit": (one, np.mean([sse(data, result.labels) for _, result in singly]))}
+    for peer, fit in PEERS.items():
+        seconds, labels = timed(functools.partial(fit, data, k))
+        found[peer] = seconds, sse(data, labels)
+    base = found["KMeans"][1] if planted is None else sse(data, planted)
     times = [
-        (name, method, seconds, seconds / one, f"{sse(data, labels) / base - 1:+.2%}")
-        for method, (seconds, labels) in found.items()
+        (name, method, seconds, seconds / one, f"{value / base - 1:+.2%}")
+        for method, (seconds, value) in found.items()
     ]
     return times, (name, two, one / two, peak_bytes(run) / data.nbytes)
 
@@ -60,7 +65,7 @@ def main():
         "Large data",
         """Every method at its defaults on one thread, from the array to a label for each row. The
         SSE is that of the labels, as a gap to the planted partition's or, on uniform data, to
-        KMeans'. swarmkit's time is the median of three calls; each peer runs once.""",
+        KMeans'. swarmkit has the median time and mean SSE of three seeds; each peer runs once.""",
     )
     table(
         ["data", "method", "seconds", "× swarmkit's", "SSE"],

@@ -70,10 +70,10 @@ def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: floa
 
     Returns the SSE, or infinity if it looks to stay above `bar`.
     """
-    for _ in range(_MOST_SWEEPS):
+    for done in range(_MOST_SWEEPS):
         if spent(effort):
             break
-        gain = sweep(table, part, effort, MOVING, _NEGLIGIBLE)
+        gain = sweep(table, part, effort, MOVING, _NEGLIGIBLE if done else 0.0)
         sse -= gain
         if sse < gain:  # so great a fall leaves few digits
             sse = measure(table, part)

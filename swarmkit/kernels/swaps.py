@@ -29,7 +29,7 @@ from swarmkit.kernels.seeding import accumulate, best_of_four, draw
 from swarmkit.kernels.simd import LANES, broadcast, fma, load, lowest_bit, select, total
 from swarmkit.kernels.table import Table
 
-_PULL = 0.6  # a new centre starts this far along the way from a row's centre to the row
+_INSET = 0.7  # a new centre starts up to this share of the way from a row to the row's centre
 _LEAST_GREED, _FLAW = 0.05, 0.03
 
 
@@ -88,7 +88,7 @@ def _search(
         else:
             site = best_of_four(table, rng, own, totals)
         cluster = _least_missed(table, part, rng, entrants(k, rng, greedy))
-        outcome = _relocate(table, part, effort, cluster, site, bar)
+        outcome = _relocate(table, part, effort, cluster, site, _INSET * uniform(rng), bar)
         effort.work += len(table.blocks) * (4 * table.rows.shape[1] + 20)
     export(part, centers)
     if effort.records:
@@ -134,7 +134,7 @@ def _least_missed(table: Table, part: Partition, rng: Stream, count: int) -> int
 
 @leaf
 def _relocate(
-    table: Table, part: Partition, effort: Effort, cluster: int, site: int, bar: float
+    table: Table, part: Partition, effort: Effort, cluster: int, site: int, inset: float, bar: float
 ) -> float:
     """Put a centre near a row, let the rows choose anew, and recentre.
 
@@ -144,7 +144,7 @@ def _relocate(
     transfer(table, part, site, cluster)
     for feature in range(table.rows.shape[1]):
         x = table.rows[site, feature]
-        part.centers[cluster, feature] = x + (1 - _PULL) * (part.centers[donor, feature] - x)
+        part.centers[cluster, feature] = x + inset * (part.centers[donor, feature] - x)
     part.clusters[cluster, JOIN] = part.clusters[cluster, LEAVE] = 1
     for other in range(len(part.centers)):
         part.notes[CHANGED, other] = other == cluster

@@ -63,8 +63,9 @@ def prepare(rows: Array, weights: Floats | None, dtype: Any) -> Frame:
         weights is not None,
     )
     single = table.rows.itemsize == 4
-    # float64 holds the rows as they are, where a shift could only round them.
-    origin = middle_row(rows) if single else np.zeros(features)
+    origin = middle_row(rows)
+    if not single:  # shift only the columns that lie so close together that no digit is lost
+        origin *= (abs(rows - origin) <= abs(origin) / 2).all(axis=0)
     order = np.arange(count, dtype=np.int32)
     scale, spread = _fill(readonly(rows), origin, order, np.empty(count, dtype), table)
     unit = 1.0 if weights is None else float(weights.mean())
