@@ -80,7 +80,7 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
     run by returning True. The same `seed` gives the same result for any number of `threads`.
     With `checkpoint`, the run is saved to that file as it goes, and resumes from it if it exists.
     """
-    check_keywords(options, Options)
+    check_keywords(options, Options, solve)
     settings: dict[str, Any] = dict(options)
     callback = settings.pop("callback", None)
     check_callback(callback)
@@ -113,6 +113,7 @@ def cluster(
     numbers that must, or must not, share one. The other keywords are those of `solve`. A Dask
     array or frame is searched on a sample, and its labels are a lazy Dask array.
     """
+    check_keywords(options, Options, cluster)
     if is_partitioned(X):
         from swarmkit import partitioned
 
@@ -177,7 +178,7 @@ def maximize(
 def _optimize(
     f: Any, bounds: Any, optimizer: Recipe, options: dict[str, Any], maximize: bool
 ) -> Result:
-    check_keywords(options, FunctionOptions)
+    check_keywords(options, FunctionOptions, minimize)
     of_problem = {name: options.pop(name) for name in options.keys() - Options.__annotations__}
     workers = of_problem.pop("workers", None)
     problem = FunctionProblem(f, bounds, maximize=maximize, **of_problem)

@@ -79,7 +79,7 @@ def segment(
     longer side counts as much as going from black to white in one channel. Wholly transparent
     pixels have no say. The other keywords are those of `solve`.
     """
-    check_keywords(options, Options)
+    check_keywords(options, Options, segment)
     check("position", position, "float", at_least=0)
     if k is not None:
         check("k", k, "int", at_least=1)

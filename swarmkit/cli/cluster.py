@@ -86,7 +86,10 @@ def cluster(
         "threads": threads,
     }
     suffixes = WRITTEN if is_image(source) else files.TABLE_SUFFIXES
-    _check_destinations(source, output, suffixes, plot, save, checkpoint)
+    inputs = [source, *(must_link or ()), *(cannot_link or ())]
+    _check_destinations(inputs, output, suffixes, plot, save, checkpoint)
+    if save:
+        files.Model.check_replaceable(save)
     if is_image(source):
         photo.refuse(
             min_size=min_size,
@@ -152,7 +155,7 @@ def _counts(k: str | None) -> range | list[None]:
 
 
 def _check_destinations(
-    source: str,
+    inputs: list[str],
     output: Path | None,
     kinds: tuple[str, ...],
     plot: Path | None,
@@ -160,7 +163,7 @@ def _check_destinations(
 ) -> None:
     from swarmkit import files, plots
 
-    taken: list[str | Path] = [source]
+    taken: list[str | Path] = [*inputs]
     typed = (output, kinds), (plot, plots.SUFFIXES)
     for path, suffixes in *typed, *((other, ()) for other in others):
         if path:

@@ -1,5 +1,6 @@
 """Checking and converting what users hand to `cluster`. Their arrays are never changed."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,19 @@ def as_rows(data: Any, name: str = "X") -> Array:
     """A read-only C-ordered matrix of float32 or float64, copied only if need be."""
     if hasattr(data, "toarray"):
         raise TypeError(f"{name} is sparse; pass {name}.toarray()")
+    if hasattr(type(data), "collect"):
+        raise TypeError(f"{name} is lazy; pass {name}.collect()")
+    if isinstance(data, str | os.PathLike):
+        advice = "; swarmkit.files.load(path).X reads a file" if name == "X" else ""
+        raise TypeError(f"{name} must be a table of real numbers, not {data!r:.80}{advice}")
     if np.ma.isMaskedArray(data):
         data = np.ma.filled(data.astype(np.float64), np.nan)
     try:
+        if _has_dates(data):
+            raise TypeError("it holds dates")
         rows = np.asarray(data)
+        if rows.dtype == object and hasattr(data, "isna"):  # pandas' NA is no float
+            rows = np.where(data.isna(), np.nan, rows)
         if rows.dtype.kind not in "biufO":
             raise TypeError(f"it holds {rows.dtype}")
         rows = np.asarray(rows, np.float32 if rows.dtype == np.float32 else np.float64, order="C")
@@ -43,9 +53,17 @@ def column_names(data: Any) -> list[str] | None:
 def as_rows_like(data: Any, names: list[str] | None) -> Array:
     """`as_rows`, in the order of `names` if a data frame has those columns in another."""
     rows, given = as_rows(data), column_names(data)
-    if names and given and given != names and sorted(given) == sorted(set(names)):
-        return as_rows(rows[:, [given.index(name) for name in names]])
-    return rows
+    if not names or not given or given == names or set(given).isdisjoint(names):
+        return rows
+    if sorted(given) != sorted(set(names)):
+        raise ValueError(f"X has the columns {given}, but the clusters have {names}")
+    return as_rows(rows[:, [given.index(name) for name in names]])
+
+
+def _has_dates(frame: Any) -> bool:
+    """Polars would hand them over as counts of days or microseconds, which swamp other columns."""
+    kinds = frame.dtypes if hasattr(type(frame), "schema") else ()
+    return any(hasattr(kind, "is_temporal") and kind.is_temporal() for kind in kinds)
 
 
 def _culprits(frame: Any) -> str:
@@ -68,7 +86,10 @@ def require_finite(rows: Array, name: str = "X") -> None:
 def as_weights(sample_weight: Any, count: int) -> Floats | None:
     if sample_weight is None:
         return None
-    weights = np.array(sample_weight, dtype=np.float64)
+    try:
+        weights = np.array(sample_weight, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"sample_weight needs one number for each row: {error}") from None
     if weights.shape != (count,):
         raise ValueError(
             f"sample_weight needs one number for each of {count} rows, not shape {weights.shape}"

@@ -48,6 +48,11 @@ class ClusteringProblem(Problem):
         self.weights = as_weights(sample_weight, len(self.data))
         self.lower, self.upper = column_ranges(self.data)
         self.criterion = criterion or SSE()
+        if not isinstance(self.criterion, ClusterObjective):
+            raise TypeError(
+                f"criterion must be a ClusterObjective, not {criterion!r:.80}; "
+                "swarmkit.objective makes one from a name or a function"
+            )
         self.maximize = self.criterion.maximize
         if k is None and init is not None:
             k = len(as_rows(init, "init"))

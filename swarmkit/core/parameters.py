@@ -1,8 +1,9 @@
 """Checked arguments, parameters and fields of stored records."""
 
+import inspect
 import numbers
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -27,6 +28,7 @@ _LIMITS = {
 def check(name: str, value: Any, kind: str, **limits: float) -> None:
     """Refuse a value that is not of the kind ("int", "float", ...) or is outside the limits."""
     required, described = _KINDS[kind]
+    value = plain(value)
     if not isinstance(value, required) or (isinstance(value, bool) and kind != "bool"):
         raise TypeError(f"{name} must be {described}, not {value!r}")
     if kind == "int":
@@ -38,11 +40,12 @@ def check(name: str, value: Any, kind: str, **limits: float) -> None:
             raise ValueError(f"{name} must be {limit.replace('_', ' ')} {bound}, not {value!r}")
 
 
-def check_keywords(given: Iterable[str], known: type) -> None:
-    """Refuse a keyword that the TypedDict `known` lacks."""
+def check_keywords(given: Iterable[str], known: type, function: Callable[..., Any]) -> None:
+    """Refuse one of a function's `**options` that the TypedDict `known` lacks."""
     for name in given:
         if name not in known.__annotations__:
-            raise TypeError(unknown("keyword", name, known.__annotations__))
+            named = inspect.signature(function).parameters.keys() - {"options"}
+            raise TypeError(unknown("keyword", name, [*named, *known.__annotations__]))
 
 
 def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: float) -> Any:

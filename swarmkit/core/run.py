@@ -13,6 +13,7 @@ from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.memory import require_memory
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Problem
@@ -109,6 +110,10 @@ class Run:
 
     def sample(self, count: int) -> Floats:
         """The problem's random candidates, the first of them replaced by any starting points."""
+        try:
+            require_memory(16 * count * self.space.size, f"{count:,} candidates", "ask for fewer")
+        except Unsuitable as refusal:
+            raise Unsuitable(f"{self.optimizer.name} {refusal}") from None
         return self.with_starts(self.problem.sample(self.space, self.rng, count))
 
     def with_starts(self, x: Floats) -> Floats:

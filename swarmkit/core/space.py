@@ -54,6 +54,10 @@ class Box(Space):
             raise ValueError(
                 f"integrality has {np.size(integral)} entries for {low.size} variables"
             )
+        if not np.isin(integral, (False, True)).all():  # such as the variables' positions
+            raise ValueError(
+                f"integrality must be True or False for each variable, not {integral!r:.80}"
+            )
         self.size, self.lower, self.upper = low.size, low, high
         self.integral = np.full(low.shape, integral, dtype=bool)
         self._require((abs(low) < 1e300) & (abs(high) < 1e300), "must be finite")

@@ -38,6 +38,8 @@ def role_of(heading: str, cells: pl.Series, values: Floats) -> str | None:
         return "date"
     if not _is_whole(values[:100]):
         return None
+    if re.fullmatch(r"cluster(_\d+)?", heading) and _is_whole(values):  # as `--output` writes it
+        return "earlier clusters"
     is_serial = heading.strip() == "#" or SERIAL.fullmatch(words)
     is_named = IDENTIFIER.fullmatch(words) or (is_serial and _variety(values) > 1 / 3)
     is_padded = cells.dtype == pl.String and cells.str.contains(r"^\s*0\d\d+\s*$").any()

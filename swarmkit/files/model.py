@@ -17,6 +17,7 @@ from swarmkit.core.atomic import replacing
 from swarmkit.core.errors import naming
 from swarmkit.core.threads import available_threads
 from swarmkit.files.dataset import Dataset, load_like
+from swarmkit.files.output import TABLE_SUFFIXES
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.table import Table
 
@@ -83,6 +84,16 @@ class Model:
         raise ValueError(
             f"it has {len(table.header)} columns, but the model's data had {self.width}"
         )
+
+    @staticmethod
+    def check_replaceable(path: Path) -> None:
+        """Refuse to save over anything but a model: `--save` is easily taken for `--output`."""
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            raise ValueError(f"{path}: a model is JSON, not a table; --output writes the rows")
+        if path.is_file() and path.stat().st_size:
+            with path.open("rb") as existing:
+                if FORMAT.encode() not in existing.read(200):
+                    raise ValueError(f"{path}: it is not a model, and would be overwritten")
 
     def save(self, path: str | os.PathLike[str]) -> None:
         packed = None if self.method is None else base64.b64encode(codec.encode(self.method))

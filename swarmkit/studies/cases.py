@@ -48,6 +48,7 @@ def as_cases(problems: Any, k: int | None, objective: Any) -> dict[str, Case]:
     """Each problem under its name. `k` and `objective` go to those that are given as data."""
     if not isinstance(problems, Mapping):
         is_pair = isinstance(problems, tuple) and problems and callable(problems[0])
+        is_pair = is_pair or _is_labelled(problems)
         listed = problems if isinstance(problems, list | tuple) and not is_pair else [problems]
         problems = dict(zip(names_of(listed), listed, strict=True))
     _require_names(problems, "problem")
@@ -84,11 +85,19 @@ def _as_case(given: Any, k: int | None, objective: Any) -> Case:
     if callable(given):
         raise TypeError("a function needs its bounds: give the problem as (function, bounds)")
     criterion = parts.objective(objective)
+    if _is_labelled(given):
+        return Case(ClusteringProblem(given[0], k, criterion), given[1])
     if not _source(given):
         return Case(ClusteringProblem(given, k, criterion))
     truth = None if given.truth is None else np.ma.masked_less(given.truth, 0)
     notes = [f"Scaling: {given.scaling.name}.", *given.notes]
     return Case(ClusteringProblem(given.X, k, criterion), truth, notes=notes)
+
+
+def _is_labelled(given: Any) -> bool:
+    """Whether this is a pair (rows, classes), as scikit-learn's loaders give."""
+    members = given if isinstance(given, tuple) else ()
+    return [len(getattr(each, "shape", ())) for each in members] == [2, 1]
 
 
 def _source(given: Any) -> str | None:

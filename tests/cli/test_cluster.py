@@ -111,6 +111,8 @@ def test_a_sample_is_scored_against_its_classes(run):
         ("shop.csv -k 3 --output shop.csv", "would be overwritten"),
         ("shop.csv -k 3 --save ./shop.csv", "would be overwritten"),
         ("shop.csv -k 3 --output a.csv --save a.csv", "would be overwritten"),
+        ("sample:iris -k 3 --save labelled.xlsx", "--output writes the rows"),
+        ("sample:iris -k 3 --must-link shop.csv --output shop.csv", "would be overwritten"),
         ("shop.csv -k 3 --output no/a.csv", "there is no folder"),
         ("shop.csv -k 3 --plot a.gif", ".png, .svg"),
     ],

@@ -68,3 +68,13 @@ def test_a_damaged_model_is_refused(run, field, value):
 
 def test_a_file_that_is_no_model_is_refused(run, shop):
     assert "it is not a model" in run("predict", shop, shop).err
+
+
+def test_saving_replaces_a_model_but_no_other_file(run, shop):
+    notes = shop.with_name("notes.json")
+    notes.write_text('{"precious": 1}')
+    assert "would be overwritten" in run("cluster", shop, "-k", 2, "--save", notes).err
+    assert notes.read_text() == '{"precious": 1}'
+    for k in 2, 3:
+        run("cluster", shop, "-k", k, "--save", "again.json")
+    assert run("predict", "again.json", shop, "--json").json["k"] == 3

@@ -65,6 +65,14 @@ def test_a_value_that_is_not_finite_is_found_wherever_it_is(bad, row):
         (pd.DataFrame({"x": [1, 2, 3], "town": list("abc")}), {}, "columns 'town'"),
         (pl.DataFrame({"x": [1, 2, 3], "town": list("abc")}), {}, "columns 'town'"),
         (np.ma.masked_equal([1, 2, 3, 4], 2), {}, "NaN at row 1"),
+        (pd.DataFrame({"x": [1, None, 3], "y": 2}, dtype="Int64"), {}, "NaN at row 1"),
+        (pl.DataFrame({"x": [1.0, 2, 3], "day": [1, 5, 9]}).cast({"day": pl.Date}), {}, "'day'"),
+        (pl.LazyFrame(DATA), {}, r"X.collect\(\)"),
+        ("wine.csv", {}, "files.load"),
+        (DATA, {"init": "k-means++"}, "init must be a table of real numbers, not 'k-means"),
+        (DATA, {"sample_weight": "age"}, "sample_weight needs"),
+        (DATA, {"sample_weights": np.ones(70)}, "Did you mean 'sample_weight'"),
+        (DATA, {"optimizer": "abc(colony=10000000000000)"}, "abc needs .* GB of memory"),
         (sparse.csr_array(DATA), {}, "sparse"),
         (DATA * 1e200, {}, "too large to square"),
         (DATA * 1e-200, {}, "too little to square"),
@@ -99,3 +107,15 @@ def test_predict_matches_a_frames_columns_by_name(library):
     frame = library.DataFrame(dict(zip("abc", DATA.T, strict=True)))
     result = clustered(frame)
     assert np.array_equal(result.predict(frame[["c", "a", "b"]]), result.labels)
+
+
+def test_predict_refuses_a_frame_that_has_only_some_of_the_columns():
+    result = clustered(pd.DataFrame(DATA, columns=list("abc")))
+    assert np.array_equal(result.predict(pd.DataFrame(DATA)), result.labels)
+    with pytest.raises(ValueError, match="but the clusters have"):
+        result.predict(pd.DataFrame(DATA, columns=list("bcd")))
+
+
+def test_a_problem_says_how_to_turn_a_name_into_its_criterion():
+    with pytest.raises(TypeError, match=r"swarmkit\.objective makes one"):
+        swarmkit.ClusteringProblem(DATA, 3, "distance")

@@ -163,6 +163,10 @@ def test_an_optimizer_that_never_evaluates_is_an_error_not_a_hang():
         ({"optimizer": "acb"}, "unknown optimizer 'acb'. Did you mean"),
         ({"optimizer": "abc(colny=9)"}, "Did you mean 'colony'"),
         ({"optimizer": "abc(colony=2)"}, "abc: colony must be at least 4"),
+        ({"optimiser": "de"}, "Did you mean 'optimizer'"),
+        ({"method": "de"}, "keyword 'method'. Choose from: bounds"),
+        ({"optimizer": "pso(swarm=10000000000000)"}, "pso needs .* GB of memory"),
+        ({"bounds": [(0, 9)] * 2, "integrality": [0, 2]}, "True or False for each variable"),
         ({"optimizer": 7}, "optimizer must be a name"),
         ({"handler": "debs"}, "Did you mean 'deb'"),
         ({"bounds": [(0, 1), (5, -5)]}, "variable 1 are reversed: lower 5, upper -5"),
@@ -174,6 +178,12 @@ def test_an_optimizer_that_never_evaluates_is_an_error_not_a_hang():
 def test_bad_arguments_are_named_before_any_evaluation(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         swarmkit.minimize(pytest.fail, **{"bounds": BOX, "optimizer": "abc", **options})
+
+
+@pytest.mark.filterwarnings("error")
+def test_numpy_scalars_serve_as_settings():
+    settings = {"vectorized": np.False_, "target": np.float32(1), "max_seconds": np.float32(60)}
+    assert swarmkit.minimize(sphere, BOX, "abc", seed=np.uint8(1), **settings).value <= 1
 
 
 def test_importing_and_listing_load_nothing_heavy():

@@ -133,3 +133,10 @@ def test_a_bad_setting_is_refused_before_anything_is_written(options, message, t
     with pytest.raises((TypeError, ValueError), match=message):
         compare(output=tmp_path / "study", **options)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("given", [lambda pair: pair, lambda pair: [pair]], ids=["alone", "listed"])
+def test_rows_may_come_with_their_classes(given):
+    pair = np.array([[0.0], [1], [10], [11]]), np.array(["a", "a", "b", "b"])
+    study = swarmkit.compare(given(pair), "kmeans", k=2, runs=1, workers=1, progress=False)
+    assert study.values("rand").tolist() == [[[1.0]]]
