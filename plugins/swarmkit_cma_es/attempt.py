@@ -54,10 +54,6 @@ def frame_of(run: Run) -> Frame:
     return run.cache["frame"]
 
 
-def record_of(run: Run) -> Score:
-    return (run.incumbent.violation, run.incumbent.value) if run.incumbent else _WORST
-
-
 @attrs.define
 class Attempt:
     plan: Plan
@@ -73,7 +69,7 @@ class Attempt:
     @staticmethod
     def of(run: Run, plan: Plan, diagonal: bool) -> "Attempt":
         gaussian = Gaussian.at(plan.x[frame_of(run).free], plan.step, diagonal)
-        return Attempt(plan, gaussian, plan.population, record_of(run))
+        return Attempt(plan, gaussian, plan.population, run.best_score)
 
     @property
     def generation(self) -> int:
@@ -126,7 +122,7 @@ class Attempt:
         self.notes = [*self.notes[:1], *others, note]
 
     def _is_hopeless(self, run: Run, spread: float) -> bool:
-        violation, value = record_of(run)
+        violation, value = run.best_score
         return self.best[0] == violation == 0 and spread < _HOPELESS * (self.best[1] - value)
 
     def _is_in_smooth_basin(self) -> bool:

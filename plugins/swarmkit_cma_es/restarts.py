@@ -8,7 +8,6 @@ from swarmkit_cma_es.attempt import (
     Plan,
     evaluations_left,
     frame_of,
-    record_of,
     usual_generations,
 )
 from swarmkit_cma_es.rates import default_population
@@ -49,7 +48,7 @@ def next_plan(run: Run, last: Attempt, ending: str, widest: float, growth: float
 
 
 def _has_gained(run: Run, attempt: Attempt) -> bool:
-    (violation, value), (old_violation, old_value) = record_of(run), attempt.to_beat
+    (violation, value), (old_violation, old_value) = run.best_score, attempt.to_beat
     if old_violation:
         return violation < old_violation * (1 - 1e-10)
     return value + 1e-10 * abs(value) < old_value

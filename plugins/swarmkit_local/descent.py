@@ -42,7 +42,7 @@ class Descent:
 
 def descend(run: Run, descent: Descent, method: str, iterations: int, polishes: int) -> Descent:
     """Call the solver once, and say how to go on. A scout is polished only if it leads."""
-    call, to_beat = _Call(run, descent), _record(run)
+    call, to_beat = _Call(run, descent), run.best_score
     with contextlib.suppress(Stop), np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Values in x were outside bounds")
         call.solve(method, iterations)
@@ -61,10 +61,6 @@ def descend(run: Run, descent: Descent, method: str, iterations: int, polishes: 
         return following
     over = not (gained and leads and descent.polishes < polishes)
     return attrs.evolve(following, polishes=descent.polishes + 1, over=over)
-
-
-def _record(run: Run) -> Score:
-    return (run.incumbent.violation, run.incumbent.value) if run.incumbent else (math.inf, math.inf)
 
 
 def _gains(new: Score, old: Score) -> bool:
@@ -145,7 +141,7 @@ class _Call:
             raise Stop
 
     def _lags(self) -> bool:
-        violation, record = _record(self._run)
+        violation, record = self._run.best_score
         if violation or len(self.trail) <= _WINDOW or self.surface.best <= (0.0, record):
             return False
         values = [reading[0] for reading in self.trail[-_WINDOW - 1 :]]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Exit, Option
 
 import swarmkit
-from swarmkit.cli import links, options, photo, terminal
+from swarmkit.cli import image, links, options, terminal
 from swarmkit.core.wording import number_text
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def cluster(
     max_evaluations: options.MaxEvaluations = None,
     threads: options.Threads = None,
     scale: options.Scale = "standard",
-    position: photo.Position = 0.0,
+    position: image.Position = 0.0,
     truth: options.Truth = None,
     columns: options.Columns = None,
     ignore: options.Ignore = None,
@@ -91,7 +91,7 @@ def cluster(
     if save:
         files.Model.check_replaceable(save)
     if is_image(source):
-        photo.refuse(
+        image.refuse(
             min_size=min_size,
             max_size=max_size,
             must_link=must_link,
@@ -104,7 +104,7 @@ def cluster(
             save=save,
         )
         search |= {"position": position, "checkpoint": checkpoint}
-        return photo.run(source, counts, search, output, plot, as_json)
+        return image.run(source, counts, search, output, plot, as_json)
     if position:
         raise ValueError("--position is for images")
     with terminal.progress("Reading"):

@@ -97,6 +97,12 @@ class Run:
         return self.tally.incumbent
 
     @property
+    def best_score(self) -> tuple[float, float]:
+        """The incumbent's (violation, value), which sort by Deb's rules; infinite at first."""
+        best = self.tally.incumbent
+        return (best.violation, best.value) if best else (math.inf, math.inf)
+
+    @property
     def going(self) -> bool:
         """Whether to take another step before returning to the caller."""
         return not self._finished and self.tally.going

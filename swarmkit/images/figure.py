@@ -6,17 +6,16 @@ import numpy as np
 
 from swarmkit.core.arrays import Array
 from swarmkit.core.wording import counted
+from swarmkit.images.segmentation import Segmentation
 from swarmkit.plots import choice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from swarmkit.images import Segmentation
-
 _MOST_ACROSS = 1_000
 
 
-def before_and_after(segments: "Segmentation") -> "Figure":
+def before_and_after(segments: Segmentation) -> "Figure":
     """The original, the segments, and below them the palette and why it has that many colours."""
     from swarmkit.plots import canvas
 

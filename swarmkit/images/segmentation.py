@@ -15,7 +15,7 @@ from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.parameters import check, check_keywords
 from swarmkit.core.threads import available_threads, spans, spread
 from swarmkit.files.images import Picture, read_picture, write_segments
-from swarmkit.kernels.colors import distinct_colors
+from swarmkit.images.colors import distinct_colors
 from swarmkit.kernels.groups import group_error, group_means
 from swarmkit.kernels.nearest import nearest_centers
 from swarmkit.parts import Recipe

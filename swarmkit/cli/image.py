@@ -35,7 +35,7 @@ def run(
 ) -> None:
     from swarmkit import images, plots
     from swarmkit.files.images import read_picture
-    from swarmkit.plots.segments import before_and_after
+    from swarmkit.images.figure import before_and_after
 
     if len(counts) > 1:
         raise ValueError("an image takes one -k, not a range")
