@@ -33,7 +33,9 @@ class Bridge:
         self._tally, self._threads, self._source = tally, threads, source
         self._alive: list[Any] = []  # what the registers point to
         self._best_x, self._opening = np.empty(space.size), np.empty(memory.OPENING)
-        self._log, self._loaded = np.empty((memory.LOG_ROWS, LOG_COLUMNS)), np.zeros(0)
+        room = space.size // 4 + 1  # so that many moves share a copy of the whole candidate
+        self._log = np.empty((max(memory.LOG_ROWS, room), LOG_COLUMNS))
+        self._trail, self._loaded = np.empty(room), np.zeros(0)
         self._registers = memory.Registers(
             rng=seed,
             stride=1,
@@ -42,6 +44,10 @@ class Bridge:
             size=space.size,
             best_x=address(self._best_x),
             log=address(self._log),
+            log_rows=len(self._log),
+            trail_slot=-1,
+            trail=address(self._trail),
+            trail_room=room,
             opening=address(self._opening),
         )
         self._evaluator = np.frombuffer(memoryview(self._registers), memory.EVALUATOR)[0]

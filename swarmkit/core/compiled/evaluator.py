@@ -14,7 +14,6 @@ from swarmkit.core.compiled.registers import (
     APPLY,
     EVALUATE,
     LOAD,
-    LOG_ROWS,
     OPENING,
     PRICE,
     Evaluator,
@@ -85,13 +84,45 @@ def _record(evaluator: Evaluator, x: Floats, value: float, violation: float) -> 
     best = vector_at(evaluator.best_x, len(x))
     for i in range(len(x)):
         best[i] = x[i]
+    evaluator.trail_slot = -1
+    _log_gain(evaluator, value, violation)
+
+
+@leaf
+def _record_move(
+    evaluator: Evaluator, slot: int, x: Floats, index: int, value: float, violation: float
+) -> None:
+    """Like `_record`, but it copies only the variables that have moved since the last gain."""
+    if evaluator.trail_slot == slot:
+        best = vector_at(evaluator.best_x, len(x))
+        for moved in vector_at(evaluator.trail, evaluator.trail_length):
+            best[int(moved)] = x[int(moved)]
+        best[index] = x[index]
+        _log_gain(evaluator, value, violation)
+    else:
+        _record(evaluator, x, value, violation)
+    evaluator.trail_slot, evaluator.trail_length = slot, 0
+    _extend_trail(evaluator, index)
+
+
+@inlined
+def _extend_trail(evaluator: Evaluator, index: int) -> None:
+    if evaluator.trail_length == evaluator.trail_room:
+        evaluator.trail_slot = -1
+    else:
+        vector_at(evaluator.trail, evaluator.trail_room)[evaluator.trail_length] = index
+        evaluator.trail_length += 1
+
+
+@leaf
+def _log_gain(evaluator: Evaluator, value: float, violation: float) -> None:
     evaluator.best_value, evaluator.best_violation = value, violation
     entry = vector_at(evaluator.log + 8 * LOG_COLUMNS * evaluator.logged, LOG_COLUMNS)
     entry[0], entry[1], entry[2], entry[3] = evaluator.spent, evaluator.time, value, violation
     evaluator.logged += 1
     if violation == 0 and value <= evaluator.target:
         evaluator.limit = evaluator.until = evaluator.spent
-    if evaluator.logged == LOG_ROWS:
+    if evaluator.logged == evaluator.log_rows:
         call_python(evaluator.collect, 0, 0)
 
 
@@ -185,11 +216,14 @@ def price_move(
         if not loaded[slot]:
             _call_load(evaluator.load, (evaluator.moves, slot, x))
             loaded[slot] = True
+            if evaluator.trail_slot == slot:
+                evaluator.trail_slot = -1
         move = (evaluator.moves, slot, x, evaluator.sign * value, index, new)
         value, violation = _call_price(evaluator.price, move)
         value, violation = _admit(evaluator, value, violation)
         x[index] = new
-        report(evaluator, x, value, violation)
+        if _is_gain(evaluator, value, violation):
+            _record_move(evaluator, slot, x, index, value, violation)
     x[index] = old
     return value, violation
 
@@ -199,6 +233,8 @@ def apply_move(evaluator: Evaluator, slot: int, x: Floats, index: int, new: floa
     """Set `x[index] = new`, keeping the slot's cache in step."""
     if has_moves(evaluator) and vector_at(evaluator.loaded, slot + 1)[slot]:
         _call_apply(evaluator.apply, (evaluator.moves, slot, x, index, new))
+        if evaluator.trail_slot == slot:
+            _extend_trail(evaluator, index)
     x[index] = new
 
 

@@ -16,7 +16,7 @@ from swarmkit.core.compiled.random import STREAM
 Evaluator: TypeAlias = Any
 
 OPENING = 64  # violations kept for the handler
-LOG_ROWS = 256  # improvements held before Python collects them
+LOG_ROWS = 256  # the fewest improvements held before Python collects them
 
 _INT, _FLOAT = types.int64, types.float64
 EVALUATE = PAIR(_INT, VECTOR)
@@ -41,7 +41,9 @@ class Registers(ctypes.Structure):
         *_each(c_double, "deadline pause_at"),
         *_each(c_int64, "next_look stride clock_offset"),
         *_each(c_double, "sign target best_value best_violation"),
-        *_each(c_int64, "size best_x log logged"),
+        *_each(c_int64, "size best_x log logged log_rows"),
+        # The candidate in `trail_slot` (−1 for none) differs from the best only along the trail.
+        *_each(c_int64, "trail_slot trail trail_length trail_room"),
         # Addresses of kernels and their contexts; 0 where there is none.
         *_each(c_int64, "evaluate context load price apply moves loaded"),
         *_each(c_int64, "key key_parameters key_parameter_count opening opened"),
