@@ -66,14 +66,16 @@ class Notation:
         cells = cells.with_columns(_without_unit(*pair) for pair in units)
         values = self._plain(cells).to_numpy(order="c", writable=True)
         odd = ~np.isfinite(values)
-        if not odd.any():
-            return values, odd
-        rows, columns = odd.nonzero()
-        used = odd.any(axis=0)
+        is_word = np.zeros_like(odd)
+        if np.count_nonzero(odd) == sum(column.null_count() for column in cells):
+            return values, is_word
+        by_column = np.ascontiguousarray(odd.T)
+        used = by_column.any(axis=1)
         stacked = _stacked(cells, list(itertools.compress(cells.columns, used)))
-        text = stacked.gather((used.cumsum() - 1)[columns] * len(cells) + rows)
-        values[rows, columns], odd[rows, columns] = self._odd(text)
-        return values, odd
+        text = stacked.filter(by_column[used].ravel())
+        if tidy(text.unique()).count():  # else all are marks for a gap
+            values.T[by_column], is_word.T[by_column] = self._odd(text)
+        return values, is_word
 
     def _plain(self, cells: pl.DataFrame) -> pl.DataFrame:
         if self.decimal == ",":  # a point then makes the cast fail, and leaves the cell to `_odd`

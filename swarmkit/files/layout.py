@@ -101,10 +101,11 @@ def _width_error(row: Row, width: int) -> str:
 
 def _numeric_columns(data: list[Row]) -> list[int]:
     columns = zip(*(row.cells for row in data), strict=True)
+    others = (list(itertools.filterfalse(is_number, cells)) for cells in columns)
     return [
         index
-        for index, cells in enumerate(columns)
-        if sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells)))
+        for index, cells in enumerate(others)
+        if len(data) - len(cells) >= max(1, sum(map(is_word, cells)))
     ]
 
 

@@ -80,11 +80,13 @@ class Scan:
     def _read(self, batch: Batch, names: list[str]) -> Floats:
         values, is_word = self.notation.read(batch.cells[names])
         if (is_blank := np.isnan(values)).any():
+            self.gaps += is_blank.sum(axis=0)
+        if is_word.any():
             words = is_word.sum(axis=0)
             for at in np.flatnonzero((words > 0) & (self.words == 0)):
                 self._complain(batch, int(is_word[:, at].argmax()), names[at])
             self.words += words
-            self.gaps += is_blank.sum(axis=0) - words
+            self.gaps -= words
         return values
 
     def _complain(self, batch: Batch, row: int, name: str) -> None:

@@ -1,6 +1,7 @@
 """What every reader returns: named columns, and rows that can be read again and again."""
 
 import difflib
+import functools
 import itertools
 import re
 import unicodedata
@@ -43,31 +44,32 @@ class Table:
     categories: frozenset[str] = frozenset()  # columns that the file declares are not numbers
     notes: Sequence[str] = ()
 
-    @property
+    @functools.cached_property
     def names(self) -> list[str]:
         return column_names(self.header)
 
     def find(self, wanted: Iterable[str | int]) -> list[str]:
         """The columns meant by names, positions from 1, ranges (`2..5`) and lists (`a,b`)."""
-        names, index = self.names, self._index()
-        found = (name for item in wanted for name in self._find(str(item), names, index))
+        found = (name for item in wanted for name in self._find(str(item)))
         return list(dict.fromkeys(found))
 
     def named(self, wanted: Iterable[str]) -> list[str]:
         """The columns with these names, in which case, spaces and underscores may differ."""
-        index = self._index()
+        index = self._index
         return [
             index.get(name) or index.get(_folded(name)) or self._refuse(name) for name in wanted
         ]
 
+    @functools.cached_property
     def _index(self) -> dict[str, str]:
         return {_folded(name): name for name in self.names} | {name: name for name in self.names}
 
-    def _find(self, item: str, names: list[str], index: dict[str, str]) -> list[str]:
+    def _find(self, item: str) -> list[str]:
+        names, index = self.names, self._index
         if name := index.get(item) or index.get(_folded(item)):
             return [name]
         if "," in item:
-            return [name for part in item.split(",") for name in self._find(part, names, index)]
+            return [name for part in item.split(",") for name in self._find(part)]
         if not (span := re.fullmatch(r"(\d+)(?:(?:\.\.|-)(\d+))?", item.strip())):
             return [self._refuse(item)]
         first, last = int(span[1]), int(span[2] or span[1])

@@ -134,13 +134,17 @@ def _has_short_rows(cells: pl.DataFrame, data: bytes, delimiter: str) -> bool:
         return False
     inner = pl.sum_horizontal(pl.all().str.count_matches(delimiter, literal=True).sum())
     quoted = cells.select(inner).item() if b'"' in data else 0
-    return data.count(delimiter.encode()) - quoted != len(cells) * (cells.width - 1)
+    delimiters = np.count_nonzero(np.frombuffer(data, np.uint8) == ord(delimiter))
+    return delimiters - quoted != len(cells) * (cells.width - 1)
 
 
 def _has_blank_rows(cells: pl.DataFrame) -> bool:
-    suspects = cells.filter(cells.to_series().str.strip_chars().fill_null("") == "")
-    is_blank = pl.all_horizontal(pl.all().str.strip_chars().fill_null("") == "")
-    return len(suspects) > 0 and suspects.select(is_blank.any()).item()
+    suspects = np.arange(len(cells))
+    for column in cells:
+        is_blank = column.gather(suspects).str.strip_chars().fill_null("") == ""
+        if not len(suspects := suspects[is_blank.to_numpy()]):
+            return False
+    return True
 
 
 def _single_spaced(data: bytes) -> bytes:
