@@ -10,13 +10,14 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.metrics import euclidean_distances
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmkit.api import cluster
 from swarmkit.clustering.inputs import as_rows, as_weights, require_finite
 from swarmkit.core.arrays import Array
+from swarmkit.core.threads import available_threads
+from swarmkit.kernels.pairs import euclidean_distances
 from swarmkit.parts import Recipe
 
 __all__ = ["SwarmClustering"]
@@ -90,8 +91,7 @@ class SwarmClustering(
         centers, norm = self.result_.centers, getattr(self.result_.objective, "r", 2)
         if norm != 2:
             return cdist(rows, centers, "minkowski", p=norm).astype(rows.dtype)
-        middle = np.median(centers, axis=0)  # far from the origin, the product form loses digits
-        return euclidean_distances(rows - middle, centers - middle).astype(rows.dtype, copy=False)
+        return euclidean_distances(rows, centers, rows.dtype, self.threads or available_threads())
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The objective on these rows, signed so that higher is better."""

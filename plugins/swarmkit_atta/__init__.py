@@ -53,10 +53,10 @@ class TransporterAnts(swarmkit.Partitioner):
             return np.zeros(len(rows), np.int32)
         automatic = self.dissimilarity == "auto"
         euclidean = suits_euclidean(distinct) if automatic else self.dissimilarity == "euclidean"
-        points, metric = (rows, "euclidean") if euclidean else (directions(rows), "sqeuclidean")
+        points = rows if euclidean else directions(rows)
         items = np.tile(points, (math.ceil(_FEWEST_ITEMS / len(rows)), 1))
         moves = self.moves or max(2000 * len(items), 10**6)
-        unlike = pairwise(items, metric, run.threads)
+        unlike = pairwise(items, not euclidean, run.threads)
         places, side = sort_rows(unlike, self.ants, self.memory, moves, run.rng)
         piles = gather_strays(find_piles(places, side), unlike)
         piles = np.unique(piles[firsts[copies.ravel()]], return_inverse=True)[1]

@@ -1,17 +1,15 @@
 """How unlike two rows are, from 0 to 1."""
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
+from sklearn.neighbors import kneighbors_graph
 
-from swarmkit.kernels import Array, Floats, spans, spread
+from swarmkit.kernels import Array, Floats
+from swarmkit.kernels.pairs import euclidean_distances
 from swarmkit.metrics import beta
 
 _FEW_FEATURES = 3
 _PLAINLY_SEPARATE = 5  # the variance of all rows, over that within the groups
-_ROWS_AT_ONCE = 128
 
 
 def suits_euclidean(distinct: Floats) -> bool:
@@ -22,11 +20,7 @@ def suits_euclidean(distinct: Floats) -> bool:
     count, features = distinct.shape
     if features <= _FEW_FEATURES or count < 10:
         return True
-    reach = min(max(count // 10, 4), 10) + 1  # a row is its own nearest
-    nearest = KDTree(distinct).query(distinct, reach)[1].ravel()
-    graph = csr_array(
-        (np.ones(len(nearest)), nearest, reach * np.arange(count + 1)), (count, count)
-    )
+    graph = kneighbors_graph(distinct - distinct.mean(axis=0), min(max(count // 10, 4), 10))
     return beta(distinct, connected_components(graph, directed=False)[1]) > _PLAINLY_SEPARATE
 
 
@@ -39,14 +33,12 @@ def directions(rows: Floats) -> Floats:
     return scores / np.linalg.norm(scores, axis=1, keepdims=True)
 
 
-def pairwise(points: Floats, metric: str, threads: int) -> Array:
-    """All distances as float32, divided by the greatest."""
+def pairwise(points: Floats, squared: bool, threads: int) -> Array:
+    """All distances or their squares, as float32 and divided by the greatest."""
     points = (points - points[0]) / (np.ptp(points, axis=0).max() or 1.0)  # into float32's range
-    matrix = np.empty((len(points), len(points)), np.float32)
-
-    def fill(span: tuple[int, int]) -> None:
-        matrix[slice(*span)] = cdist(points[slice(*span)], points, metric)
-
-    spread(fill, spans(len(points), _ROWS_AT_ONCE), threads)
+    points = np.ascontiguousarray(points)
+    matrix = euclidean_distances(points, points, np.float32, threads)
+    if squared:
+        matrix *= matrix
     matrix /= matrix.max() or 1.0
     return matrix

@@ -9,6 +9,8 @@ from swarmkit.kernels import Array, Integers
 
 _NEIGHBOURS = 8  # of each row, among which the links are sought
 _EXACT_ROWS = 5_000  # beyond these, a near neighbour may stand in for the nearest
+_MOST_FEATURES = 16  # that a tree still prunes well in
+_AXIS_ROWS = 500  # from which principal axes are taken
 
 
 class Units(NamedTuple):
@@ -41,8 +43,18 @@ def _components(run: Run, joins: int) -> Array:
 
     problem = ClusteringProblem.require(run.problem)
     if "links" not in run.cache:
-        run.cache["links"] = _shortest_links(problem.data)
+        run.cache["links"] = _shortest_links(_narrowed(problem.data))
     return components(len(problem.data), run.cache["links"][:, :joins].T)
+
+
+def _narrowed(data: Array) -> Array:
+    """The rows along their principal axes, where they are too many and too wide for a tree."""
+    count, features = data.shape
+    if features <= _MOST_FEATURES or count**2 * features <= _EXACT_ROWS**2 * _MOST_FEATURES:
+        return data
+    some = data[:: count // _AXIS_ROWS + 1]
+    axes = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2]
+    return data @ axes[:_MOST_FEATURES].T
 
 
 def _shortest_links(data: Array) -> Array:

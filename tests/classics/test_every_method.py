@@ -140,3 +140,20 @@ def test_a_simplex_too_large_for_memory_is_refused(name):
 def test_a_parameter_out_of_range_is_refused(recipe):
     with pytest.raises(ValueError, match="must be"):
         swarmkit.optimizer(recipe)
+
+
+@pytest.mark.parametrize("name", ["sa", "ts"])
+def test_the_best_labels_are_those_of_the_best_value_however_far_the_search_strays(name):
+    data = make_blobs(600, 3, centers=4, cluster_std=4, random_state=0)[0]
+    problem = swarmkit.ClusteringProblem(data, 4)
+    run = swarmkit.start(problem, f"{name}(form='labels')", seed=0, max_evaluations=60_000)
+    while not run.stop_reason:
+        run.advance(run.spent + 700)
+        best = run.incumbent
+        assert problem.judge(*problem.decode(best.x, "labels"))[0] == pytest.approx(best.value)
+
+
+def test_tabu_search_packs_wide_rows_by_their_groups():
+    data, truth = make_blobs(1_000, 500, centers=4, random_state=0)
+    result = swarmkit.cluster(data, 4, "ts(form='labels', packing=0.01)", seed=0)
+    assert adjusted_rand_score(truth, result.labels) == 1
