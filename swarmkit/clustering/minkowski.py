@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
 
 _DEFAULT_WORK = 2e11  # rows · centres · features that a search with no limit may go through
+_POWER_WORK = 20  # what a feature costs under any other norm than 1, 2 and ∞, roughly
 
 
 @attrs.frozen
@@ -63,7 +64,8 @@ class Minkowski(ClusterObjective):
         return nearest_by_minkowski(data, centers, self.r, threads)
 
     def affordable(self, data: Array, k: int) -> int:
-        return max(1_000, int(_DEFAULT_WORK / (data.size * k)))
+        slowdown = 1 if self.r in (1, 2, math.inf) else _POWER_WORK
+        return max(1_000, int(_DEFAULT_WORK / (slowdown * data.size * k)))
 
     def pricing(self, problem: "ClusteringProblem", space: Space) -> Pricing:
         if space.kind == "box":

@@ -10,7 +10,8 @@ import numpy as np
 
 from swarmkit.kernels import Array, inlined, leaf, spans, spread
 from swarmkit.kernels.blocks import distances_to_one, keep_least, nearest_in_block, to_blocks
-from swarmkit.kernels.simd import LANES, Vector, broadcast, load, maximum, power, sqrt, store
+from swarmkit.kernels.powers import power
+from swarmkit.kernels.simd import LANES, Vector, broadcast, load, maximum, sqrt, store
 
 _ROWS_AT_ONCE = 128 * LANES
 

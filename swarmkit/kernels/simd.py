@@ -269,6 +269,16 @@ def cast(_: Any, vector: Any, like: Any) -> Any:
 
 
 @intrinsic
+def reinterpret(_: Any, vector: Any, like: Any) -> Any:
+    """The vector's bits, read as another type of the same width."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], context.get_value_type(signature.return_type))
+
+    return _VectorType(like.dtype)(vector, like), lower
+
+
+@intrinsic
 def lane_numbers(_: Any) -> Any:
     """0 to 31, as int32."""
     numbers = ir.Constant(ir.VectorType(_INT32, LANES), list(range(LANES)))
@@ -285,12 +295,6 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 def sqrt(_: Any, vector: Any) -> Any:
     """The square root of each lane."""
     return vector(vector), _lowering(_llvm("sqrt"))
-
-
-@intrinsic
-def power(_: Any, base: Any, exponent: Any) -> Any:
-    """`base ** exponent`. It works lane by lane, so it is slow."""
-    return _common_type(base, exponent)(base, exponent), _lowering(_llvm("pow"))
 
 
 @intrinsic
