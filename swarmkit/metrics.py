@@ -49,7 +49,8 @@ def s_dbw(X: Any, labels: Any, *, noise: Any = None) -> float:
     means, scatters = _scatters(rows, codes, k)
     radius = math.sqrt(scatters.sum()) / k
     edges = np.append(0, np.bincount(codes).cumsum())
-    by_cluster = rows[codes.argsort(kind="stable")].astype(np.float64, copy=False)
+    order = codes.astype(np.min_scalar_type(k)).argsort(kind="stable")  # short codes sort by radix
+    by_cluster = rows.take(order, axis=0).astype(np.float64, copy=False)
     overlap = _overlap(by_cluster, edges, means, radius, np.empty(k), np.empty((1, rows.shape[1])))
     return float(scatters.mean() / whole + 2 * overlap / (k * (k - 1)))
 

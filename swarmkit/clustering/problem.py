@@ -23,6 +23,7 @@ from swarmkit.core.threads import spans
 
 _SWEEPS = 200  # through every move of one row, for a search with no limit
 _MOVE_WORK = 5 * 10**9  # moves · (features + 20) that take some seconds
+_MOST_MATCHED = 2 * 10**7  # pairs of centres that `align` matches in about a second
 
 
 class ClusteringProblem(Problem):
@@ -154,7 +155,9 @@ class ClusteringProblem(Problem):
         return self.data[np.concatenate(picks)].reshape(count, -1).astype(np.float64)
 
     def align(self, x: Floats) -> Floats:
-        """The candidates, each with its centres in the order that best matches the first's."""
+        """The candidates, each with its centres matched to the first's, if that is quick."""
+        if len(x) * (self.k or 1) ** 2 > _MOST_MATCHED:
+            return x
         from scipy.optimize import linear_sum_assignment
         from scipy.spatial.distance import cdist
 
