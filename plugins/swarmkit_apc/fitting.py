@@ -8,7 +8,9 @@ from scipy.spatial import KDTree
 import swarmkit
 from swarmkit.kernels import Floats
 from swarmkit_apc.anchors import LOW_DIMENSION, Anchors
+from swarmkit_apc.gaps import wide_gaps
 from swarmkit_apc.hierarchy import PILE, SPACING, Hierarchy, Splits
+from swarmkit_apc.rounding import among_first, unrounded
 from swarmkit_apc.sampling import distinct, sample_points
 
 if TYPE_CHECKING:
@@ -24,7 +26,12 @@ def fit_peaks(method: "Peaks", run: swarmkit.Run) -> Hierarchy:
     few_features = np.count_nonzero(problem.upper > problem.lower) <= LOW_DIMENSION
     size = method.sample or (20_000 if few_features else 8_000)
     anchors, weights = _anchor(run, size, rescale=False)
-    splits = find_splits(anchors.points, weights, run.threads)
+    points = anchors.points
+    splits = find_splits(points, weights, run.threads)
+    # A density read from few distinct points can miss clusters that are plain to see.
+    if (splits.found == 1 or points.shape[1] == 1) and (copies := unrounded(points, weights)):
+        splits = _finer(splits, among_first(find_splits(*copies, run.threads), len(points)))
+    splits = _finer(splits, wide_gaps(points))
     return _hierarchy(run, size, anchors, weights, splits, len(weights))
 
 
@@ -35,6 +42,10 @@ def fit_apc(method: "PheromoneDensity", run: swarmkit.Run) -> Hierarchy:
     splits, delta = aggregate(anchors.points, weights, method, _problem(run).k or 1, run.threads)
     groups = 1 + int(np.count_nonzero(splits.bases != SPACING))
     return _hierarchy(run, method.sample, anchors, weights, splits, groups, delta)
+
+
+def _finer(splits: Splits, rival: Splits | None) -> Splits:
+    return rival if rival and rival.found > splits.found else splits
 
 
 def _problem(run: swarmkit.Run) -> swarmkit.ClusteringProblem:

@@ -12,7 +12,7 @@ from swarmkit.kernels.linkage import components
 from swarmkit_apc.anchors import Anchors
 from swarmkit_apc.shapes import totals
 
-DIP, VALLEY, HALVES, PILE, LINKAGE, SPACING = range(6)
+DIP, VALLEY, HALVES, PILE, LINKAGE, SPACING, GAP = range(7)
 _BASES = (
     "a dip in density",
     "a valley between mounds",
@@ -20,6 +20,7 @@ _BASES = (
     "repeated rows",
     "average linkage",
     "the longest step",
+    "a wide gap",
 )
 _CLOSE = 1.5
 

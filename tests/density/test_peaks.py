@@ -110,6 +110,34 @@ def test_a_handful_of_distinct_rows(rows, labels):
     assert swarmkit.cluster(rows).labels.tolist() == labels
 
 
+@pytest.mark.parametrize("features", [1, 2])
+@pytest.mark.parametrize("count", [60, 600, 15_000])
+@pytest.mark.parametrize("change", [np.asarray, scale], ids=["whole", "standardised"])
+def test_groups_of_a_few_whole_numbers_are_found(change, count, features):
+    centers = np.outer([1, 5, 9], np.ones(features))
+    rows, classes = make_blobs(count, centers=centers, cluster_std=0.5, random_state=0)
+    result = swarmkit.cluster(change(rows.round()))
+    assert result.k == 3
+    assert agreement(classes, result.labels) > 0.98
+    assert len(set(result.model.cut(7))) == 7
+
+
+@pytest.mark.parametrize("features", [1, 2, 10])
+@pytest.mark.parametrize("count", [9, 15, 30])
+def test_far_groups_in_a_small_table_are_found(count, features):
+    centers = np.outer([0, 15, 30], np.ones(features))
+    rows, classes = make_blobs(count, centers=centers, random_state=0)
+    assert agreement(classes, swarmkit.cluster(rows).labels) == 1
+
+
+@pytest.mark.parametrize("change", [np.asarray, np.rint])
+def test_a_small_or_rounded_blob_is_seldom_split(change):
+    rng = np.random.default_rng(0)
+    shapes = [(count, features) for count in (12, 40, 300) for features in (1, 2, 10)] * 5
+    found = [swarmkit.cluster(change(rng.normal(0, 3, shape))).k for shape in shapes]
+    assert np.mean(np.equal(found, 1)) > 0.9
+
+
 def test_a_weight_counts_as_copies_and_no_weight_as_absence(blobs):
     rows, _ = blobs
     weights = np.random.default_rng(0).integers(0, 4, len(rows))

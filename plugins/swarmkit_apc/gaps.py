@@ -1,0 +1,32 @@
+"""Small tables: too few rows to show a dip in density, but enough to show a wide gap."""
+
+import math
+
+import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial import distance_matrix
+
+from swarmkit.kernels import Floats
+from swarmkit_apc.hierarchy import GAP, SPACING, Splits
+
+_MOST_POINTS, _LEAST_GROUP = 80, 3
+_EVIDENCE_PER_DOUBLING = 3.0
+
+
+def wide_gaps(points: Floats) -> Splits | None:
+    """The shortest spanning tree, cut at the edges that are far longer than all the others."""
+    if not 2 * _LEAST_GROUP <= len(points) <= _MOST_POINTS:
+        return None
+    distances = distance_matrix(points, points)
+    # SciPy takes a length near zero for no edge at all.
+    tree = minimum_spanning_tree(np.maximum(distances / distances.max(), 1e-7)).tocoo()
+    order = np.argsort(-tree.data, kind="stable")
+    edges, lengths = np.column_stack([tree.row, tree.col])[order].astype(np.intp), tree.data[order]
+    splits = Splits.of(edges, np.full(len(edges), -math.inf), SPACING)
+    chance = 1 + 2 / math.sqrt(points.shape[1])  # distances grow alike as features are added
+    for wide in 1 + np.flatnonzero(lengths[:-1] > chance * lengths[1:])[::-1]:
+        if np.bincount(splits.cut(wide + 1)).min() >= _LEAST_GROUP:
+            lead = np.log2(lengths[:wide] / (chance * lengths[wide]))
+            splits.evidence[:wide], splits.bases[:wide] = _EVIDENCE_PER_DOUBLING * lead, GAP
+            return splits
+    return None
