@@ -95,9 +95,9 @@ def report(
     centers: Floats,
     value: float,
     violation: float = 0.0,
-    earlier: Floats | None = None,
+    trail: Floats | None = None,
 ) -> None:
     """Offer centres, which rounding may have left just outside the data's range."""
     problem: Any = run.problem
     inside = np.minimum(np.maximum(centers, problem.lower), problem.upper)
-    run.report(inside, value, violation, earlier=earlier)
+    run.report(inside, value, violation, trail=trail)

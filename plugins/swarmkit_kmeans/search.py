@@ -13,7 +13,7 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels import stream
-from swarmkit.kernels.effort import earlier_records, new_effort
+from swarmkit.kernels.effort import new_effort, trail_of
 from swarmkit_kmeans.polish import Polish, report, reserving
 from swarmkit_kmeans.stages import (
     Plan,
@@ -165,13 +165,15 @@ def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
     accounts["quota"] = min(work + step, search.most_work)
     accounts["most_passes"] = min(search.last_pass - run.spent, run.remaining)
     accounts["seconds"] = run.seconds_left - max(search.seconds_kept, 0)
+    if run.budget.target is not None and not search.plan.sampled:
+        accounts["goal"] = stage.inward_value(run.budget.target) * (1 - 1e-6)
     found = stage.engine.advance(search.current, accounts, course.rng[0])
     run.charge(int(accounts["passes"]))
     if found is None:
         return
     centers, value = stage.price(found)
     if not search.plan.sampled:
-        report(run, centers, value, earlier=earlier_records(accounts, value))
+        report(run, centers, value, trail=trail_of(accounts, value))
     if 0 < value < stage.frame.resolution:
         _open(run, course, attrs.evolve(search.plan, precise=True), search.best)
     else:

@@ -77,6 +77,15 @@ class Stage:
         """Centres in the table's coordinates."""
         return self.frame.inward(self._fold(centers))
 
+    def inward_value(self, value: float) -> float:
+        """A value of the objective in the table's units."""
+        with np.errstate(all="ignore"):
+            return (
+                value
+                / self.frame.weight_unit
+                * np.power(self.frame.scale, self.problem.criterion.p)
+            )
+
     def price(self, found: Array) -> tuple[Floats, float]:
         """The centres of what the engine found, and their exact value on the stage's rows."""
         if not self.problem.is_sse:

@@ -161,12 +161,12 @@ class Run:
         value: float,
         violation: float = 0.0,
         kind: str = "",
-        earlier: Floats | None = None,
+        trail: Floats | None = None,
     ) -> None:
         """Offer a solution that the optimizer priced itself, in its own space or that of `kind`.
 
-        `earlier` adds to the history the feasible gains that led to it, one a row: evaluations
-        ago, seconds ago and value.
+        A step that made many gains gives them as `trail`, for the history: one row for each, of
+        evaluations ago, seconds ago and value. The last row is this solution.
         """
         if math.isnan(value):
             value = violation = math.inf
@@ -174,12 +174,13 @@ class Run:
             point = np.array(x, dtype=np.float64).ravel()
             best = Solution(point, float(value), float(violation), kind or self.space.kind)
             spent, now = self.spent, clock.now()
+            *earlier, last = [[0, 0.0, value]] if trail is None else trail.tolist()
             entries = [
                 (spent - evaluations, now - seconds, passed, 0.0)
-                for evaluations, seconds, passed in ([] if earlier is None else earlier.tolist())
+                for evaluations, seconds, passed in earlier
                 if passed > value and self.tally.improved_by(passed, 0.0)
             ]
-            entries.append((spent, now, value, violation))
+            entries.append((spent - last[0], now - last[1], value, violation))
             self.tally.record(best, np.array(entries), [self.optimizer.name] * len(entries))
 
     def reserve(self, seconds: float) -> None:

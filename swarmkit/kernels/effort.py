@@ -24,6 +24,7 @@ EFFORT = np.dtype(
         ("work", np.float64),  # in vector operations, of about half a nanosecond each
         # The rest belongs to one call.
         ("quota", np.float64),  # no trial starts past this much work
+        ("goal", np.float64),  # nor once the best is below this
         ("passes", np.int64),
         ("most_passes", np.int64),
         ("seconds", np.float64),
@@ -41,9 +42,9 @@ def new_effort(notable: float, patience: float, heat: float, greed: float) -> Ar
     return effort
 
 
-def earlier_records(effort: Effort, value: float) -> Floats:
-    """The last call's records but the final one, which is worth `value`, as `Run.report` takes."""
-    trail = effort["trail"][: effort["records"] - 1]
+def trail_of(effort: Effort, value: float) -> Floats:
+    """The last call's records as `Run.report` takes them, scaled to end on `value`."""
+    trail = effort["trail"][: effort["records"]]
     now = effort["passes"], time.perf_counter(), 0.0
     return (trail - now) * (-1.0, -1.0, value / effort["best"] if effort["best"] else 0.0)
 
@@ -66,7 +67,8 @@ def spent(effort: Effort) -> bool:
 @inlined
 def trying(effort: Effort) -> bool:
     """Whether to make another trial."""
-    return effort.work < effort.quota and effort.stalled < effort.patience and not spent(effort)
+    wanted = effort.stalled < effort.patience and not effort.best < effort.goal
+    return wanted and effort.work < effort.quota and not spent(effort)
 
 
 @inlined

@@ -30,7 +30,9 @@ from swarmkit.kernels.simd import LANES, broadcast, fma, load, lowest_bit, selec
 from swarmkit.kernels.table import Table
 
 _INSET = 0.7  # a new centre starts up to this share of the way from a row to the row's centre
-_LEAST_GREED, _FLAW = 0.05, 0.03
+_LEAST_GREED = 0.05
+_FLAW, _RUINOUS = 0.03, 2  # a fall and a rise, in shares of the SSE of one cluster
+_CHEAP = 2e7  # the work of about 10 ms
 
 
 class SwapSearch:
@@ -90,6 +92,8 @@ def _search(
         cluster = _least_missed(table, part, rng, entrants(k, rng, greedy))
         outcome = _relocate(table, part, effort, cluster, site, _INSET * uniform(rng), bar)
         effort.work += len(table.blocks) * (4 * table.rows.shape[1] + 20)
+        if outcome > sse * (1 + _RUINOUS / k) and effort.work > _CHEAP:
+            effort.stalled += 5  # a sign of clear-cut clusters, on which patience is wasted
     export(part, centers)
     if effort.records:
         assign(table, part, best)

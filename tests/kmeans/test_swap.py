@@ -119,6 +119,16 @@ def test_the_history_has_each_gain_of_the_search():
     assert (np.diff([0, *history.seconds, result.seconds]) >= 0).all()
 
 
+@pytest.mark.parametrize("objective", ["sse", "distance"])
+def test_a_target_ends_the_search_at_the_swap_that_meets_it(objective):
+    rows = 1000 * np.random.default_rng(0).random((300, 4))
+    whole = swarmkit.cluster(rows, 20, objective=objective, seed=0)
+    target = whole.history.values[1:3].mean()
+    result = swarmkit.cluster(rows, 20, objective=objective, seed=0, target=target)
+    assert result.stop_reason == "target"
+    assert result.evaluations < whole.history.evaluations[2] + 10 < whole.evaluations
+
+
 def test_a_perfect_partition_ends_a_search_that_has_time_left():
     result = swarmkit.cluster([2, 2, 9, 9, 4], 3, max_seconds=1000)
     assert (result.value, result.stop_reason) == (0, "converged")
