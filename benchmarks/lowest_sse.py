@@ -126,6 +126,7 @@ def draw(contests):
         xlabel=f"time, as a multiple of {TEN_STARTS}'s",
         ylabel="SSE above the best known",
         xlim=(None, 500),
+        ylim=(None, 12),
     )
     axes.set_title(f"Mean of {len(contests)} data sets, one thread", loc="left")
     axes.xaxis.set_major_formatter("{x:g}")
