@@ -1,5 +1,6 @@
 """A local finish by gradients."""
 
+import math
 from typing import Any
 
 import attrs
@@ -7,6 +8,7 @@ import attrs
 import swarmkit
 from swarmkit import parameter
 
+_MOST_BLIND_STARTS = 50
 _MOST_FOR_SLSQP = 100  # variables; its steps cost their cube
 
 
@@ -57,7 +59,10 @@ class Local(swarmkit.Optimizer):
         descent = descend(run, descent, self._method_for(run), self.iterations, self.polishes)
         if descent.over:
             census.add(descent.x, run.space)
-            if census.descents >= self.starts or census.is_conclusive(run.progress):
+            if run.incumbent is None or run.incumbent.value == math.inf:  # it began amid NaN
+                if census.descents >= max(self.starts, _MOST_BLIND_STARTS):
+                    run.finish()
+            elif census.descents >= self.starts or census.is_conclusive(run.progress):
                 run.finish()
             descent = Descent(run.sample(1)[0], scouting=True)
         run.state = descent, census

@@ -41,10 +41,10 @@ class NelderMead(swarmkit.Optimizer):
         best = run.best(self._vertices(run), 1)
         if gained(run, best):
             self._build(run, best, run.state.local)
-        elif run.state.local:
+        elif run.state.local and best.values[0] < np.inf:  # a start amid NaN has led nowhere yet
             run.finish()
         else:
-            self._begin(run, local=False)
+            self._begin(run, run.state.local)
 
     def receive(self, run: Run, newcomer: Population) -> None:
         """The simplex collapses onto a migrant that beats every vertex, to be rebuilt there."""

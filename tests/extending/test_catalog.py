@@ -91,6 +91,12 @@ def test_list_names_a_broken_plugin_and_a_clash(installed):
     assert "built " in listed
 
 
+def test_help_and_other_optimizers_work_beside_a_broken_plugin(installed):
+    assert "new-plugin" in installed("-m", "swarmkit", "--help")
+    command = "-m swarmkit cluster sample:iris -k 3 --optimizer kmeans"
+    assert "150 rows in 3 clusters" in installed(*command.split())
+
+
 def test_listing_loads_no_compiler_and_a_run_loads_only_its_own_kernels(installed):
     script = """
 import sys, swarmkit
