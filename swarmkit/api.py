@@ -59,6 +59,8 @@ def start(
     if threads is not None:
         check("threads", threads, "int", at_least=1, at_most=1024)
     budget = as_budget(max_evaluations, max_seconds, target, problem.maximize)
+    if not budget.limited:
+        problem.require_affordable()
     method, ordering = parts.optimizer(optimizer), parts.handler(handler)
     try:
         run = Run(method, problem, budget, ordering, _seed(seed), threads or available_threads())

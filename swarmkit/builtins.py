@@ -31,7 +31,7 @@ def swarmkit_indices() -> dict[str, Index]:
         "s_dbw": Index(_Deferred(ours, "s_dbw"), higher_is_better=False),
         "adjusted_rand": Index(_Deferred(theirs, "adjusted_rand_score"), needs_truth=True),
         "nmi": Index(_Deferred(theirs, "normalized_mutual_info_score"), needs_truth=True),
-        "silhouette": Index(_Deferred(theirs, "silhouette_score")),
+        "silhouette": Index(_Deferred(theirs, "silhouette_score"), pairwise=True),
         "calinski_harabasz": Index(_Deferred(theirs, "calinski_harabasz_score")),
         "davies_bouldin": Index(_Deferred(theirs, "davies_bouldin_score"), higher_is_better=False),
     }

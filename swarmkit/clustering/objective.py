@@ -111,12 +111,14 @@ class OfCenters(ClusterObjective):
 class Index(ClusterObjective):
     """A validity index: `function(data, labels)`, or `function(truth, labels)` if `needs_truth`.
 
-    One that needs no truth can serve as the objective of `cluster`.
+    One that needs no truth can serve as the objective of `cluster`. `pairwise` says that it goes
+    through all pairs of rows, so that a search of large data must be given a limit.
     """
 
     function: Callable[..., float]
     higher_is_better: bool = True
     needs_truth: bool = False
+    pairwise: bool = attrs.field(default=False, kw_only=True)
     label: str = attrs.field(default="", eq=False, kw_only=True)  # the name it was looked up by
 
     def __str__(self) -> str:

@@ -11,7 +11,7 @@ from swarmkit.clustering.constraints.conflicts import require_possible
 from swarmkit.clustering.constraints.wanted import ClusterConstraints
 from swarmkit.clustering.inputs import as_centers, as_rows, as_weights, column_names
 from swarmkit.clustering.minkowski import SSE, Minkowski
-from swarmkit.clustering.objective import ClusterObjective, Pricing
+from swarmkit.clustering.objective import ClusterObjective, Index, Pricing
 from swarmkit.clustering.result import ClusterResult, Sample
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import Unsuitable
@@ -23,6 +23,7 @@ from swarmkit.core.threads import spans
 
 _SWEEPS = 200  # through every move of one row, for a search with no limit
 _MOVE_WORK = 5 * 10**9  # moves · (features + 20) that take some seconds
+_MOST_PAIRED = 10_000  # rows whose pairs an index goes through in about a second
 _MOST_MATCHED = 2 * 10**7  # pairs of centres that `align` matches in about a second
 
 
@@ -127,8 +128,20 @@ class ClusteringProblem(Problem):
             raise Unsuitable("needs k, the number of clusters")
         return self.labels if kinds[0] == "labels" else self.space
 
+    def require_affordable(self) -> None:
+        criterion, rows = self.criterion, len(self.data)
+        if isinstance(criterion, Index) and criterion.pairwise and rows > _MOST_PAIRED:
+            raise ValueError(
+                f"{criterion} goes through all pairs of the {rows:,} rows at each evaluation. "
+                f"Give a limit of evaluations or seconds, cluster up to {_MOST_PAIRED:,} rows, "
+                "or use an index such as calinski_harabasz"
+            )
+
     def default_evaluations(self, space: Space) -> int:
-        affordable = self.criterion.affordable(self.data, self.k or 1)
+        criterion, k = self.criterion, self.k or 1
+        affordable = criterion.affordable(self.data, k)
+        if space.kind == "labels" and isinstance(criterion, Minkowski) and not criterion.is_sse:
+            affordable = ClusterObjective.affordable(criterion, self.data, k)  # it has no kernel
         return min(super().default_evaluations(space), affordable)
 
     def default_moves(self, space: Space) -> int:

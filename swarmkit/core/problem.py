@@ -131,6 +131,9 @@ class Problem:
         """The solution as a candidate of another of the problem's spaces."""
         return solution.x
 
+    def require_affordable(self) -> None:
+        """Refuse a run with no limit, if even the least default budget would take very long."""
+
     def default_evaluations(self, space: Space) -> int:
         """The budget of a search that was given no limit and has no stopping rule."""
         return min(max(20_000, 2_000 * space.size), 200_000)

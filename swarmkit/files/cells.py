@@ -71,7 +71,7 @@ class Notation:
             return values, is_word
         by_column = np.ascontiguousarray(odd.T)
         used = by_column.any(axis=1)
-        stacked = _stacked(cells, list(itertools.compress(cells.columns, used)))
+        stacked = _stacked(cells, list(itertools.compress(cells.columns, used.flat)))
         text = stacked.filter(by_column[used].ravel())
         if tidy(text.unique()).count():  # else all are marks for a gap
             values.T[by_column], is_word.T[by_column] = self._odd(text)
