@@ -1,0 +1,1 @@
+"""Every optimizer, objective, interface, index and file format, on inputs of every kind."""
