@@ -59,12 +59,27 @@ def _groups(given: list[str], option: str) -> Iterator[tuple[str, str]]:
         if re.fullmatch(r"[-\d,;\s]*", text):
             yield option, text.strip()
             continue
+        if not Path(text).exists():
+            raise ValueError(
+                f"{option}: {text[:80]!r} is neither row numbers, as in 3,17, nor a file"
+            )
         with naming(text), Text(Path(text), encoding_of(Path(text))).open() as stream:
             lines = stream.read().splitlines()
-        for number, line in enumerate(lines, 1):
-            cells = line.replace('"', "").strip(",; \t")
-            if cells and (number > 1 or not cells[0].isalpha()):  # a header, that is
-                yield f"{text}, line {number}", cells
+        if not (groups := list(_listed(lines))):
+            raise ValueError(f"{text}: it has no row numbers")
+        yield from ((f"{text}, line {number}", cells) for number, cells in groups)
+
+
+def _listed(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a file of groups, below any titles and header."""
+    begun = has_index = False
+    for number, line in enumerate(lines, 1):
+        cells = re.sub(r'"|(?<=\d)\.0+\b', "", line)  # a spreadsheet may write 3 as 3.0
+        begun = begun or any(map(str.isdigit, re.split(r"[,;\s]", cells)))
+        if not begun:  # an unnamed first column counts the lines, as pandas and R write it
+            has_index = bool(re.match(r"[,;\t]\w", cells))
+        elif cells := (re.sub(r"^\d*", "", cells) if has_index else cells).strip(",; \t"):
+            yield number, cells
 
 
 @contextlib.contextmanager

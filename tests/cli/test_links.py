@@ -46,3 +46,28 @@ def test_bad_links_are_refused_in_the_files_numbering(run, line, arguments, mess
     ran = run("cluster", line, "-k", 2, *arguments)
     assert ran.status == 2
     assert message in ran.err
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["1.0,40.0\n", "Pupils\n\nfirst;second\n1;40\n", '"","a","b"\n"7",1,40\n', ",a,b\n0,1,40\n"],
+    ids=["floats", "title", "R", "pandas"],
+)
+def test_a_file_of_links_gives_what_typing_them_does(run, shop, content):
+    shop.with_name("links.csv").write_text(content)
+    typed, filed = (
+        run("cluster", shop, "-k", 3, "--must-link", rows, "--json").json
+        for rows in ("1,40", "links.csv")
+    )
+    assert filed["labels"] == typed["labels"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("", "links.csv"), ("a,b\n", "no row numbers"), ("NA,4\n1,2", "line 1")],
+)
+def test_no_link_is_lost_in_silence(run, shop, content, message):
+    shop.with_name("links.csv").write_text(content)
+    status, _, err = run("cluster", shop, "-k", 3, "--must-link", "links.csv")
+    assert status == 2
+    assert message in err
