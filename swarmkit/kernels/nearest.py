@@ -38,7 +38,8 @@ from swarmkit.kernels.simd import (
 )
 
 _EPSILON = 2.0**-23
-_JOB_WORK = 4_000_000  # rows · centres · features that pay for a trip to another thread
+# Rows · centres · features: what pays for a trip to another thread, and what leaves none idle long.
+_LEAST_JOB, _LONGEST_JOB = 4_000_000, 200_000_000
 _NOTHING = np.empty(0)
 
 
@@ -118,8 +119,9 @@ def scan(
         moved = _scan(rows, shares, targets, *span, labels, measures, mine, block, costs, picked)
         return mine[:moved]
 
-    size = count if threads == 1 else max(count // (4 * threads), _JOB_WORK // (k * features)) + 1
-    return spread(scan_span, spans(count, max(size, 1)), threads)
+    job = min(max(count * k * features // (4 * threads), _LEAST_JOB), _LONGEST_JOB)
+    size = count + 1 if threads == 1 else (job // (k * features * LANES) + 1) * LANES
+    return spread(scan_span, spans(count, size), threads)
 
 
 @leaf
