@@ -10,7 +10,7 @@ from swarmkit.kernels import Floats
 from swarmkit_apc.anchors import LOW_DIMENSION, Anchors
 from swarmkit_apc.gaps import wide_gaps
 from swarmkit_apc.hierarchy import PILE, SPACING, Hierarchy, Splits
-from swarmkit_apc.rounding import among_first, unrounded
+from swarmkit_apc.rounding import among_first, unlayered, unrounded
 from swarmkit_apc.sampling import distinct, sample_points
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def fit_peaks(method: "Peaks", run: swarmkit.Run) -> Hierarchy:
     size = method.sample or (20_000 if few_features else 8_000)
     anchors, weights = _anchor(run, size, rescale=False)
     points = anchors.points
-    splits = find_splits(points, weights, run.threads)
+    splits = find_splits(unlayered(points), weights, run.threads)
     # A density read from few distinct points can miss clusters that are plain to see.
     if (splits.found == 1 or points.shape[1] == 1) and (copies := unrounded(points, weights)):
         splits = _finer(splits, among_first(find_splits(*copies, run.threads), len(points)))

@@ -122,6 +122,17 @@ def test_groups_of_a_few_whole_numbers_are_found(change, count, features):
     assert len(set(result.model.cut(7))) == 7
 
 
+def test_a_column_of_ages_or_ratings_does_not_slice_the_clusters():
+    def found(seed):
+        rng = np.random.default_rng(seed)
+        ages, ratings = rng.normal(40, 3, 1500).round(), rng.integers(1, 6, 1500)
+        rows, _ = make_blobs(1500, centers=[[0, 0, 0], [10, 0, 5], [0, 12, -5]], random_state=seed)
+        tables = np.column_stack([ages, rng.normal(size=1500)]), np.column_stack([rows, ratings])
+        return [swarmkit.cluster(scale(table)).k for table in tables]
+
+    assert np.median([found(seed) for seed in range(5)], axis=0).tolist() == [1, 3]
+
+
 @pytest.mark.parametrize("features", [1, 2, 10])
 @pytest.mark.parametrize("count", [9, 15, 30])
 def test_far_groups_in_a_small_table_are_found(count, features):
