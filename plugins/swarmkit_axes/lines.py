@@ -16,10 +16,11 @@ from swarmkit.kernels import (
     going,
     inlined,
     leaf,
+    remaining,
 )
 from swarmkit.kernels.selection import Pool, copy
 
-_MOST_ROWS = 256  # in one batch, which bounds memory
+_MOST_ROWS, _MOST_VALUES = 256, 2**21  # in one batch, which bounds memory
 _AIM = 1e-9  # a new best must beat the old by this share of the values' range
 
 
@@ -45,7 +46,7 @@ class Sweep(NamedTuple):
 def explore(run: Run, sweep: Sweep) -> bool:
     """Add points to the lines until the slice ends. False if there was none left to add."""
     space, before = run.space, run.spent
-    rows = min(space.size, _MOST_ROWS)
+    rows = min(space.size, _MOST_ROWS, _MOST_VALUES // space.size + 1)
     scratch = Pool.empty(rows, space.size), np.empty(rows, np.int64)
     run.call(_rounds, sweep, *scratch, space.lower, space.upper, space.integral)
     return run.spent > before
@@ -89,7 +90,7 @@ def _rounds(
 ) -> None:
     while going(evaluator):
         line = added = 0
-        while line < len(lower):
+        while line < len(lower) and remaining(evaluator):
             rows = 0
             while line < len(lower) and rows < len(lines):
                 place = _next_place(sweep, line, lower[line], upper[line], integral[line])

@@ -10,7 +10,7 @@ from swarmkit import Floats, FunctionProblem, Run
 Score = tuple[float, float]  # violation, then value: the order of Deb's rules
 
 _FORWARD_STEP, _CENTRAL_STEP, _LEAST_MOVE = 1.5e-8, 1e-6, 1e-9  # relative to a variable's size
-_MOST_ROWS = 512  # in one batch of differences, which bounds memory
+_MOST_ROWS, _MOST_VALUES = 512, 2**21  # in one batch of differences, which bounds memory
 
 
 class Stop(Exception):
@@ -77,10 +77,11 @@ class Surface:
         """Difference quotients along each variable, and the steps as they were rounded."""
         own, readings = self._x[self._free], []
         moved = np.clip(own + steps, self._lower, self._upper)
-        for start in range(0, len(own), _MOST_ROWS):
-            columns = self._free[start : start + _MOST_ROWS]
+        rows = min(_MOST_ROWS, _MOST_VALUES // len(self._x) + 1)
+        for start in range(0, len(own), rows):
+            columns = self._free[start : start + rows]
             x = np.tile(self._x, (len(columns), 1))
-            x[np.arange(len(columns)), columns] = moved[start : start + _MOST_ROWS]
+            x[np.arange(len(columns)), columns] = moved[start : start + rows]
             readings.append(self._read(x))
         return (np.concatenate(readings) - self._reading).T / (moved - own), moved - own
 
