@@ -62,7 +62,9 @@ class Text:
 
     def _regular(self, block: str, names: list[str]) -> pl.DataFrame | None:
         delimiter = self.options["delimiter"]
-        if self.comment or (self.options["skipinitialspace"] and '"' in block):
+        if self.comment and any(mark in block for mark in self.comment + "'\\ "):
+            return None  # ARFF's comments, quotes, escapes and padding
+        if self.options["skipinitialspace"] and '"' in block:
             return None
         data = _single_spaced(block.encode()) if delimiter == " " else block.encode()
         try:
