@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+import attrs
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.base import (
@@ -15,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmkit.api import cluster
 from swarmkit.clustering.inputs import as_rows, as_weights, require_finite
+from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Array
 from swarmkit.core.threads import available_threads
 from swarmkit.kernels.pairs import euclidean_distances
@@ -82,24 +84,33 @@ class SwarmClustering(
 
     def predict(self, X: Any) -> Array:
         rows = self._validated(X)
-        return self.result_.predict(rows, self.threads)
+        return self._current().predict(rows, self.threads)
 
     def transform(self, X: Any) -> Array:
         """The distance from each row to each centre, in the objective's norm."""
         rows = self._validated(X)
         require_finite(rows)
-        centers, norm = self.result_.centers, getattr(self.result_.objective, "r", 2)
+        centers, norm = self._current().centers, getattr(self.result_.objective, "r", 2)
         if norm != 2:
             return cdist(rows, centers, "minkowski", p=norm).astype(rows.dtype)
         return euclidean_distances(rows, centers, rows.dtype, self.threads or available_threads())
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The objective on these rows, signed so that higher is better."""
-        rows, result = as_rows(self._validated(X)), self.result_
+        rows, result = as_rows(self._validated(X)), self._current()
         weights = as_weights(_per_row(sample_weight, rows), len(rows))
         labels = result.predict(rows, self.threads).astype(np.int32, copy=False)
         value = result.objective.cost(rows, labels, result.centers, weights)
         return value if result.objective.maximize else -value
+
+    def _current(self) -> ClusterResult:
+        """As with KMeans, centres that were reordered or set by hand are the ones that count."""
+        result, centers = self.result_, np.asarray(self.cluster_centers_)
+        if centers.dtype.kind == "f" and np.array_equal(
+            centers, result.centers.astype(centers.dtype)
+        ):
+            return result
+        return attrs.evolve(result, centers=centers.astype(np.float64, order="C"), model=None)
 
     def _validated(self, X: Any, reset: bool = False) -> Array:
         if not reset:

@@ -67,3 +67,12 @@ def test_it_keeps_feature_names_and_refuses_other_ones():
     assert list(fitted.get_feature_names_out()) == ["swarmclustering0", "swarmclustering1"]
     with pytest.raises(ValueError, match="feature names"):
         fitted.predict(frame[list("dcba")])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_centres_that_are_reordered_by_hand_count_as_in_kmeans(dtype):
+    rows = IRIS.astype(dtype)
+    model = SwarmClustering(3, random_state=0).fit(rows)
+    model.cluster_centers_ = model.cluster_centers_[::-1]
+    assert np.array_equal(model.predict(rows), 2 - model.labels_)
+    assert np.array_equal(model.transform(rows).argmin(axis=1), 2 - model.labels_)

@@ -47,22 +47,23 @@ def as_rows(data: Any, name: str = "X") -> Array:
 
 def column_names(data: Any) -> list[str] | None:
     """Those of a data frame."""
-    return [str(name) for name in getattr(data, "columns", ())] or None
+    heading = "column_names" if hasattr(type(data), "column_names") else "columns"  # Arrow's
+    return [str(name) for name in getattr(data, heading, ())] or None
 
 
-def as_rows_like(data: Any, names: list[str] | None) -> Array:
+def as_rows_like(data: Any, names: list[str] | None, name: str = "X") -> Array:
     """`as_rows`, in the order of `names` if a data frame has those columns in another."""
-    rows, given = as_rows(data), column_names(data)
+    rows, given = as_rows(data, name), column_names(data)
     if not names or not given or given == names or set(given).isdisjoint(names):
         return rows
     if sorted(given) != sorted(set(names)):
-        raise ValueError(f"X has the columns {given}, but the clusters have {names}")
-    return as_rows(rows[:, [given.index(name) for name in names]])
+        raise ValueError(f"{name} has the columns {given}, but the clusters have {names}")
+    return as_rows(rows[:, [given.index(each) for each in names]])
 
 
 def _has_dates(frame: Any) -> bool:
     """Polars would hand them over as counts of days or microseconds, which swamp other columns."""
-    kinds = frame.dtypes if hasattr(type(frame), "schema") else ()
+    kinds = getattr(frame, "dtypes", ()) if hasattr(type(frame), "schema") else ()
     return any(hasattr(kind, "is_temporal") and kind.is_temporal() for kind in kinds)
 
 
@@ -105,8 +106,8 @@ def as_weights(sample_weight: Any, count: int) -> Floats | None:
     return weights
 
 
-def as_centers(init: Any, k: int, features: int) -> Floats:
-    centers = as_rows(init, "init")
+def as_centers(init: Any, k: int, features: int, names: list[str] | None) -> Floats:
+    centers = as_rows_like(init, names, "init")
     if centers.shape != (k, features):
         raise ValueError(f"init must be {k} centres of {features} features, not {centers.shape}")
     require_finite(centers, "init")

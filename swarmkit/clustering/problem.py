@@ -62,9 +62,8 @@ class ClusteringProblem(Problem):
             check("k", k, "int", at_least=1)
             require_distinct(self.data, self.weights, k := int(k))
             if init is not None:
-                self.start = Solution(
-                    as_centers(init, k, len(self.lower)).ravel(), np.inf, np.inf, "box"
-                )
+                centers = as_centers(init, k, len(self.lower), self.feature_names)
+                self.start = Solution(centers.ravel(), np.inf, np.inf, "box")
         self.k = k
         self.constraints = ClusterConstraints(len(self.data), **constraints)
         if self.constraints:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from swarmkit.core import clock
 from swarmkit.core.errors import Interrupted
+from swarmkit.core.parameters import plain
 from swarmkit.core.result import Progress, Result
 from swarmkit.core.run import Run
 from swarmkit.core.tally import UNLIMITED
@@ -36,7 +37,7 @@ def complete(run: Run, callback: Callback | None = None, saver: Saver | None = N
             run.advance(until, _SLICE_SECONDS)
             if saver:
                 run = saver.between_steps(run)
-            if callback and run.incumbent and callback(_progress(run)):
+            if callback and run.incumbent and plain(callback(_progress(run))) is True:
                 reason = run.stop_reason or "callback"
                 break
         if saver:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from swarmkit.clustering.inputs import as_rows
+from swarmkit.clustering.inputs import as_rows_like
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.atomic import replacing
@@ -99,7 +99,8 @@ def _rows(result: ClusterResult, data: Any) -> tuple[Array, Integers]:
         if result.sample is None:
             raise ValueError("this result keeps no rows to draw: pass the data")
         return result.sample.rows, result.labels[:: result.sample.step]
-    rows, shape = as_rows(data), (len(result.labels), result.centers.shape[1])
+    rows = as_rows_like(data, result.feature_names)
+    shape = len(result.labels), result.centers.shape[1]
     if rows.shape != shape:
         raise ValueError(f"the data has shape {rows.shape}, but what was clustered had {shape}")
     return rows, result.labels

@@ -119,3 +119,14 @@ def test_predict_refuses_a_frame_that_has_only_some_of_the_columns():
 def test_a_problem_says_how_to_turn_a_name_into_its_criterion():
     with pytest.raises(TypeError, match=r"swarmkit\.objective makes one"):
         swarmkit.ClusteringProblem(DATA, 3, "distance")
+
+
+def test_starting_centres_in_a_frame_go_by_name():
+    frame = pd.DataFrame(DATA, columns=list("abc"))
+    problem = swarmkit.ClusteringProblem(frame, init=frame[list("cab")].head(3))
+    assert np.array_equal(problem.start.x, DATA[:3].ravel())
+
+
+def test_an_arrow_table_keeps_its_names():
+    table = pytest.importorskip("pyarrow").table(dict(zip("abc", DATA.T, strict=True)))
+    assert clustered(table).feature_names == list("abc")

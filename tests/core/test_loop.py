@@ -102,6 +102,12 @@ def test_a_callback_watches_without_changing_the_run_and_can_end_it(optimizer):
     assert 300 < ended.evaluations < 400
 
 
+@pytest.mark.parametrize(("answer", "reason"), [(np.True_, "callback"), (1, "max_evaluations")])
+def test_only_true_ends_a_run_and_not_the_count_that_a_logs_write_returns(answer, reason):
+    ended = swarmkit.minimize(sphere, BOX, "abc", max_evaluations=500, callback=lambda _: answer)
+    assert ended.stop_reason == reason
+
+
 @both_styles
 def test_ctrl_c_is_raised_and_carries_the_best_so_far(optimizer):
     seen = []
