@@ -9,13 +9,13 @@ from scipy.spatial import distance_matrix
 from swarmkit.kernels import Floats
 from swarmkit_apc.hierarchy import GAP, SPACING, Splits
 
-_MOST_POINTS, _LEAST_GROUP = 80, 3
+_LEAST_POINTS, _MOST_POINTS = 5, 80
 _EVIDENCE_PER_DOUBLING = 3.0
 
 
 def wide_gaps(points: Floats) -> Splits | None:
     """The shortest spanning tree, cut at the edges that are far longer than all the others."""
-    if not 2 * _LEAST_GROUP <= len(points) <= _MOST_POINTS:
+    if not _LEAST_POINTS <= len(points) <= _MOST_POINTS:
         return None
     distances = distance_matrix(points, points)
     # SciPy takes a length near zero for no edge at all.
@@ -25,8 +25,10 @@ def wide_gaps(points: Floats) -> Splits | None:
     splits = Splits.of(edges, np.full(len(edges), -math.inf), SPACING)
     chance = 1 + 2 / math.sqrt(points.shape[1])  # distances grow alike as features are added
     for wide in 1 + np.flatnonzero(lengths[:-1] > chance * lengths[1:])[::-1]:
-        if np.bincount(splits.cut(wide + 1)).min() >= _LEAST_GROUP:
-            lead = np.log2(lengths[:wide] / (chance * lengths[wide]))
+        smallest = np.bincount(splits.cut(wide + 1)).min()
+        bar = chance * lengths[wide] * (2 if smallest == 2 else 1)  # a pair is often apart by luck
+        if smallest > 1 and lengths[wide - 1] > bar:
+            lead = np.log2(lengths[:wide] / bar)
             splits.evidence[:wide], splits.bases[:wide] = _EVIDENCE_PER_DOUBLING * lead, GAP
             return splits
     return None

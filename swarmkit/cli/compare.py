@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -113,9 +114,11 @@ def _script(source: str) -> str | None:
 
 def _load(source: str, **reading: Any) -> Any:
     if script := _script(source):
-        if (name := source.rpartition(":")[2]) not in (defined := runpy.run_path(script)):
+        if (name := source.rpartition(":")[2]) not in (defined := _run(script)):
             raise ValueError(f"{script} defines no {name!r}")
         return defined[name]
+    if source.endswith(".py"):
+        raise ValueError(f"{source}: say which problem in it to take, as in {source}:NAME")
     from swarmkit import files
 
     data = files.load(source, **reading)
@@ -123,6 +126,17 @@ def _load(source: str, **reading: Any) -> Any:
     for line in f"{len(data.X):,} rows of {len(data.features):,} features{scaled}", *data.notes:
         terminal.note(f"{source}: {line}")
     return data
+
+
+def _run(script: str) -> dict[str, Any]:
+    try:
+        return runpy.run_path(script)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == script]
+        raise ValueError(
+            f"{script}{''.join(lines[-1:])}: {type(error).__name__}: {error}"
+        ) from error
 
 
 def _show(study: "Study") -> None:

@@ -43,7 +43,7 @@ def role_of(heading: str, cells: pl.Series, values: Floats) -> str | None:
     is_serial = heading.strip() == "#" or SERIAL.fullmatch(words)
     is_named = IDENTIFIER.fullmatch(words) or (is_serial and _variety(values) > 1 / 3)
     is_padded = cells.dtype == pl.String and cells.str.contains(r"^\s*0\d\d+\s*$").any()
-    if (is_named or is_padded) and _is_whole(values):
+    if (is_named or is_padded or _are_long_codes(cells)) and _is_whole(values):
         return "identifier"
     return "row number" if len(values) >= 20 and _counts_rows(values) else None
 
@@ -66,6 +66,14 @@ def is_row_label(header: list[str], columns: list[Floats]) -> bool:
 
 def _is_whole(values: Floats) -> bool:
     return not (abs(values - values.round()) > 0).any()  # which a gap never is
+
+
+def _are_long_codes(cells: pl.Series) -> bool:
+    """Whether all are written with more digits than a float holds, as card numbers are."""
+    if cells.dtype != pl.String and not cells.dtype.is_integer():
+        return False
+    digits = cells.cast(pl.String).str.extract(r"^\s*(\d+)\s*$").str.len_bytes()
+    return digits.count() > 0 and (digits > 15).all()
 
 
 def _variety(values: Floats) -> float:

@@ -20,6 +20,8 @@ GAPS = "x,y,kind\n1,10,a\n?,20,b\n3,NA,a\n5,60,\n9,70,b\n"
         ("", DISTINCT, "identifier"),
         ("Unnamed: 0", DISTINCT, "identifier"),
         ("account", [f"{n:05}" for n in DISTINCT], "identifier"),
+        ("card", 4 * 10**17 + DISTINCT, "identifier"),
+        ("mass", DISTINCT * 1e24, None),
         ("n", range(1, 31), "row number"),
         ("when", pd.date_range("2020-01-01", periods=30), "date"),
         ("order_date", 20200101 + DISTINCT % 28, "date"),

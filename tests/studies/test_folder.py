@@ -213,3 +213,18 @@ def test_a_killed_command_leaves_no_worker_and_resumes(tmp_path):
     assert command(*study) == 0
     assert len(rows(tmp_path)) == 30
     assert all(row in rows(tmp_path) for row in early)
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "message"),
+    [
+        ("\nimport nowhere", ":f", "mine.py, line 2: ModuleNotFoundError"),
+        ("def (", ":f", "mine.py: SyntaxError"),
+        ("f = 1", "", "mine.py:NAME"),
+    ],
+)
+def test_a_script_that_cannot_be_used_gets_one_message(tmp_path, capsys, code, name, message):
+    (tmp_path / "mine.py").write_text(code)
+    options = ["--optimizer", "abc", "--workers", 1, "--output", tmp_path / "out"]
+    assert command(f"{tmp_path}/mine.py{name}", *options) == 2
+    assert message in capsys.readouterr().err
