@@ -12,7 +12,7 @@ from swarmkit.core.space import Space
 from swarmkit.kernels import inlined, layout, leaf, spans, spread, unpack
 from swarmkit.kernels.blocks import padded, to_blocks
 from swarmkit.kernels.minkowski import cost_exponent, least_spans, raised
-from swarmkit.kernels.simd import LANES, broadcast, fma, load, mask_bits, total
+from swarmkit.kernels.simd import LANES, Vector, broadcast, fma, load, mask_bits, minimum, total
 
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
@@ -110,7 +110,30 @@ def _cost(
             for center in range(len(centers)):
                 if not used[center] and mask_bits((label == center) & (weight > 0)):
                     used[center], empty = True, empty - 1
+        elif r == 2:
+            span = _least_square(blocks, block, centers)
         else:  # a call of its own, from which the compiler drops the work on labels
             span = least_spans(blocks, block, centers, r)[0]
         costs = fma(weight, raised(span, exponent), costs)
     return total(costs), float(empty)
+
+
+@inlined
+def _least_square(blocks: Floats, block: int, centers: Floats) -> Vector:
+    """Always four centres at a time: repeating the last costs less than a pass for each."""
+    least, last = broadcast(np.inf, blocks), len(centers) - 1
+    for j in range(0, len(centers), 4):
+        a = b = c = d = broadcast(0, blocks)
+        for feature in range(blocks.shape[1]):
+            x = load(blocks, (block, feature))
+            a = _add_square(a, x - centers[j, feature])  # one gap at a time fits the registers
+            b = _add_square(b, x - centers[min(j + 1, last), feature])
+            c = _add_square(c, x - centers[min(j + 2, last), feature])
+            d = _add_square(d, x - centers[min(j + 3, last), feature])
+        least = minimum(minimum(minimum(a, b), minimum(c, d)), least)
+    return least
+
+
+@inlined
+def _add_square(squares: Vector, gap: Vector) -> Vector:
+    return fma(gap, gap, squares)
