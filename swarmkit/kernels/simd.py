@@ -16,7 +16,6 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 LANES = 32
 Vector: TypeAlias = Any
-Mask: TypeAlias = Any
 
 _INT32 = ir.IntType(32)
 

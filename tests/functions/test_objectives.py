@@ -94,7 +94,7 @@ def test_a_compiled_objective_may_return_an_array_of_one():
 
 
 @pytest.mark.parametrize("optimizer", ["de", "local"])
-@pytest.mark.parametrize("outcome", [None, "1.5", 1j, [1.0, 2.0]], ids=repr)
+@pytest.mark.parametrize("outcome", [None, "1.5", 1j, np.complex128(1j), [1.0, 2.0]], ids=repr)
 def test_an_objective_that_returns_something_else_is_refused(optimizer, outcome):
     with pytest.raises(TypeError, match="must return one real number"):
         solve(lambda x: outcome, limits, optimizer=optimizer)

@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 def call_python(typing: Any, source: Any, function: Any, coerce: Any) -> Any:
     """`float(function(source()))`, each given by its `id`. An exception passes through the kernel.
 
-    `function` may be 0, to skip it. `coerce` gets a result that `float` refuses.
+    `function` may be 0, to skip it. `coerce` gets a result that is neither a float nor an int.
     """
 
     def generate(context: Any, builder: Any, _: Any, operands: Any) -> Any:
@@ -21,7 +21,6 @@ def call_python(typing: Any, source: Any, function: Any, coerce: Any) -> Any:
         source, function, coerce = (builder.inttoptr(word, python.pyobj) for word in operands)
         gil = python.gil_ensure()
         current = cgutils.alloca_once(builder, python.pyobj)
-        number = cgutils.alloca_once(builder, python.double)
 
         def fail_if(condition: Any) -> None:
             with cgutils.if_unlikely(builder, condition):
@@ -38,17 +37,25 @@ def call_python(typing: Any, source: Any, function: Any, coerce: Any) -> Any:
             python.decref(argument)
             keep(outcome)
 
+        def is_a(kind: str) -> Any:
+            signature = ir.FunctionType(ir.IntType(32), [python.pyobj] * 2)
+            test = cgutils.get_or_insert_function(builder.module, signature, "PyType_IsSubtype")
+            kinds = python.get_type(builder.load(current)), python.get_c_object(kind)
+            return cgutils.is_not_null(builder, builder.call(test, kinds))
+
         keep(python.call_function_objargs(source, []))
         with builder.if_then(cgutils.is_not_null(builder, function)):
             pass_through(function)
-        builder.store(python.float_as_double(builder.load(current)), number)
-        with cgutils.if_unlikely(builder, python.c_api_error()):
-            python.err_clear()
+        with (
+            cgutils.if_unlikely(builder, builder.not_(is_a("PyFloat_Type"))),
+            builder.if_then(builder.not_(is_a("PyLong_Type"))),
+        ):
             pass_through(coerce)
-            builder.store(python.float_as_double(builder.load(current)), number)
+        number = python.float_as_double(builder.load(current))
         python.decref(builder.load(current))
+        fail_if(python.c_api_error())
         python.gil_release(gil)
-        return builder.load(number)
+        return number
 
     return types.float64(types.int64, types.int64, types.int64), generate
 
