@@ -78,12 +78,9 @@ class Notation:
         return values, is_word
 
     def _plain(self, cells: pl.DataFrame) -> pl.DataFrame:
-        if self.decimal == ",":  # a cell with a point is then left to `_odd`
-            text = pl.col(pl.String).str
-            has_no_point = ~text.contains(".", literal=True)
-            cells = cells.with_columns(
-                pl.when(has_no_point).then(text.replace(",", ".", literal=True))
-            )
+        if self.decimal == ",":  # a point then makes the cast fail, and leaves the cell to `_odd`
+            text = pl.col(pl.String).str.replace(".", "?", literal=True)
+            cells = cells.with_columns(text.str.replace(",", ".", literal=True))
         return cells.cast(pl.Float64, strict=False)
 
     def _odd(self, text: pl.Series) -> tuple[Floats, Array]:
