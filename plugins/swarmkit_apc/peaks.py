@@ -12,13 +12,14 @@ from swarmkit_apc.terrain import survey
 
 _DOUBT = np.array([-1.25, 4.55])  # a dip below this range is chance, and one above it is real
 _ON_A_LINE = 3.0  # there every border is a narrow neck, and chance dips score this much more
+_MOST_FEATURES = 64
 
 
 def find_splits(points: Floats, weights: Floats, threads: int) -> Splits:
     """Every split from one cluster down to single points. Those to make have evidence above 0."""
     if len(points) == 1:
         return Splits.of(np.empty((0, 2), np.intp), np.empty(0), DIP)
-    terrain = survey(points, weights, threads)
+    terrain = survey(_condensed(points), weights, threads)
     tree = grow_tree(terrain, np.zeros(len(points), np.intp))
     bar = _widest_gap(tree.evidence, _DOUBT + _ON_A_LINE * terrain.is_a_line)
     division = Division(terrain, tree._replace(evidence=tree.evidence - bar))
@@ -30,6 +31,23 @@ def find_splits(points: Floats, weights: Floats, threads: int) -> Splits:
     evidence = np.minimum(inner.evidence - bar, ceilings[division.labels[inner.merges[:, 0]]])
     dips = Splits.of(inner.merges, evidence, DIP)
     return Splits.joined(_steps(points, inner.steps), dips, division.splits()).strongest_first()
+
+
+def _condensed(points: Floats) -> Floats:
+    """Wide points in their leading principal components, since shapes cost features cubed."""
+    if points.shape[1] <= _MOST_FEATURES:
+        return points
+    from sklearn.utils.extmath import randomized_svd
+
+    count = min(_MOST_FEATURES, len(points) - 1)
+    scores, spreads, _ = randomized_svd(
+        points - points.mean(axis=0),
+        count,
+        n_iter=2,
+        power_iteration_normalizer="LU",
+        random_state=0,
+    )
+    return np.multiply(scores, spreads, order="C")
 
 
 def _widest_gap(evidence: Floats, doubt: Floats) -> float:

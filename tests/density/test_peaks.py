@@ -188,3 +188,10 @@ def test_many_features_get_the_same_neighbours_as_a_tree_gives():
     found, lengths = _by_products(points, 8, threads=2)
     assert np.array_equal(found, neighbors)
     assert lengths == pytest.approx(distances)
+
+
+@pytest.mark.parametrize("unit", [1, 1e120])
+@pytest.mark.parametrize(("count", "k"), [(40, 2), (200, 1), (300, 6)])
+def test_groups_are_found_among_thousands_of_features(count, k, unit):
+    rows, classes = make_blobs(count, 3000, centers=k, cluster_std=5, random_state=0)
+    assert swarmkit.metrics.rand(swarmkit.cluster(rows * unit).labels, classes) == 1
