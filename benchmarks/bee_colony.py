@@ -22,10 +22,10 @@ class PeerProblem:
         return np.tile(self.data.min(axis=0), self.k), np.tile(self.data.max(axis=0), self.k)
 
 
-def peer_microseconds(data, k, evaluations):
+def peer_microseconds(data, k, evaluations, repeats):
     population = pygmo.population(PeerProblem(data, k), 20, seed=0)
     colony = pygmo.algorithm(pygmo.bee_colony(evaluations // 40, 20 * data.shape[1] * k, seed=0))
-    seconds, evolved = timed(lambda: colony.evolve(population))
+    seconds, evolved = timed(lambda: colony.evolve(population), repeats)
     return 1e6 * seconds / (evolved.problem.get_fevals() - 20)
 
 
@@ -39,9 +39,10 @@ def speed():
     ]:
         run = functools.partial(swarmkit.cluster, data, k, "abc", seed=0, threads=1)
         run(max_evaluations=100)
-        seconds, result = timed(functools.partial(run, max_evaluations=20_000), 3 if k < 20 else 1)
+        repeats = 15 if data.size < 10_000 else 3 if k < 20 else 1
+        seconds, result = timed(functools.partial(run, max_evaluations=20_000), repeats)
         ours = 1e6 * seconds / result.evaluations
-        peer = peer_microseconds(data, k, int(np.clip(4e9 / (data.size * k), 80, 20_000)))
+        peer = peer_microseconds(data, k, int(np.clip(4e9 / (data.size * k), 80, 20_000)), repeats)
         yield f"{name}, {len(data):,} × {data.shape[1]}, k = {k}", ours, peer, peer / ours
 
 

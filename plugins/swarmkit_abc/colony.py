@@ -134,7 +134,7 @@ def _fly(
         if bees == 0:
             return
         for bee in range(bees):
-            _try_neighbour(evaluator, colony, habits, flight, bee, lower, upper)
+            _try_neighbour(evaluator, colony, habits, flight, bee, by_moves, lower, upper)
         if not by_moves:
             evaluate_batch(evaluator, flight.x[:bees], flight.values, flight.violations)
         for bee in range(bees):
@@ -148,6 +148,7 @@ def _try_neighbour(
     habits: Habits,
     flight: Flight,
     bee: int,
+    by_moves: bool,
     lower: Floats,
     upper: Floats,
 ) -> None:
@@ -156,7 +157,8 @@ def _try_neighbour(
     own, partner = colony.x[source], colony.x[other_than(rng, len(colony.x), source)]
     phi, trial = 2 * uniform(rng) - 1, flight.x[bee]
     changed = flight.changed[bee] = below(rng, size)
-    copy(own, trial)
+    if not by_moves:
+        copy(own, trial)
     trial[changed] = _step(own, partner, phi, changed, lower, upper)
     if habits.modification:
         for i in range(size):

@@ -201,33 +201,58 @@ def _price_by_difference(
     context: int, slot: int, center: int, feature: int, new: float
 ) -> tuple[float, float, int]:
     cache = unpack(context, _CACHE)
-    blocks, weights, _, r, exponent, doubt, centers, spans, least, labels, sizes = cache
-    old, scratch, k = centers[slot, center, feature], len(sizes) - 1, sizes.shape[1]
-    for j in range(k):
-        sizes[scratch, j] = sizes[slot, j]
-    costs, close = broadcast(0, blocks), 0
-    for block in range(len(blocks)):
-        at = block * LANES
-        column, weight = load(blocks, (block, feature)), load(weights, at)
-        before, after = column - old, column - new
-        change = (old - new) * (after + before) if r == 2 else abs(after) - abs(before)
-        span = maximum(load(spans, (slot, center, at)) + change, 0.0)
-        owned = load(labels, (slot, 0, at)) == center
-        rival_span = select(owned, load(least, (slot, 1, at)), load(least, (slot, 0, at)))
-        costs = fma(weight, raised(minimum(span, rival_span), exponent), costs)
-        if doubt:
-            close |= mask_bits(abs(span - rival_span) <= doubt * (span + abs(change)))
+    costs = taken = held = broadcast(0, cache.blocks)
+    close = 0
+    for block in range(len(cache.blocks)):
+        span, change, rival_span, owned = _contest(cache, slot, block, center, feature, new)
+        weight = load(cache.weights, block * LANES)
+        costs = fma(weight, raised(minimum(span, rival_span), cache.exponent), costs)
+        taken = select((span <= rival_span) & ~owned, taken + 1, taken)
+        held = select(span < rival_span, held + weight, held)
+        if cache.doubt:
+            close |= mask_bits(abs(span - rival_span) <= cache.doubt * (span + abs(change)))
+    # No cluster is empty if the moved centre holds a row, and takes fewer than the others have.
+    most_taken, is_safe = total(taken), total(held) > 0
+    for other in range(cache.sizes.shape[1]):
+        is_safe &= (other == center) | (cache.sizes[slot, other] > most_taken)
+    empty = 0.0 if is_safe else _count_empty(context, slot, center, feature, new)
+    return total(costs), empty, close
 
+
+@inlined
+def _contest(
+    cache: _Cache, slot: int, block: int, center: int, feature: int, new: float
+) -> tuple[Vector, Vector, Vector, Vector]:
+    """The spans to the moved centre, their change, the least to another, and the rows it had."""
+    at, old = block * LANES, cache.centers[slot, center, feature]
+    column = load(cache.blocks, (block, feature))
+    before, after = column - old, column - new
+    change = (old - new) * (after + before) if cache.r == 2 else abs(after) - abs(before)
+    span = maximum(load(cache.spans, (slot, center, at)) + change, 0.0)
+    owned = load(cache.labels, (slot, 0, at)) == center
+    rival_span = select(owned, load(cache.least, (slot, 1, at)), load(cache.least, (slot, 0, at)))
+    return span, change, rival_span, owned
+
+
+@leaf
+def _count_empty(context: int, slot: int, center: int, feature: int, new: float) -> float:
+    cache = unpack(context, _CACHE)
+    labels, sizes = cache.labels, cache.sizes[-1]
+    for j in range(len(sizes)):
+        sizes[j] = cache.sizes[slot, j]
+    for block in range(len(cache.blocks)):
+        at = block * LANES
+        span, _, rival_span, owned = _contest(cache, slot, block, center, feature, new)
         rival = select(owned, load(labels, (slot, 1, at)), load(labels, (slot, 0, at)))
         won = (span < rival_span) | ((span == rival_span) & (rival > center))
-        movers = mask_bits(weight > 0) & (mask_bits(won) ^ mask_bits(owned))
+        movers = mask_bits(load(cache.weights, at) > 0) & (mask_bits(won) ^ mask_bits(owned))
         while movers:
             row = at + lowest_bit(movers)
             leaves = int(labels[slot, 0, row] == center)
-            sizes[scratch, labels[slot, leaves, row]] += 2 * leaves - 1
-            sizes[scratch, center] -= 2 * leaves - 1
+            sizes[labels[slot, leaves, row]] += 2 * leaves - 1
+            sizes[center] -= 2 * leaves - 1
             movers &= movers - 1
     empty = 0.0
-    for j in range(k):
-        empty += sizes[scratch, j] == 0
-    return total(costs), empty, close
+    for size in sizes:
+        empty += size == 0
+    return empty
