@@ -146,8 +146,8 @@ def growth():
         "Ten times the rows",
         f"""Five blobs in 8 features. Searches get {EVALUATIONS} evaluations, and the others their
         defaults. The aim is at most 15×, except for {" and ".join(map("`{}`".format, QUADRATIC))},
-        which are quadratic by definition. `abc` and `aco` on labels do linear work, but can miss
-        it: their arrays for each member outgrow the CPU's caches, and are slow at first touch.""",
+        which are quadratic by definition. A method that keeps large arrays for each member does
+        linear work but can miss it, where those arrays outgrow the CPU's caches.""",
     )
     rows = [grown(recipe, 300_000) for recipe in DESCENTS + DENSITIES]
     rows += [grown(recipe, 100_000, max_evaluations=EVALUATIONS) for recipe in SEARCHES]

@@ -370,3 +370,9 @@ def mask_bits(_: Any, mask: Any) -> Any:
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The place of the lowest set bit. `bits &= bits - 1` then clears it."""
     return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+@intrinsic
+def bit_count(_: Any, bits: Any) -> Any:
+    """How many bits are set."""
+    return bits(bits), lambda _, builder, __, values: builder.ctpop(values[0])

@@ -19,6 +19,7 @@ from swarmkit.kernels.minkowski import raised, spans_to_one
 from swarmkit.kernels.simd import (
     LANES,
     Vector,
+    bit_count,
     broadcast,
     fma,
     lane,
@@ -33,6 +34,8 @@ from swarmkit.kernels.simd import (
 )
 
 _MOST_BYTES = 2**30
+# With so few variables, a full evaluation is quicker than reading a cache from main memory.
+_FEW_VARIABLES, _CPU_CACHE = 64, 2**24
 _TRUSTED_STEP = 1e5  # a step this many times the mean span cancels too many digits
 
 
@@ -69,12 +72,13 @@ _CACHE = layout(
 def center_moves(
     blocks: Floats, weights: Floats, k: int, r: float, exponent: float, slots: int, doubt: float = 0
 ) -> Moves | None:
-    """None for a norm other than 1 and 2, and where the caches would pass 1 GiB.
+    """None for a norm other than 1 and 2, and where the caches would be too large to pay.
 
     A move that brings a row within `doubt` of a tie is priced outright, so that sizes are exact.
     """
     rows = len(weights)
-    if r not in (1, 2) or 8 * slots * (k + 4) * rows > _MOST_BYTES:
+    most_bytes = _MOST_BYTES if k * blocks.shape[1] > _FEW_VARIABLES else _CPU_CACHE
+    if r not in (1, 2) or 8 * slots * (k + 4) * rows > most_bytes:
         return None
     cache = _Cache(
         blocks,
@@ -201,20 +205,20 @@ def _price_by_difference(
     context: int, slot: int, center: int, feature: int, new: float
 ) -> tuple[float, float, int]:
     cache = unpack(context, _CACHE)
-    costs = taken = held = broadcast(0, cache.blocks)
-    close = 0
+    costs = broadcast(0, cache.blocks)
+    taken = held = close = 0
     for block in range(len(cache.blocks)):
         span, change, rival_span, owned = _contest(cache, slot, block, center, feature, new)
         weight = load(cache.weights, block * LANES)
         costs = fma(weight, raised(minimum(span, rival_span), cache.exponent), costs)
-        taken = select((span <= rival_span) & ~owned, taken + 1, taken)
-        held = select(span < rival_span, held + weight, held)
+        taken += bit_count(mask_bits((span <= rival_span) & ~owned))
+        held |= mask_bits((span < rival_span) & (weight > 0))
         if cache.doubt:
             close |= mask_bits(abs(span - rival_span) <= cache.doubt * (span + abs(change)))
     # No cluster is empty if the moved centre holds a row, and takes fewer than the others have.
-    most_taken, is_safe = total(taken), total(held) > 0
+    is_safe = held != 0
     for other in range(cache.sizes.shape[1]):
-        is_safe &= (other == center) | (cache.sizes[slot, other] > most_taken)
+        is_safe &= (other == center) | (cache.sizes[slot, other] > taken)
     empty = 0.0 if is_safe else _count_empty(context, slot, center, feature, new)
     return total(costs), empty, close
 
