@@ -74,7 +74,8 @@ def center_moves(
 ) -> Moves | None:
     """None for a norm other than 1 and 2, and where the caches would be too large to pay.
 
-    A move that brings a row within `doubt` of a tie is priced outright, so that sizes are exact.
+    With `doubt`, each price leaves the clusters' exact sizes in the last row of `sizes`: a move
+    that brings a row that near to a tie is priced outright.
     """
     rows = len(weights)
     most_bytes = _MOST_BYTES if k * blocks.shape[1] > _FEW_VARIABLES else _CPU_CACHE
@@ -216,7 +217,7 @@ def _price_by_difference(
         if cache.doubt:
             close |= mask_bits(abs(span - rival_span) <= cache.doubt * (span + abs(change)))
     # No cluster is empty if the moved centre holds a row, and takes fewer than the others have.
-    is_safe = held != 0
+    is_safe = held != 0 and not cache.doubt
     for other in range(cache.sizes.shape[1]):
         is_safe &= (other == center) | (cache.sizes[slot, other] > taken)
     empty = 0.0 if is_safe else _count_empty(context, slot, center, feature, new)
