@@ -44,7 +44,10 @@ def read_delimited(
 
 
 def _options(head: list[str], delimiter: str) -> dict[str, Any]:
-    padded = delimiter == " " or any(f'{delimiter} "' in line for line in head)
+    mark = re.escape(delimiter)
+    # A quote that opens after a space, unless that is within a cell that is quoted as usual.
+    quoted_or_padded = rf'(?<![^{mark}\r\n])"(?:[^"]|"")*+"|({mark} ")'
+    padded = delimiter == " " or any(re.findall(quoted_or_padded, "".join(head)))
     return {"delimiter": delimiter, "skipinitialspace": padded}
 
 

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from swarmkit.files import load, open_table
@@ -168,6 +168,7 @@ def test_a_name_with_brackets_is_not_a_pattern(saved):
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.text('ab ,"\n\r;é', max_size=6), min_size=1, max_size=30), st.integers(8, 80))
+@example([", ", " "], 14)
 def test_cells_equal_the_csv_modules_wherever_blocks_end(tmp_path_factory, texts, block):
     rows = [[str(number), f"t{text}", text] for number, text in enumerate(texts)]
     path = tmp_path_factory.getbasetemp() / "blocks.csv"

@@ -188,7 +188,8 @@ def test_the_first_call_is_at_x0():
 
 
 def test_scipy_bounds_are_accepted():
-    assert swarmkit.minimize(np.sum, Bounds([1, 2], [3, 4]), "local").value == 3
+    from_bounds = swarmkit.minimize(np.sum, Bounds([1, 2], [3, 4]), "de", seed=0)
+    assert from_bounds.x == pytest.approx([1, 2])
 
 
 @pytest.mark.parametrize(
