@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial import distance_matrix
+from scipy.spatial.distance import cdist
 
 from swarmkit.kernels import Floats
 from swarmkit_apc.hierarchy import GAP, SPACING, Splits
@@ -17,7 +17,7 @@ def wide_gaps(points: Floats) -> Splits | None:
     """The shortest spanning tree, cut at the edges that are far longer than all the others."""
     if not _LEAST_POINTS <= len(points) <= _MOST_POINTS:
         return None
-    distances = distance_matrix(points, points)
+    distances = cdist(points, points)
     # SciPy takes a length near zero for no edge at all.
     tree = minimum_spanning_tree(np.maximum(distances / distances.max(), 1e-7)).tocoo()
     order = np.argsort(-tree.data, kind="stable")

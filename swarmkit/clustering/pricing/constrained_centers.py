@@ -68,11 +68,11 @@ class ConstrainedCenters(Pricing):
     def _context(
         self, inner: tuple[object, ...], kernels: list[int], sizes: Integers
     ) -> tuple[object, ...]:
-        free, placing = self.free, _placing_for(self.problem)
-        words = pack(inner), np.array(kernels, np.int64), pack(self.problem.constraints.rules)
+        free, rules, placing = self.free, self.problem.constraints.rules, _placing_for(self.problem)
+        words = pack(inner), np.array(kernels, np.int64), pack(rules)
         scratch = np.empty((free.k, free.blocks.shape[1])), np.empty(LANES, np.int32)
         own = _Context(*words, pack(placing), free.blocks, free.weights, sizes, *scratch)
-        return *own, *placing, *inner  # only so that those arrays live as long as their addresses
+        return *own, *rules, *placing, *inner  # so that those live as long as their addresses
 
 
 class _Context(NamedTuple):

@@ -44,7 +44,7 @@ class ConstrainedLabels(Pricing):
         rules = self.problem.constraints.rules
         sizes = np.empty((slots, self.problem.k or 0), np.int64)
         own = _Context(pack(inner), np.array(kernels), pack(rules), sizes, np.empty(slots))
-        return *own, *inner  # only so that the inner arrays live as long as their addresses
+        return *own, *rules, *inner  # only so that those arrays live as long as their addresses
 
 
 class _Context(NamedTuple):

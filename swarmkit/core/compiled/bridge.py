@@ -53,8 +53,9 @@ class Bridge:
         self._evaluator = np.frombuffer(memoryview(self._registers), memory.EVALUATOR)[0]
         if isinstance(handler, CompiledHandler):
             self._registers.key = address_of(handler.kernel(), memory.KEY)
-            self._registers.key_parameters = address(handler.parameters)
-            self._registers.key_parameter_count = len(handler.parameters)
+            self._alive.append(parameters := handler.parameters)
+            self._registers.key_parameters = address(parameters)
+            self._registers.key_parameter_count = len(parameters)
 
     @property
     def opening(self) -> Floats:
