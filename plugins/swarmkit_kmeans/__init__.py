@@ -15,9 +15,7 @@ class _CenterSearch(swarmkit.Optimizer):
     modules = ("swarmkit_kmeans.search",)
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        if not isinstance(problem, swarmkit.ClusteringProblem):
-            raise swarmkit.Unsuitable("only clusters data")
-        return super().choose_space(problem)
+        return super().choose_space(swarmkit.ClusteringProblem.require(problem))
 
     def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> None:
         return None
@@ -71,7 +69,7 @@ class Hartigan(_CenterSearch):
     """
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        if isinstance(problem, swarmkit.ClusteringProblem) and not problem.is_sse:
+        if not swarmkit.ClusteringProblem.require(problem).is_sse:
             raise swarmkit.Unsuitable("only minimises SSE")
         return super().choose_space(problem)
 
@@ -95,9 +93,8 @@ class Swap(_CenterSearch):
     )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        if isinstance(problem, swarmkit.ClusteringProblem) and not isinstance(
-            problem.criterion, swarmkit.Minkowski
-        ):
+        criterion = swarmkit.ClusteringProblem.require(problem).criterion
+        if not isinstance(criterion, swarmkit.Minkowski):
             raise swarmkit.Unsuitable("only minimises SSE, distances and Minkowski objectives")
         return super().choose_space(problem)
 
