@@ -1,10 +1,27 @@
-"""Joining groups: connected parts, and average linkage from unequal sizes, which SciPy lacks."""
+"""Joining groups: connected parts, and average linkage from groups of any size."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from swarmkit.kernels import Floats, Integers, leaf
+from swarmkit.kernels import Floats, Integers, inlined, leaf
+from swarmkit.kernels.blocks import unsigned
+from swarmkit.kernels.simd import (
+    LANES,
+    broadcast,
+    lane_numbers,
+    least,
+    load_within,
+    minimum,
+    select,
+)
+
+
+class _Merges(NamedTuple):
+    pairs: Integers  # the group that is gone, and the one that took it in
+    sizes: Floats  # of those two
 
 
 def components(count: int, edges: Integers) -> Integers:
@@ -19,35 +36,73 @@ def link_by_average(distances: Floats, sizes: Floats) -> tuple[Integers, Floats]
     `distances` is the square matrix of mean distances between groups. It is overwritten.
     """
     count = len(sizes)
-    merges, heights = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
-    _follow_chain(distances, np.array(sizes, np.float64), np.zeros(count, np.intp), merges, heights)
+    np.fill_diagonal(distances, np.inf)
+    merges = _Merges(np.empty((count - 1, 2), np.intp), np.empty((count - 1, 2)))
+    heights, (chain, known) = np.empty(count - 1), np.zeros((2, count), np.intp)
+    sizes = np.ldexp(sizes, -np.frexp(sizes.max())[1], dtype=np.float64)  # lest products overflow
+    _follow_chain(distances, sizes, chain, known, merges, heights)
     order = np.argsort(heights, kind="stable")
-    return merges[order], heights[order]
+    return merges.pairs[order], heights[order]
 
 
 @leaf
 def _follow_chain(
-    distances: Floats, sizes: Floats, chain: Integers, merges: Integers, heights: Floats
+    distances: Floats,
+    sizes: Floats,
+    chain: Integers,
+    known: Integers,
+    merges: _Merges,
+    heights: Floats,
 ) -> None:
-    """The nearest-neighbour chain. The lower number survives a merge, so group 0 always lives."""
-    last = done = 0
-    while done < len(merges):
-        tip, before = chain[last], chain[last - 1] if last else -1
-        nearest = before
+    """The nearest-neighbour chain, which breaks ties and rounds as SciPy's does.
+
+    Writing a column would miss the cache at each step. So a group's row learns of merges only
+    when it is next read, and `known` counts those that it has taken in.
+    """
+    length = first_alive = 0
+    for done in range(len(heights)):
+        if length == 0:
+            while sizes[first_alive] == 0:
+                first_alive += 1
+            chain[0], length = first_alive, 1
+        while True:
+            tip, before = chain[length - 1], chain[max(length - 2, 0)]
+            _catch_up(distances[tip], merges, known[tip], done)
+            nearest, known[tip] = _first_least(distances[tip]), done
+            if length > 1 and distances[tip, before] <= distances[tip, nearest]:
+                break
+            chain[length], length = nearest, length + 1
+        _catch_up(distances[before], merges, known[before], done)
+        gone, kept = min(tip, before), max(tip, before)
+        heights[done] = distances[tip, before]
+        merges.pairs[done, 0], merges.pairs[done, 1] = gone, kept
+        merges.sizes[done, 0], merges.sizes[done, 1] = sizes[gone], sizes[kept]
         for other in range(len(sizes)):
-            alive = other != tip and sizes[other] > 0
-            if alive and (nearest < 0 or distances[tip, other] < distances[tip, nearest]):
-                nearest = other
-        if nearest != before:
-            last += 1
-            chain[last] = nearest
-            continue
-        kept, gone = min(tip, before), max(tip, before)
-        merges[done, 0], merges[done, 1], heights[done] = kept, gone, distances[tip, before]
-        share = sizes[gone] / (sizes[kept] + sizes[gone])
-        for other in range(len(sizes)):
-            if sizes[other] > 0:
-                distances[kept, other] += share * (distances[gone, other] - distances[kept, other])
-                distances[other, kept] = distances[kept, other]
+            distances[kept, other] = _mean(
+                distances[gone, other], distances[kept, other], sizes[gone], sizes[kept]
+            )
         sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0.0
-        last, done = max(last - 2, 0), done + 1
+        known[kept], length = done + 1, length - 2
+
+
+@inlined
+def _catch_up(row: Floats, merges: _Merges, start: int, stop: int) -> None:
+    for merge in range(start, stop):
+        gone, kept = unsigned(merges.pairs[merge, 0]), unsigned(merges.pairs[merge, 1])
+        row[kept] = _mean(row[gone], row[kept], merges.sizes[merge, 0], merges.sizes[merge, 1])
+        row[gone] = np.inf
+
+
+@inlined
+def _mean(one: float, other: float, size_of_one: float, size_of_other: float) -> float:
+    return (size_of_one * one + size_of_other * other) / (size_of_one + size_of_other)
+
+
+@inlined
+def _first_least(row: Floats) -> int:
+    lows, places, beyond = broadcast(np.inf, row), broadcast(0, np.int32), len(row)
+    for start in range(0, len(row), LANES):
+        here = lane_numbers() + start
+        values = select(here < beyond, load_within(row, start), np.inf)
+        lows, places = minimum(values, lows), select(values < lows, here, places)
+    return least(select(lows == least(lows), places, beyond))

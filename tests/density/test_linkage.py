@@ -1,11 +1,15 @@
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.datasets import load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score as agreement
+from sklearn.preprocessing import scale
 
 import swarmkit
 from swarmkit import metrics
+from swarmkit.kernels.linkage import components, link_by_average
+from swarmkit.kernels.pairs import euclidean_distances
 
 
 def test_wine_gives_the_figures_of_ghoshs_table_2():
@@ -23,6 +27,26 @@ def test_weights_count_as_copies_of_rows(k):
     labels = swarmkit.cluster(rows, k, "average_linkage", sample_weight=weights).labels
     expected = AgglomerativeClustering(k, linkage="average").fit_predict(rows.repeat(weights, 0))
     assert agreement(expected, labels.repeat(weights)) == 1
+
+
+@pytest.mark.parametrize(("size", "weight"), [(1e100, 1e300), (1e-100, 1e-300)])
+def test_the_unit_of_the_weights_makes_no_difference(size, weight):
+    rows = np.random.default_rng(0).normal(size=(50, 2))
+    weighted = swarmkit.cluster(size * rows, 3, "average_linkage", sample_weight=[weight] * 50)
+    assert agreement(weighted.labels, swarmkit.cluster(rows, 3, "average_linkage").labels) == 1
+
+
+@pytest.mark.parametrize("count", [2, 3, 33, 400])
+@pytest.mark.parametrize("levels", [3, 10**6])
+def test_every_merge_is_scipys_even_among_ties(count, levels):
+    rows = scale(np.random.default_rng(count).integers(levels, size=(count, 5)))
+    distances = euclidean_distances(np.ascontiguousarray(rows), rows, np.float64, fused=False)
+    merges, heights = link_by_average(distances, np.ones(count))
+    tree = linkage(rows, "average")
+    assert heights == pytest.approx(tree[:, 2], rel=1e-14)
+    for k in {1, 2, min(7, count), count // 2}:
+        expected = AgglomerativeClustering(k, linkage="average").fit_predict(rows)
+        assert agreement(expected, components(count, merges[: count - k])) == 1
 
 
 @pytest.mark.parametrize("weights", [None, np.ones(36)])
