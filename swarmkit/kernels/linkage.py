@@ -20,7 +20,7 @@ from swarmkit.kernels.simd import (
 
 
 class _Merges(NamedTuple):
-    pairs: Integers  # the group that is gone, and the one that took it in
+    pairs: Integers  # the group that is kept, and the one that it took in
     sizes: Floats  # of those two
 
 
@@ -31,7 +31,7 @@ def components(count: int, edges: Integers) -> Integers:
 
 
 def link_by_average(distances: Floats, sizes: Floats) -> tuple[Integers, Floats]:
-    """The merges, nearest first, as pairs of a starting group from each side, and their heights.
+    """The merges, nearest first, as pairs of the group kept and the one it takes in, and heights.
 
     `distances` is the square matrix of mean distances between groups. It is overwritten.
     """
@@ -75,8 +75,8 @@ def _follow_chain(
         _catch_up(distances[before], merges, known[before], done)
         gone, kept = min(tip, before), max(tip, before)
         heights[done] = distances[tip, before]
-        merges.pairs[done, 0], merges.pairs[done, 1] = gone, kept
-        merges.sizes[done, 0], merges.sizes[done, 1] = sizes[gone], sizes[kept]
+        merges.pairs[done, 0], merges.pairs[done, 1] = kept, gone
+        merges.sizes[done, 0], merges.sizes[done, 1] = sizes[kept], sizes[gone]
         for other in range(len(sizes)):
             distances[kept, other] = _mean(
                 distances[gone, other], distances[kept, other], sizes[gone], sizes[kept]
@@ -88,8 +88,8 @@ def _follow_chain(
 @inlined
 def _catch_up(row: Floats, merges: _Merges, start: int, stop: int) -> None:
     for merge in range(start, stop):
-        gone, kept = unsigned(merges.pairs[merge, 0]), unsigned(merges.pairs[merge, 1])
-        row[kept] = _mean(row[gone], row[kept], merges.sizes[merge, 0], merges.sizes[merge, 1])
+        kept, gone = unsigned(merges.pairs[merge, 0]), unsigned(merges.pairs[merge, 1])
+        row[kept] = _mean(row[kept], row[gone], merges.sizes[merge, 0], merges.sizes[merge, 1])
         row[gone] = np.inf
 
 
