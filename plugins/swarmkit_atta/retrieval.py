@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from swarmkit.kernels import Array, Floats, leaf
 from swarmkit.kernels.groups import group_means
-from swarmkit_atta.sorting import LAST_RADIUS
+from swarmkit_atta.grid import LAST_RADIUS
 
 _SMALLEST_PILE = 3
 
