@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from swarmkit.kernels import Array, Integers, inlined, leaf
-from swarmkit.kernels.blocks import readonly
+from swarmkit.kernels.blocks import readonly, unsigned
 
 _TABLE_PAYS = 30_000  # pixels
 
@@ -34,10 +34,11 @@ def distinct_colors(pixels: Array) -> tuple[Array, Integers, Callable[[Array], A
 
 @inlined
 def _code(octets: Array, pixel: int) -> int:
-    code = 0
-    for octet in range(octets.shape[1]):
-        code = code << 8 | octets[pixel, octet]
-    return code
+    code = np.int64(octets[pixel, 0])
+    for octet in range(1, 3):  # a fixed count, so that it unrolls
+        if octet < octets.shape[1]:
+            code = code << 8 | octets[pixel, octet]
+    return unsigned(code)
 
 
 @leaf

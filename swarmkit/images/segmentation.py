@@ -132,8 +132,9 @@ def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Fo
 def _pool(distinct: Array, colors: Array, counts: Floats) -> tuple[Floats, Floats]:
     """The mean and weight of each cube of 4 × 4 × 4 colours, which a palette seldom divides."""
     red, green, blue = (distinct.T >> 2).astype(np.int32)
-    means, masses = group_means(colors, red << 12 | green << 6 | blue, 64**3, counts)
-    return means[masses > 0], masses[masses > 0]
+    cubes = red << 12 | green << 6 | blue
+    numbers = np.cumsum(np.bincount(cubes) > 0, dtype=np.int32) - 1  # of the cubes in use
+    return group_means(colors, numbers[cubes], numbers[-1] + 1, counts)
 
 
 def _by_place(
