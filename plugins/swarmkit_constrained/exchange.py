@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Integers, inlined, leaf
+from swarmkit.kernels import Array, Floats, Integers, compiler, inlined, leaf
 from swarmkit_constrained.ties import Ties
 
 _NOBODY = -1
@@ -30,47 +30,71 @@ class Exchange(NamedTuple):
     counts: Integers
 
 
+class _Outlook(NamedTuple):
+    """What spares a sweep most of its offers."""
+
+    inward: Floats  # [cluster]: the most that its mean's shift can save, as a share of a joiner's
+    outward: Floats  # cost for each unit of its weight; and likewise for a leaver
+    best_hopes: Floats  # [source][target]
+    searches: Integers  # [cluster]: how many are left
+
+
 def exchange(market: Exchange, ties: Ties) -> None:
     """Offer each unit its best move or swap into each promising cluster."""
-    k = len(market.prices)
-    _sweep(market, ties, np.full((k, k), np.inf), np.full(k, _SEARCHES))
+    # |u − v|² ≤ (1 + t)|u|² + (1 + 1/t)|v|². A small cluster's own rows lie near its mean,
+    # and then a small t is tightest.
+    k, tilt = len(market.prices), np.maximum(1 - 1 / market.counts.clip(1), 0.01)
+    shares = (1 + np.array([tilt, 1 / tilt])) / market.masses
+    _sweep(market, ties, _Outlook(*shares, np.full((k, k), np.inf), np.full(k, _SEARCHES)))
 
 
 @leaf
-def _sweep(market: Exchange, ties: Ties, best_hopes: Floats, searches: Integers) -> None:
+def _sweep(market: Exchange, ties: Ties, outlook: _Outlook) -> None:
+    _, _, best_hopes, searches = outlook
     for unit, source in enumerate(market.labels):
         for target in range(len(searches)):
-            hope = _hope(market, unit, target)
+            hope = _hope(market, outlook, unit, target)
             best_hopes[source, target] = min(hope, best_hopes[source, target])
     for unit in range(len(market.labels)):
         for target in range(len(searches)):
-            source, hope = market.labels[unit], _hope(market, unit, target)
+            source, hope = market.labels[unit], _hope(market, outlook, unit, target)
             if target != source and hope < 0:
                 searching = searches[target] > 0 and hope + best_hopes[target, source] < 0
-                moved = _offer(market, ties, unit, target, searching)
-                # Free rows can wait for the flow; for linked ones there may be no other way.
-                searches[target] -= searching and not (moved and unit < len(ties.sizes))
+                if searching or _may_gain_alone(market, unit, target):
+                    moved = _offer(market, ties, outlook, unit, target, searching)
+                    # Free rows can wait for the flow; for linked ones there may be no other way.
+                    searches[target] -= searching and not (moved and unit < len(ties.sizes))
 
 
 @inlined
-def _hope(market: Exchange, unit: int, target: int) -> float:
+def _hope(market: Exchange, outlook: _Outlook, unit: int, target: int) -> float:
     """The unit's share of a lower bound on what a swap changes. Its sum is 0 in the prices."""
-    source, reach = market.labels[unit], 2 * market.weights[unit]
+    source, weight = market.labels[unit], market.weights[unit]
     return (
-        market.costs[unit, target] * (1 - reach / market.masses[target])
-        - market.costs[unit, source] * (1 + reach / market.masses[source])
+        market.costs[unit, target] * (1 - weight * outlook.inward[target])
+        - market.costs[unit, source] * (1 + weight * outlook.outward[source])
         + market.sizes[unit] * (market.prices[target] - market.prices[source])
     )
 
 
+@inlined
+def _may_gain_alone(market: Exchange, unit: int, target: int) -> bool:
+    """Hartigan's test of a move."""
+    source, weight = market.labels[unit], market.weights[unit]
+    there = market.costs[unit, target] * (1 - weight / market.masses[source])
+    return there < market.costs[unit, source] * (1 + weight / market.masses[target])
+
+
 @leaf
-def _offer(market: Exchange, ties: Ties, unit: int, target: int, searching: bool) -> bool:
-    source, hope = market.labels[unit], _hope(market, unit, target)
+def _offer(
+    market: Exchange, ties: Ties, outlook: _Outlook, unit: int, target: int, searching: bool
+) -> bool:
+    source, hope = market.labels[unit], _hope(market, outlook, unit, target)
     chosen, best = _NOBODY, _change(market, ties, unit, _NOBODY, target)
     for other in market.members[
         market.member_starts[target] : market.member_starts[target + searching]
     ]:
-        if market.labels[other] == target and hope + _hope(market, other, source) < 0:
+        if market.labels[other] == target and hope + _hope(market, outlook, other, source) < 0:
             change = _change(market, ties, unit, other, target)
             if change < best:
                 chosen, best = other, change
@@ -117,7 +141,7 @@ def _meets_enemy(ties: Ties, labels: Array, unit: int, cluster: int, leaver: int
     return False
 
 
-@leaf
+@compiler(_nrt=False, forceinline=True, fastmath={"reassoc", "contract"})
 def _error_change(
     market: Exchange, cluster: int, joiner: int, gained: float, leaver: int, lost: float
 ) -> float:
