@@ -65,7 +65,7 @@ def _has_done_enough(board: Board, search: Search, effort: float) -> bool:
     passes = min(
         _WORK / (count * board.k * (features + 30)),
         _MOST_PASSES * 50 / max(features + 25, 50),  # with many features, descents are short
-        100 + 50 * count / board.k,  # and so they are with small clusters
+        100 + 30 * count / board.k,  # and so they are with small clusters
     )
     patience = _PATIENCE * (4 if board.linked else 1) + board.k
     passes = max(passes, _FEWEST_PASSES)
