@@ -88,10 +88,10 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
     check_callback(callback)
     if (checkpoint := settings.pop("checkpoint", None)) is None:
         return complete(start(problem, optimizer, **settings), callback)
-    keeper = Keeper(checkpoint)
-    if settings.get("seed") is None:
-        settings["seed"] = keeper.seed
-    return complete(keeper.begin(start(problem, optimizer, **settings)), callback, keeper)
+    with Keeper(checkpoint) as keeper:
+        if settings.get("seed") is None:
+            settings["seed"] = keeper.seed
+        return complete(keeper.begin(start(problem, optimizer, **settings)), callback, keeper)
 
 
 def cluster(

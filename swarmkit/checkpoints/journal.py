@@ -2,10 +2,10 @@
 
 import json
 import os
-from pathlib import Path
 from typing import Any
 
 from swarmkit.core.arrays import Floats
+from swarmkit.core.parameters import as_path
 
 _FORMAT = {"format": "swarmkit journal", "version": 1}
 _COLUMNS = "x", "values", "inequalities"
@@ -15,7 +15,7 @@ class Journal:
     """`seed` and `batches` are those that the file held when it was opened."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).absolute()
+        self.path = as_path("journal", path)
         content = self.path.read_bytes() if self.path.exists() else b""
         *lines, torn = content.split(b"\n")  # a last line without its end was cut off by a crash
         self._length = len(content) - len(torn)

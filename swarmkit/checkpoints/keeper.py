@@ -2,8 +2,8 @@
 
 import math
 import os
-from pathlib import Path
 from time import perf_counter
+from typing import TYPE_CHECKING, Self
 
 import attrs
 import numpy as np
@@ -12,21 +12,26 @@ from swarmkit.checkpoints.identity import describe_all, difference, release
 from swarmkit.checkpoints.recheck import edit_since
 from swarmkit.checkpoints.stored import Checkpoint, empty_history, read_checkpoint, write_checkpoint
 from swarmkit.core import codec
+from swarmkit.core.parameters import as_path
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.run import Run
+
+if TYPE_CHECKING:
+    from swarmkit.checkpoints.replay import Replay
 
 _INTERVAL = 8.0  # seconds between saves
 _DURABLE_AFTER = 3.0  # waiting for the disk costs more than a new run's first seconds are worth
 
 
 class Keeper:
-    """Looks after one run and its file. `seed` is the saved one, or None if there is no file."""
+    """Looks after one run and its file. `seed` is the saved one, or None if there is no file.
+
+    As a context manager, it saves the answers that an error or Ctrl-C would lose.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        if not isinstance(path, str | os.PathLike):
-            raise TypeError(f"checkpoint must be the path of a file, not {path!r}")
-        self._path = Path(path).absolute()  # the objective may change the working folder
+        self._path = as_path("checkpoint", path)
         if self._path.exists() and not self._path.is_file():
             raise ValueError(f"the checkpoint {path} is not a regular file")
         if not os.access(self._path.parent, os.W_OK | os.X_OK):
@@ -35,13 +40,20 @@ class Keeper:
         self.seed = self._found.seed if self._found else None
         self._due, self._asked = -math.inf, perf_counter()
         self._durable_from = -math.inf if self._found else self._asked + _DURABLE_AFTER
+        self._replay: Replay | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._save_answers()
 
     def begin(self, run: Run) -> Run:
         """The run to carry on with: this new one, brought to where the file left off."""
         from swarmkit.checkpoints.replay import Replay
 
         self._call, self._problem = _describe(run), run.problem
-        self._replay = Replay.of(run.problem, self._save_in_mid_step)
+        self._replay = Replay.of(run.problem, self._save_answers_if_due)
         if saved := self._found:
             if change := difference(saved.call, self._call) or self._edit(saved):
                 raise self._refusal(f"it belongs to another run: {change}")
@@ -52,33 +64,37 @@ class Keeper:
         if not self._replay:
             return run
         self._last = saved or self._capture(run)
-        return _moved(run, self._replay.problem)
+        return _moved(run, self._replay.watched)
 
     def between_steps(self, run: Run) -> Run:
         """Save if it is time. Returns the run to carry on with."""
         if self._is_due():
             self.save(run)
-        if self._replay and not self._replay.is_needed():
-            self._replay = None
-            return _moved(run, self._problem)
-        return run
+        return _moved(run, self._replay.problem_for(run)) if self._replay else run
 
     def save(self, run: Run) -> None:
         self._last = self._capture(run)
         if self._replay:
             self._replay.forget_past()
-        self._write(self._last)
+        self._write()
 
-    def _save_in_mid_step(self) -> None:
-        if self._replay and self._is_due():
-            self._write(attrs.evolve(self._last, answers=self._replay.answers))
+    def _save_answers_if_due(self) -> None:
+        if self._is_due():
+            self._save_answers()
+
+    def _save_answers(self) -> None:
+        if self._replay and self._replay.has_unsaved:
+            self._write()
 
     def _is_due(self) -> bool:
         """Whether the next chance to save, if it is as long in coming as this one, is too late."""
         before, self._asked = self._asked, perf_counter()
         return 2 * self._asked - before >= self._due
 
-    def _write(self, checkpoint: Checkpoint) -> None:
+    def _write(self) -> None:
+        """The run as it was last captured, and the answers that have come since."""
+        answers = self._replay.answers() if self._replay else []
+        checkpoint = attrs.evolve(self._last, answers=answers)
         write_checkpoint(self._path, checkpoint, durable=perf_counter() >= self._durable_from)
         self._due = perf_counter() + _INTERVAL
 
@@ -102,7 +118,7 @@ class Keeper:
 
     def _edit(self, saved: Checkpoint) -> str:
         if self._replay:
-            self._replay.recall(saved.answers)
+            self._replay.recall(saved.answers, saved.evaluations)
         if saved.x is not None:
             best = Solution(saved.x, saved.value, saved.violation, saved.kind)
             return edit_since(self._problem, best)
@@ -134,6 +150,8 @@ def _describe(run: Run) -> dict[str, str]:
 
 def _moved(run: Run, problem: Problem) -> Run:
     """The same search, on an equal problem."""
+    if problem is run.problem:
+        return run
     moved = Run(run.optimizer, problem, run.budget, run.handler, run.seed, run.threads)
     moved.restore(run.snapshot())
     return moved

@@ -4,99 +4,152 @@ A search can only be saved between steps. But it is deterministic, so the answer
 functions have given since then are enough to bring it back to where it was.
 """
 
-from collections.abc import Callable
-from time import perf_counter
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numba.extending import is_jitted
 
 from swarmkit.checkpoints.recheck import changed_outcome
+from swarmkit.core import clock
 from swarmkit.core.arrays import Floats
-from swarmkit.core.problem import Objective, Problem
-from swarmkit.functions.calls import Function
-from swarmkit.functions.problem import FunctionProblem
+from swarmkit.core.problem import Compiled, Objective, Problem
+from swarmkit.core.run import Run
+from swarmkit.core.space import Space
+from swarmkit.functions.calls import Functions, Outcomes, joined
+from swarmkit.functions.kernels import link
+from swarmkit.functions.problem import FunctionProblem, Pricer
 
-_WORTH_KEEPING = 1e-3  # seconds that a call took
-_WORTH_WATCHING = 1e-4  # watching costs a call about half a microsecond
+Answer = tuple[list[float], list[Any]]  # a point, and what each function gave for it
+
+# Seconds an evaluation. Listening costs about a hundredth of the lower.
+_FAST, _SLOW = 1e-3, 4e-3
+_ENOUGH_EVALUATIONS, _ENOUGH_SECONDS = 100, 1.0  # either tells the pace
 
 
 class Replay:
-    """`problem` is the one given, with its Python functions watched.
+    """Keeps the answers of a problem's functions, and gives them again to a resumed run.
 
-    `answers` has (function's number, x, outcome) for each slow call since the last save.
-    `after_slow_call` is told of each.
+    `watched` is the problem to search meanwhile. `on_news` is called after each answer, and
+    while `workers` are busy.
     """
 
-    def __init__(self, problem: FunctionProblem, after_slow_call: Callable[[], None]) -> None:
-        self.answers: list[Any] = []
-        self._after_slow_call, self._slowest = after_slow_call, 0.0
-        self._recalled: dict[tuple[int, bytes], Any] = {}
-        self._functions: list[Function] = []
-        box = problem.space
-        self.problem = FunctionProblem(
-            self._watched(problem.function),
-            np.column_stack((box.lower, box.upper)),
-            inequalities=[self._watched(each) for each in problem.inequalities],
-            equalities=[self._watched(each) for each in problem.equalities],
-            x0=problem.start and problem.start.x,
-            integrality=box.integral,
-            vectorized=problem.vectorized,
-            maximize=problem.maximize,
-        )
+    def __init__(self, problem: FunctionProblem, on_news: Callable[[], None]) -> None:
+        self.watched = _Watched(problem, self._price)
+        self.has_unsaved = False
+        self._problem, self._on_news = problem, on_news
+        self._answers: list[tuple[Floats, list[Any]]] = []
+        self._recalled = defaultdict[bytes, deque[list[Any]]](deque)
+        self._is_slow, self._last_look = True, (0, clock.now())
 
     @classmethod
-    def of(cls, problem: Problem, after_slow_call: Callable[[], None]) -> "Replay | None":
-        """None unless the problem's functions are called in this process."""
-        if type(problem) is not FunctionProblem or problem.is_spread:
-            return None
-        return cls(problem, after_slow_call)
+    def of(cls, problem: Problem, on_news: Callable[[], None]) -> "Replay | None":
+        """None unless the problem is a function that can be listened to."""
+        if type(problem) is FunctionProblem and _answers_alike_from_python(problem):
+            return cls(problem, on_news)
+        return None
 
-    def recall(self, answers: list[Any]) -> None:
-        """Answer these calls, when they come again, as they were answered before."""
-        self.answers = list(answers)
-        self._recalled = {_key(number, x): outcome for number, x, outcome in answers}
+    def recall(self, answers: list[Answer], spent: int) -> None:
+        """Take up a checkpoint's answers, which follow its first `spent` evaluations."""
+        self._last_look = spent, clock.now()
+        for point, outcomes in answers:
+            self._recalled[np.array(point).tobytes()].append(outcomes)
+
+    def answers(self) -> list[Answer]:
+        """Those given since `forget_past`, and those recalled that are still to come."""
+        self.has_unsaved = False
+        to_come = [
+            (np.frombuffer(key), outcomes)
+            for key, waiting in list(self._recalled.items())
+            for outcomes in list(waiting)
+        ]
+        return [
+            (point.tolist(), [np.asarray(each).tolist() for each in outcomes])
+            for point, outcomes in self._answers + to_come
+        ]
 
     def forget_past(self) -> None:
-        """Keep only the calls that are still to come again."""
-        self.answers = [call for call in self.answers if _key(*call[:2]) in self._recalled]
+        self._answers = []
 
     def is_edited(self) -> bool:
-        """Whether a function now answers its first recalled call differently."""
-        firsts = {number: (x, outcome) for number, x, outcome in reversed(self.answers)}
-        return any(
-            changed_outcome(lambda: self._functions[number](np.array(x)), outcome) is not None  # noqa: B023
-            for number, (x, outcome) in firsts.items()
-        )
+        """Whether the functions now give another answer at the first point recalled."""
+        if not self._recalled:
+            return False
+        key, (before, *_) = next(iter(self._recalled.items()))
+        x = np.frombuffer(key)[np.newaxis]
+        now = changed_outcome(lambda: np.column_stack(self._problem.price(x))[0], np.hstack(before))
+        return now is not None
 
-    def is_needed(self) -> bool:
-        """Whether any call was slow since this was last asked."""
-        slowest, self._slowest = self._slowest, 0.0
-        return slowest >= _WORTH_WATCHING or bool(self._recalled)
+    def problem_for(self, run: Run) -> FunctionProblem:
+        """The watched problem while evaluations are slow, and otherwise the plain one."""
+        spent, time = self._last_look
+        count, seconds = run.spent - spent, clock.now() - time
+        if count >= _ENOUGH_EVALUATIONS or seconds >= _ENOUGH_SECONDS:
+            self._is_slow = seconds > count * (_FAST if self._is_slow else _SLOW)
+            self._last_look = run.spent, clock.now()
+        return self.watched if self._is_slow or self._recalled else self._problem
 
-    def _watched(self, function: Any) -> Any:
-        if isinstance(function, Objective) or is_jitted(function):
-            return function
-        number = len(self._functions)
-        self._functions.append(function)
+    def _price(self, x: Floats) -> Outcomes:
+        if not self._recalled:
+            return self._price_afresh(x)
+        known = list(map(self._take_recalled, x))
+        unknown = x[[outcomes is None for outcomes in known]]
+        fresh = _by_point(self._price_afresh(unknown) if len(unknown) else [])
+        return joined([outcomes or next(fresh) for outcomes in known])
 
-        def watched(x: Floats) -> Any:
-            argument = x.tobytes()  # before the function can write to it
-            if (number, argument) in self._recalled:
-                return self._recalled.pop((number, argument))
-            started = perf_counter()
-            outcome = function(x)
-            seconds = perf_counter() - started
-            if seconds > self._slowest:
-                self._slowest = seconds
-            if seconds >= _WORTH_KEEPING and np.asarray(outcome).dtype.kind in "iuf":
-                point = np.frombuffer(argument).reshape(x.shape)
-                self.answers.append((number, point.tolist(), np.asarray(outcome).tolist()))
-                self._after_slow_call()
-            return outcome
+    def _take_recalled(self, point: Floats) -> list[Any] | None:
+        if not (waiting := self._recalled.get(key := point.tobytes())):
+            return None
+        outcomes = waiting.popleft()
+        if not waiting:
+            self._recalled.pop(key, None)
+        self._answers.append((point.copy(), outcomes))
+        return outcomes
 
-        return watched
+    def _price_afresh(self, x: Floats) -> Outcomes:
+        price = self._problem.price
+        if not isinstance(price, Functions):
+            return price(x, self._keep)
+        pieces = []
+        for rows in [x] if price.take_batches else x[:, np.newaxis]:
+            pieces.append(price(rows))
+            self._keep(rows, pieces[-1])
+        return pieces[0] if len(pieces) == 1 else joined(pieces, np.concatenate)
+
+    def _keep(self, rows: Floats, outcomes: Outcomes) -> None:
+        self._answers += zip(rows.copy(), _by_point(outcomes), strict=True)
+        self.has_unsaved |= len(rows) > 0
+        self._on_news()
 
 
-def _key(number: int, x: Any) -> tuple[int, bytes]:
-    return number, np.array(x).tobytes()
+def _answers_alike_from_python(problem: FunctionProblem) -> bool:
+    """Moves, and `fastmath` code once it is inlined into a kernel, round differently."""
+    if isinstance(problem.function, Objective):
+        return not (problem.compiled(problem.space) or problem.moves(problem.space, 1))
+    functions = problem.function, *problem.inequalities, *problem.equalities
+    is_loose = any(getattr(each, "targetoptions", {}).get("fastmath") for each in functions)
+    return problem.prefers_batches or not is_loose
+
+
+def _by_point(outcomes: Outcomes) -> Iterator[list[Any]]:
+    return map(list, zip(*outcomes, strict=True))
+
+
+class _Watched(FunctionProblem):
+    """An equal problem, which calls its functions through `price`."""
+
+    def __init__(self, problem: FunctionProblem, price: Pricer) -> None:
+        vars(self).update(vars(problem), price=price)
+
+    def compiled(self, space: Space) -> Compiled | None:
+        """A point at a time wherever the plain problem goes so, or a target would stop it later."""
+        if self.prefers_batches:
+            return None
+        violation = 0.0
+
+        def value(point: Floats) -> float:
+            nonlocal violation
+            (found,), (violation,) = self.evaluate(point[np.newaxis], space, 1)
+            return found
+
+        return link(value, [(lambda _: violation, False)] * self.constrained, space)

@@ -11,16 +11,21 @@ from pathlib import Path
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes `path`'s place once it is complete, and otherwise vanishes."""
-    path = path.resolve()
-    scratch = path.with_name(f".{secrets.token_hex(4)}{path.suffix}")
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{secrets.token_hex(4)}{target.suffix}")
     try:
         scratch.touch()
-        if path.exists():
-            shutil.copymode(path, scratch)
+        if target.exists():
+            shutil.copymode(target, scratch)
         yield scratch
-        scratch.replace(path)
+        scratch.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, scratch, str(scratch)):  # which users never see
+            error.filename = str(path)
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            scratch.unlink()
 
 
 def write_whole(path: Path, content: bytes, durable: bool = True) -> None:

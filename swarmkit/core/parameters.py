@@ -3,7 +3,9 @@
 import inspect
 import numbers
 import operator
+import os
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -38,6 +40,13 @@ def check(name: str, value: Any, kind: str, **limits: float) -> None:
     for limit, bound in limits.items():
         if not _LIMITS[limit](value, bound):
             raise ValueError(f"{name} must be {limit.replace('_', ' ')} {bound}, not {value!r}")
+
+
+def as_path(name: str, value: object) -> Path:
+    """An argument as an absolute path, since an objective may change the working folder."""
+    if not isinstance(value, str | os.PathLike):
+        raise TypeError(f"{name} must be a path, not {value!r}")
+    return Path(value).expanduser().absolute()
 
 
 def check_keywords(given: Iterable[str], known: type, function: Callable[..., Any]) -> None:

@@ -10,6 +10,7 @@ from swarmkit.core.arrays import Floats
 from swarmkit.core.problem import Objective
 
 Function = Callable[[Floats], Any]
+Outcomes = list[Floats]  # the values of some points, then a row for each from every constraint
 
 EQUALITY_TOLERANCE = 1e-4
 UNEVEN = "a constraint must return the same number of values for every x"
@@ -23,8 +24,11 @@ class Functions:
     constraints: Sequence[Function]
     vectorized: bool
 
-    def __call__(self, x: Floats) -> list[Floats]:
-        """The values of the rows of x, then a matrix of rows for each constraint function."""
+    @property
+    def take_batches(self) -> bool:
+        return self.vectorized or isinstance(self.objective, Objective)
+
+    def __call__(self, x: Floats) -> Outcomes:
         objective, count = self.objective, len(x)
         if not (self.vectorized or isinstance(objective, Objective)):
             # Point by point, so that functions which share a simulation need keep only the last.

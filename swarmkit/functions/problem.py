@@ -12,9 +12,11 @@ from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Compiled, Moves, Objective, Problem
 from swarmkit.core.space import Box, Space
-from swarmkit.functions.calls import EQUALITY_TOLERANCE, UNEVEN, Function, Functions
+from swarmkit.functions.calls import EQUALITY_TOLERANCE, UNEVEN, Function, Functions, Outcomes
+from swarmkit.workers import Workers
 
 Constraints = Function | Sequence[Function] | None
+Pricer = Callable[..., Outcomes]
 
 
 class Measures(NamedTuple):
@@ -55,7 +57,8 @@ class FunctionProblem(Problem):
             self.start = Solution(_as_start(x0, self._box), np.inf, np.inf, "box")
         self._functions = Functions(function, self.inequalities + self.equalities, vectorized)
         self._excess_count = 0
-        self._in_workers: Callable[[Floats], list[Floats]] | None = None
+        self.price: Pricer = self._functions
+        self._has_workers = False
 
     @property
     def space(self) -> Box:
@@ -74,25 +77,20 @@ class FunctionProblem(Problem):
     @property
     def prefers_batches(self) -> bool:
         """Whether many candidates at once cost less than one at a time."""
-        return self.vectorized or isinstance(self.function, Objective) or bool(self._in_workers)
+        return self._functions.take_batches or self._has_workers
 
     @property
     def concurrent(self) -> bool:
         from numba.extending import is_jitted
 
-        if isinstance(self.function, Objective) or self.vectorized:
+        if self._functions.take_batches:
             return super().concurrent
         functions = self.function, *self.inequalities, *self.equalities
-        return not self._in_workers and all(map(is_jitted, functions))
+        return not self._has_workers and all(map(is_jitted, functions))
 
     def constraints(self) -> list[tuple[Function, bool]]:
         """Each constraint function, and whether it is an equality."""
         return [(g, False) for g in self.inequalities] + [(h, True) for h in self.equalities]
-
-    @property
-    def is_spread(self) -> bool:
-        """Whether the functions are now being called by `workers`."""
-        return self._in_workers is not None
 
     def identity(self) -> dict[str, Any]:
         counts = f"{len(self.inequalities)} and {len(self.equalities)}"
@@ -102,12 +100,12 @@ class FunctionProblem(Problem):
         return self.evaluate(x, self._box, 1)[1]
 
     def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
-        values, *outcomes = (self._in_workers or self._functions)(x)
+        values, *outcomes = self.price(x)
         return values, self._total(outcomes, len(x))
 
     def measure(self, x: Floats) -> Measures:
         """Like `evaluate`, with each constraint's own excess, for methods that model them."""
-        values, *outcomes = (self._in_workers or self._functions)(x)
+        values, *outcomes = self.price(x)
         count = len(self.inequalities)
         sides = [sign * h - EQUALITY_TOLERANCE for h in outcomes[count:] for sign in (1, -1)]
         excesses = np.concatenate([np.empty((len(x), 0)), *outcomes[:count], *sides], axis=1)
@@ -117,18 +115,19 @@ class FunctionProblem(Problem):
         return Measures(values, self._total(outcomes, len(x)), excesses)
 
     @contextlib.contextmanager
-    def spread_over(self, workers: Any) -> Iterator[None]:
+    def spread_over(self, workers: Workers) -> Iterator[None]:
         """Within this block, price batches on that many processes, an Executor or a Dask Client."""
         from swarmkit.functions.workers import employed
 
-        with employed(workers, self._functions) as self._in_workers:
+        with employed(workers, self._functions) as self.price:
+            self._has_workers = True
             try:
                 yield
             finally:
-                self._in_workers = None
+                self.price, self._has_workers = self._functions, False
 
     def compiled(self, space: Space) -> Compiled | None:
-        if self._in_workers:
+        if self._has_workers:
             return None
         if isinstance(self.function, Objective) or self.vectorized:
             return super().compiled(space)
@@ -137,7 +136,7 @@ class FunctionProblem(Problem):
         return link(self.function, self.constraints(), space)
 
     def moves(self, space: Space, slots: int) -> Moves | None:
-        return None if space.has_integers or self._in_workers else super().moves(space, slots)
+        return None if space.has_integers or self._has_workers else super().moves(space, slots)
 
     def _total(self, outcomes: list[Floats], count: int) -> Floats:
         from swarmkit.functions.kernels import add_excesses

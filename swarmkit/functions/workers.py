@@ -2,36 +2,98 @@
 
 import contextlib
 import functools
+import math
 import operator
 import os
 import pickle
+import queue
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from time import perf_counter
 from typing import Any
 
 import loky
 import numpy as np
 
 from swarmkit.core.arrays import Floats
-from swarmkit.functions.calls import Functions, joined
-from swarmkit.workers.crew import is_cluster, pickled, process_count, serve
+from swarmkit.functions.calls import Functions, Outcomes, joined
+from swarmkit.workers import Workers, is_cluster
+from swarmkit.workers.crew import pickled, process_count, serve
 
-Pricer = Callable[[Floats], list[Floats]]
+Submit = Callable[[Floats], Future[Any]]
+Listener = Callable[[Floats, Outcomes], None]
 
 _JOBS_PER_WORKER = 4  # evens out calls of unequal length
+_JOB_SECONDS = 1.0  # the most that a job should take, since its outcomes come back together
 _MOST_KEPT = 4  # runs whose functions a worker remembers, where its executor outlives them
 
 _kept: dict[str, Functions] = {}
 
 
+class Pool:
+    """Functions on `width` workers. `submit` starts a job, which is some rows of a batch.
+
+    A worker that lacks the functions answers None, and the job goes out again by `resubmit`.
+    """
+
+    def __init__(
+        self, functions: Functions, width: int, submit: Submit, resubmit: Submit | None = None
+    ) -> None:
+        self._functions, self._width = functions, width
+        self._submit, self._resubmit = submit, resubmit or submit
+        self._seconds_a_row = _JOB_SECONDS
+
+    def __call__(self, x: Floats, listener: Listener = lambda rows, outcomes: None) -> Outcomes:
+        """`listener` gets each job's rows and outcomes, and no rows after a second's silence."""
+        started, jobs = perf_counter(), np.array_split(x, self._job_count(len(x)))
+        outcomes = self._gather(jobs, listener)
+        self._seconds_a_row = (perf_counter() - started) * min(self._width, len(jobs)) / len(x)
+        return joined(outcomes, np.concatenate)
+
+    def _job_count(self, rows: int) -> int:
+        count = _JOBS_PER_WORKER * self._width
+        if not self._functions.take_batches:
+            count = max(count, math.ceil(rows * self._seconds_a_row / _JOB_SECONDS))
+        return min(rows, count)
+
+    def _gather(self, jobs: list[Floats], listener: Listener) -> list[Outcomes]:
+        outcomes: list[Outcomes] = [[] for _ in jobs]
+        busy: dict[int, Future[Any]] = {}
+        ended = queue.SimpleQueue[int]()
+
+        def send(number: int, submit: Submit) -> None:
+            busy[number] = submit(jobs[number])
+            busy[number].add_done_callback(lambda _: ended.put(number))
+
+        try:
+            for number in range(len(jobs)):
+                send(number, self._submit)
+            while busy:
+                try:
+                    number = ended.get(timeout=1)
+                except queue.Empty:
+                    listener(np.empty(0), [])
+                    continue
+                if outcome := busy.pop(number).result():
+                    outcomes[number] = outcome
+                    listener(jobs[number], outcome)
+                else:
+                    send(number, self._resubmit)
+        finally:
+            for future in busy.values():
+                future.cancel()
+        return outcomes
+
+
 @contextlib.contextmanager
-def employed(workers: Any, functions: Functions) -> Iterator[Pricer]:
+def employed(workers: Workers, functions: Functions) -> Iterator[Pool | Functions]:
     """`functions`, spread over the workers. Only processes that were started here are stopped."""
     if isinstance(workers, ThreadPoolExecutor):
-        yield functools.partial(_price, lambda x: workers.submit(functions, x), _width(workers))
+        yield Pool(functions, _width(workers), functools.partial(workers.submit, functions))
     elif isinstance(workers, Executor):
-        yield _Courier(workers, pickled(functions))
+        courier = _Courier(workers, pickled(functions))
+        yield Pool(functions, _width(workers), courier.submit, courier.resubmit)
     elif is_cluster(workers):
         from swarmkit.workers.dask_crew import connected, sharing
 
@@ -40,27 +102,27 @@ def employed(workers: Any, functions: Functions) -> Iterator[Pricer]:
             sharing(client, operator.call, {"": functions}) as submit,
         ):
             width = max(1, sum(client.nthreads().values()))
-            yield functools.partial(_price, functools.partial(submit, ""), width)
+            yield Pool(functions, width, functools.partial(submit, ""))
     elif (count := _count(workers)) == 1:
         yield functions
     else:
-        with _processes(count, functions) as pricer:
-            yield pricer
+        with _processes(count, functions) as pool:
+            yield pool
 
 
 @contextlib.contextmanager
-def _processes(count: int, functions: Functions) -> Iterator[Pricer]:
+def _processes(count: int, functions: Functions) -> Iterator[Pool]:
     # loky starts fresh interpreters and, unlike multiprocessing, does not rerun the user's script.
     token = uuid.uuid4().hex
     welcome = os.getpid(), token, pickled(functions)
-    pool = loky.ProcessPoolExecutor(count, initializer=_join, initargs=welcome)
+    executor = loky.ProcessPoolExecutor(count, initializer=_join, initargs=welcome)
     try:
-        yield functools.partial(_price, functools.partial(pool.submit, _work, token, None), count)
+        yield Pool(functions, count, functools.partial(executor.submit, _work, token, None))
     finally:
-        pool.shutdown(kill_workers=True)
+        executor.shutdown(kill_workers=True)
 
 
-def _count(workers: Any) -> int:
+def _count(workers: object) -> int:
     if not isinstance(workers, int | np.integer):
         raise TypeError(
             f"workers must be a number of processes, an Executor or a Dask Client, not {workers!r}"
@@ -72,47 +134,22 @@ def _width(executor: Executor) -> int:
     return int(getattr(executor, "_max_workers", None) or loky.cpu_count())
 
 
-def _jobs(x: Floats, width: int) -> list[Floats]:
-    return np.array_split(x, min(len(x), _JOBS_PER_WORKER * width))
-
-
-def _results(futures: "list[Future[Any]]") -> list[Any]:
-    try:
-        return [future.result() for future in futures]
-    except BaseException:
-        for future in futures:
-            future.cancel()
-        raise
-
-
-def _price(submit: Callable[[Floats], Any], width: int, x: Floats) -> list[Floats]:
-    return joined(_results([submit(rows) for rows in _jobs(x, width)]), np.concatenate)
-
-
 class _Courier:
-    """Prices on any Executor. One cannot address its workers, so the functions go with a job only
-    at first, and again after a worker has handed a job back for want of them."""
+    """Takes jobs to any Executor. One cannot address its workers, so the functions go with a job
+    only at first, and again after a worker has handed a job back for want of them."""
 
     def __init__(self, executor: Executor, parcel: bytes) -> None:
         self._executor, self._parcel, self._token = executor, parcel, uuid.uuid4().hex
-        self._width = self._parcels_due = _width(executor)
+        self._parcels_due = _width(executor)
 
-    def __call__(self, x: Floats) -> list[Floats]:
-        jobs = _jobs(x, self._width)
-        outcomes: list[Any] = [None] * len(jobs)
-        waiting = list(range(len(jobs)))
-        while waiting:
-            futures = [self._submit(jobs[job]) for job in waiting]
-            for job, outcome in zip(waiting, _results(futures), strict=True):
-                outcomes[job] = outcome
-            waiting = [job for job in waiting if outcomes[job] is None]
-            self._parcels_due = max(self._parcels_due, min(len(waiting), self._width))
-        return joined(outcomes, np.concatenate)
-
-    def _submit(self, rows: Floats) -> "Future[Any]":
+    def submit(self, rows: Floats) -> Future[Any]:
         parcel = self._parcel if self._parcels_due else None
         self._parcels_due = max(0, self._parcels_due - 1)
         return self._executor.submit(_work, self._token, parcel, rows)
+
+    def resubmit(self, rows: Floats) -> Future[Any]:
+        self._parcels_due += 1
+        return self.submit(rows)
 
 
 # What runs in a worker
@@ -130,7 +167,7 @@ def _keep(token: str, parcel: bytes) -> Functions:
     return functions
 
 
-def _work(token: str, parcel: bytes | None, rows: Floats) -> list[Floats] | None:
+def _work(token: str, parcel: bytes | None, rows: Floats) -> Outcomes | None:
     """The rows priced, or None if the run's functions have not reached this worker."""
     functions = _kept.get(token) or (_keep(token, parcel) if parcel else None)
     return functions(rows) if functions else None

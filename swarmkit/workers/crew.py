@@ -19,6 +19,7 @@ import loky
 import threadpoolctl
 
 from swarmkit.core.parameters import check
+from swarmkit.workers import is_cluster
 
 Job = tuple[str, Any]
 Work = Callable[[Any, Any], Any]
@@ -30,11 +31,6 @@ _held: list[Any] = []  # in a local worker, the shared value that it last receiv
 
 class WorkerDied(RuntimeError):
     """The outcome of a job that took its process down."""
-
-
-def is_cluster(workers: Any) -> bool:
-    """Whether this is a Dask client, or a scheduler's address."""
-    return isinstance(workers, str) or hasattr(workers, "register_plugin")
 
 
 def check_workers(workers: Any) -> None:

@@ -1,7 +1,12 @@
+import itertools
+import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 
@@ -43,14 +48,13 @@ def essence(result):
 
 
 class Counted:
-    def __init__(self, pause=0.0, crash_at=None):
-        self.calls, self.pause, self.crash_at = 0, pause, crash_at
+    def __init__(self, crash_at=None):
+        self.calls, self.crash_at = 0, crash_at
 
     def __call__(self, x):
         if self.calls == self.crash_at:
             raise RuntimeError("the simulator fell over")
         self.calls += 1
-        time.sleep(self.pause)
         return bumpy(x)
 
 
@@ -104,7 +108,7 @@ def test_saves_are_at_most_ten_seconds_apart(path, monkeypatch, seconds_a_call):
         return f.calls * seconds_a_call
 
     monkeypatch.setattr(keeper, "perf_counter", now)
-    monkeypatch.setattr("swarmkit.checkpoints.replay.perf_counter", now)
+    monkeypatch.setattr("swarmkit.checkpoints.replay.clock", SimpleNamespace(now=now))
     monkeypatch.setattr(keeper, "write_checkpoint", lambda *_, durable: saves.append(now()))
     search(f, max_evaluations=int(60 / seconds_a_call), checkpoint=path)
     assert max(np.diff(saves)) <= 10
@@ -123,16 +127,85 @@ def test_time_already_spent_counts_against_max_seconds(path):
     assert (again.evaluations, again.stop_reason) == (first.evaluations, "max_seconds")
 
 
-@pytest.mark.usefixtures("saving_at_every_chance")
 @pytest.mark.parametrize("crash_at", [7, 33])
-def test_slow_calls_are_not_repeated_after_a_crash_in_mid_step(path, crash_at):
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"workers": 1},
+        {"integrality": True, "bounds": [(0, 1)] * 2},  # where points repeat
+        {"optimizer": "auto", "inequalities": lambda x: 1 - x[:2], "equalities": lambda x: x[3]},
+    ],
+    ids=["plain", "batches", "repeats", "constrained"],
+)
+def test_no_call_is_repeated_after_a_crash_in_mid_step(path, crash_at, options):
+    options = {"max_evaluations": 70, **options}
     with pytest.raises(RuntimeError, match="fell over"):
-        search(Counted(0.002, crash_at), max_evaluations=70, checkpoint=path)
+        search(Counted(crash_at), checkpoint=path, **options)
     with pytest.raises(ValueError, match="another run"):
-        search(lambda x: bumpy(x) + 1, max_evaluations=70, checkpoint=path)
-    resumed = search(rest := Counted(), max_evaluations=70, checkpoint=path)
-    assert essence(resumed) == essence(search(max_evaluations=70))
+        search(lambda x: bumpy(x) + 1, checkpoint=path, **options)
+    resumed = search(rest := Counted(), checkpoint=path, **options)
+    assert essence(resumed) == essence(search(**options))
     assert rest.calls == 70 - crash_at + 1
+
+
+@pytest.mark.usefixtures("saving_at_every_chance")
+def test_a_kill_while_workers_price_a_batch_loses_only_the_calls_under_way(path):
+    numbers, left_by_a_kill = itertools.count(), path.with_name("killed")
+
+    def stalling(x):
+        if next(numbers) == 0:  # until the other worker has done the rest of the batch
+            while not (path.exists() and len(swarmkit.read_checkpoint(path).answers) == 39):
+                assert time.monotonic() < deadline
+                time.sleep(0.005)
+            shutil.copy(path, left_by_a_kill)
+        return bumpy(x)
+
+    options = {"optimizer": "de(population=40)", "max_evaluations": 60, "inequalities": np.sin}
+    deadline = time.monotonic() + 60
+    with ThreadPoolExecutor(2) as pool:
+        unbroken = search(stalling, workers=pool, checkpoint=path, **options)
+    resumed = search(rest := Counted(), checkpoint=left_by_a_kill, **options)
+    assert essence(resumed) == essence(unbroken)
+    assert rest.calls == 60 - 39 + 1
+
+
+def test_the_answers_of_a_compiled_function_are_kept_too(path):
+    @numba.njit
+    def failing(x):
+        if x[0] > 2.5:
+            raise RuntimeError("the simulator fell over")
+        return x.sum()
+
+    with pytest.raises(RuntimeError, match="fell over"):
+        search(failing, x0=[0, 0, 0, 0], checkpoint=path)
+    assert swarmkit.read_checkpoint(path).answers[0] == ([0, 0, 0, 0], [0])
+
+
+def test_a_checkpoint_does_not_change_how_fastmath_rounds(path):
+    @numba.njit(fastmath=True)
+    def loose(x):
+        total = 0.0
+        for i in range(len(x) - 1):
+            total += 100 * (x[i + 1] - x[i] ** 2) ** 2 + (1 - x[i]) ** 2 / 3 + np.sin(x[i])
+        return total
+
+    options = {"f": loose, "bounds": [(-2, 2)] * 30, "optimizer": "sa"}
+    assert essence(search(**options, checkpoint=path)) == essence(search(**options))
+
+
+def test_a_function_that_turns_slow_is_listened_to_again(path, monkeypatch):
+    f = Counted(crash_at=990)
+    pace = SimpleNamespace(now=lambda: max(f.calls - 500, 0))
+    monkeypatch.setattr("swarmkit.checkpoints.replay.clock", pace)
+    with pytest.raises(RuntimeError, match="fell over"):
+        search(f, max_evaluations=1000, checkpoint=path)
+    assert 400 < len(swarmkit.read_checkpoint(path).answers) < 700
+
+
+def test_a_target_stops_a_saved_run_at_the_same_call(path):
+    options = {"optimizer": "de", "target": 3.0}
+    assert essence(search(**options, checkpoint=path)) == essence(search(**options))
 
 
 @pytest.mark.parametrize(
@@ -208,7 +281,7 @@ def test_a_place_that_cannot_hold_a_file_is_refused_before_any_evaluation(tmp_pa
         search(f, checkpoint=tmp_path)
     with pytest.raises(ValueError, match="missing or read-only"):
         search(f, checkpoint=tmp_path / "nowhere" / "run")
-    with pytest.raises(TypeError, match="path of a file"):
+    with pytest.raises(TypeError, match="must be a path"):
         search(f, checkpoint=True)
     assert f.calls == 0
 
