@@ -1,11 +1,13 @@
 """Weka's ARFF. Its rows are CSV, and reading them so keeps each cell as it was written."""
 
+import functools
 import re
 
 import attrs
 
+from swarmkit.files.layout import head_of
 from swarmkit.files.table import Table, column_names
-from swarmkit.files.text import Text, first_lines
+from swarmkit.files.text import Text
 
 ATTRIBUTE = re.compile(r"""@attribute\s+(?:'(.+?)'|"(.+?)"|([^\s{]+))\s*(\S+)""", re.I)
 NUMERIC = ("numeric", "real", "integer")
@@ -26,7 +28,7 @@ def read_arff(text: Text, source: str) -> Table:
             if attribute := ATTRIBUTE.match(line):
                 header.append(attribute[1] or attribute[2] or attribute[3])
                 types.append(attribute[4].lower())
-        head = "".join(first_lines(filter(_is_content, stream)))
+        head = "".join(head_of(filter(_is_content, stream), len))
     if not header or not head:
         raise ValueError("it has no @attribute lines, or no rows after @data")
     if head.lstrip().startswith("{"):
@@ -41,7 +43,9 @@ def read_arff(text: Text, source: str) -> Table:
     rows = attrs.evolve(text, options=options, start=start, comment="%")
     names = column_names(header)
     categories = frozenset(n for n, kind in zip(names, types, strict=True) if kind not in NUMERIC)
-    return Table(source, header, lambda: rows.batches(names), "line", categories=categories)
+    return Table(
+        source, header, functools.partial(rows.batches, names), "line", categories=categories
+    )
 
 
 def _is_content(line: str) -> bool:

@@ -12,11 +12,13 @@ import polars as pl
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.errors import naming
 from swarmkit.core.wording import counted, listing
-from swarmkit.files.cells import Notation, tidy
+from swarmkit.files.cells import MISSING
 from swarmkit.files.columns import kind_of
+from swarmkit.files.notation import Notation
+from swarmkit.files.samples import SAMPLE_TRUTH, SAMPLES
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.scan import Scan
-from swarmkit.files.sources import SAMPLE_TRUTH, SAMPLES, open_table
+from swarmkit.files.sources import open_table
 from swarmkit.files.table import Table
 
 MISSING_RULES = ("drop", "mean", "median")
@@ -68,7 +70,7 @@ def load(
     table = open_table(source, **reading)
     with naming(table.source):
         chosen, ignored = table.find(_several(columns)), table.find(_several(ignore))
-        if truth is None and source in SAMPLES and SAMPLE_TRUTH not in chosen + ignored:
+        if truth is None and table.source in SAMPLES and SAMPLE_TRUTH not in chosen + ignored:
             truth = SAMPLE_TRUTH
         truths = table.find([] if truth is None else [truth])
         if len(truths) > 1:
@@ -127,8 +129,11 @@ def _fill(scan: Scan, numbers: Floats, missing: str | None) -> Floats | None:
             raise ValueError(f"column {name!r} is empty")
     if missing in (None, "drop"):
         return None
-    middle: Any = np.nanmean if missing == "mean" else np.nanmedian
-    return np.array([middle(column) for column in numbers.T])
+    if missing == "median":
+        return np.array([np.nanmedian(column) for column in numbers.T])
+    # As `nanmean`, but without its branch in every cell: `fmax` and `fmin` take NaN for absent.
+    sums = [(np.fmax(column, 0) + np.fmin(column, 0)).sum() for column in map(np.copy, numbers.T)]
+    return sums / (len(numbers) - scan.gaps)
 
 
 def _complete_rows(scan: Scan, numbers: Floats, fill: Floats | None) -> tuple[Floats, Array]:
@@ -137,7 +142,8 @@ def _complete_rows(scan: Scan, numbers: Floats, fill: Floats | None) -> tuple[Fl
     if not scan.gaps.any():
         return numbers, kept
     if fill is not None:
-        np.copyto(numbers, fill, where=np.isnan(numbers))
+        gaps = np.flatnonzero(np.isnan(numbers))
+        numbers.put(gaps, fill[gaps % len(fill)])
         return numbers, kept
     kept[: len(numbers)] = ~np.isnan(numbers).any(axis=1)
     return numbers[kept[: len(numbers)]], kept
@@ -169,8 +175,8 @@ def _class_numbers(cells: pl.Series) -> tuple[Integers, list[str]]:
     cells = cells.cast(pl.String)
     spellings = cells.unique(maintain_order=True)
     names = spellings.str.strip_chars().str.normalize("NFC").str.replace(r"^(-?\d+)\.0+$", "$1")
-    is_gap = tidy(names).is_null() & ~names.str.to_lowercase().is_in(["none", "-"]).fill_null(False)
-    names = names.set(is_gap, None)
+    gaps = set(MISSING) - {"none", "-"}
+    names = names.set(names.str.to_lowercase().is_in(gaps).fill_null(False), None)
     classes = names.drop_nulls().unique(maintain_order=True).to_list()
     if not classes:
         raise ValueError(f"column {cells.name!r} has no classes: it is empty")

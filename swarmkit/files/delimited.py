@@ -1,5 +1,6 @@
 """CSV, TSV and space-aligned text: finding the delimiter and the table."""
 
+import functools
 import itertools
 import re
 from collections.abc import Iterator
@@ -7,10 +8,10 @@ from typing import Any
 
 import attrs
 
-from swarmkit.files.cells import is_number, is_word
-from swarmkit.files.layout import Row, body, find_layout
+from swarmkit.files.cells import is_number, is_word, shapes
+from swarmkit.files.layout import Row, body, find_layout, head_of
 from swarmkit.files.table import Dialect, Table, column_names
-from swarmkit.files.text import Text, cell_reader, first_lines
+from swarmkit.files.text import Text, cell_reader
 
 DELIMITERS = ",\t;| "
 
@@ -19,7 +20,7 @@ def read_delimited(
     text: Text, source: str, delimiter: str | None, header: bool | None, skip: int
 ) -> Table:
     with text.open() as stream:
-        head = first_lines(itertools.islice(stream, skip, None))
+        head = head_of(itertools.islice(stream, skip, None), len)
     if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # as Excel understands it
         delimiter, skip, head = delimiter or hint[1], skip + 1, head[1:]
 
@@ -36,7 +37,7 @@ def read_delimited(
     return Table(
         source,
         layout.header,
-        lambda: text.batches(column_names(layout.header)),
+        functools.partial(text.batches, column_names(layout.header)),
         line_word="line",
         dialect=None if delimiter == " " else dialect,
         notes=layout.notes,
@@ -47,7 +48,8 @@ def _options(head: list[str], delimiter: str) -> dict[str, Any]:
     mark = re.escape(delimiter)
     # A quote that opens after a space, unless that is within a cell that is quoted as usual.
     quoted_or_padded = rf'(?<![^{mark}\r\n])"(?:[^"]|"")*+"|({mark} ")'
-    padded = delimiter == " " or any(re.findall(quoted_or_padded, "".join(head)))
+    text = "".join(head)
+    padded = delimiter == " " or (' "' in text and any(re.findall(quoted_or_padded, text)))
     return {"delimiter": delimiter, "skipinitialspace": padded}
 
 
@@ -62,11 +64,13 @@ def _rows(lines: list[str], skipped: int, options: dict[str, Any]) -> Iterator[R
 
 
 def _delimiter(head: list[str]) -> str:
-    first, *rest = "".join(head).strip().splitlines() or [""]
+    text = "".join(head)
+    first, *rest = text.strip().splitlines() or [""]
     is_one_name = not re.search(r"^#|[\t,;|]", first) and all(map(str.strip, rest[:1]))
     if is_one_name and not any(is_word(line) or " " in line.strip() for line in rest):
         return ";" if any("," in line for line in rest) else ","  # one column
-    return max(DELIMITERS, key=lambda delimiter: _fit(head, delimiter))
+    found = [mark for mark in DELIMITERS if mark in text.replace("\t", "\t ")]
+    return found[0] if len(found) == 1 else max(found or ",", key=functools.partial(_fit, head))
 
 
 def _fit(head: list[str], delimiter: str) -> tuple[bool, float, int]:
@@ -75,8 +79,8 @@ def _fit(head: list[str], delimiter: str) -> tuple[bool, float, int]:
     data = [row for row in body(rows) if len(row.cells) > 1]
     if not data:
         return False, 0, sum(len(row.cells) > 1 for row in rows if delimiter != " ")
-    numbers = "".join(cell for row in data for cell in row.cells if is_number(cell))
-    digits = sum(map(str.isdigit, numbers))
+    cells = shapes(itertools.chain.from_iterable(row.cells for row in data))
+    digits = sum(sum(map(str.isdigit, cell)) * cells[cell] for cell in filter(is_number, cells))
     if delimiter == " ":  # which also splits any text
         return False, digits / 2, 0
     above = rows[: rows.index(data[0])]

@@ -3,16 +3,17 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
 from swarmkit.core.wording import counted
-from swarmkit.files.cells import is_number, is_word
+from swarmkit.files.cells import count, is_number, is_word, shapes
 from swarmkit.files.table import Batch
 
 HEAD_ROWS = 200
+Line = TypeVar("Line")
 
 
 class Row(NamedTuple):
@@ -21,7 +22,7 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        return sum(map(bool, map(str.strip, self.cells)))
 
     @property
     def is_comment(self) -> bool:
@@ -32,6 +33,17 @@ class Layout(NamedTuple):
     header: list[str]
     first_line: int  # of the data
     notes: list[str]
+
+
+def head_of(lines: Iterable[Line], characters: Callable[[Line], int]) -> list[Line]:
+    """The lines from which the layout is worked out: fewer, if they are long."""
+    head, size = [], 0
+    for line in itertools.islice(lines, HEAD_ROWS):
+        head.append(line)
+        size += characters(line)
+        if size > 50_000 and len(head) >= 20:
+            break
+    return head
 
 
 def body(rows: Iterable[Row]) -> list[Row]:
@@ -100,12 +112,11 @@ def _width_error(row: Row, width: int) -> str:
 
 
 def _numeric_columns(data: list[Row]) -> list[int]:
-    columns = zip(*(row.cells for row in data), strict=True)
-    others = (list(itertools.filterfalse(is_number, cells)) for cells in columns)
+    columns = map(shapes, zip(*(row.cells for row in data), strict=True))
     return [
         index
-        for index, cells in enumerate(others)
-        if len(data) - len(cells) >= max(1, sum(map(is_word, cells)))
+        for index, column in enumerate(columns)
+        if count(is_number, column) >= max(1, count(is_word, column))
     ]
 
 

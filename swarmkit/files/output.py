@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import attrs
+import numpy as np
 import polars as pl
 
 from swarmkit.core.arrays import Integers
@@ -70,7 +71,7 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
 
 def _labelled(data: Dataset, labels: pl.Series) -> Iterator[pl.DataFrame]:
     done = 0
-    for cells, _ in data.table.batches():
+    for cells, _ in data.table.batches(None):
         yield cells.with_columns(labels.slice(done, len(cells)))
         done += len(cells)
 
@@ -123,7 +124,8 @@ def _with_numbers(frame: pl.DataFrame, data: Dataset) -> pl.DataFrame:
     text = [name for name in data.features if frame[name].dtype == pl.String]
     if not text:
         return frame
-    values = data.notation.read(frame[text])[0]
+    values = data.notation.read(frame[text])
+    values[np.isinf(values)] = np.nan  # a word in a row of totals
     return frame.with_columns(pl.DataFrame(values, text, orient="row", nan_to_null=True))
 
 
@@ -146,4 +148,4 @@ def _is_same_file(path: Path, other: str | Path) -> bool:
             return os.path.samestat(path.stat(), os.fstat(0))
         return path.samefile(other)
     except OSError:
-        return path.resolve() == Path(other).resolve()
+        return os.path.realpath(path) == os.path.realpath(other)  # `resolve` fails on a loop

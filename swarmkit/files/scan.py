@@ -1,17 +1,17 @@
 """One pass over a table, which keeps its numbers and notes what else it met."""
 
 import itertools
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from swarmkit.core.arrays import Floats
-from swarmkit.files.cells import Notation, is_number, tidy
-from swarmkit.files.columns import is_row_label, kind_of, role_of
-from swarmkit.files.table import Batch, Table
-
-SAMPLE_CELLS = 20_000
+from swarmkit.files.cells import Shapes, count, is_number, is_word, is_written, shapes
+from swarmkit.files.columns import GLANCE, is_row_label, is_whole, kind_of, role_of, starts_as_text
+from swarmkit.files.notation import Notation
+from swarmkit.files.table import SAMPLE_CELLS, Hints, Table
 
 
 class Scan:
@@ -20,46 +20,93 @@ class Scan:
     def __init__(
         self, table: Table, wanted: list[str], truth: str | None, decimal: str | None
     ) -> None:
-        batches = (batch for batch in table.batches() if len(batch.cells))
+        self.table, hints = table, Hints()
+        batches = (batch.cells for batch in table.batches(hints) if len(batch.cells))
         if (first := next(batches, None)) is None:
             raise ValueError("it has no rows of data")
-        self.table, types = table, first.cells.schema
-        self.sample = first.cells.head(max(20, SAMPLE_CELLS // len(types)))
-        names = [name for name in wanted if types[name] == pl.String or types[name].is_numeric()]
+        self.sample = first.head(max(20, SAMPLE_CELLS // first.width))
+        self._written: dict[str, Shapes] = {}
+        # Columns that start as text are not converted. Each has an estimate of words less numbers.
+        self._wordiness: dict[str, int] = {}
+        self.places = {name: at for at, name in enumerate(self._candidates(wanted))}
         semicolons = table.dialect is not None and table.dialect.delimiter != ","
-        self.notation = Notation.of(self.sample[names], decimal, semicolons)
-        self.places = {name: at for at, name in enumerate(names)}
-        self.gaps, self.words = np.zeros((2, len(names)), int)  # counts, by column
-        self._first_words: dict[str, tuple[int, str]] = {}  # a row, and a complaint about it
-        self.rows, stored, classes = 0, bytearray(), []  # a bytearray grows without a second copy
-        for batch in itertools.chain([first], batches):
-            stored += self._read(batch, names).data if names else b""
-            classes += [batch.cells[truth]] if truth else []
-            self.rows += len(batch.cells)
-        self._last_cells = batch.cells.row(-1)
-        self.numbers = np.frombuffer(stored).reshape(self.rows, len(names))
-        self.truth = pl.concat(classes) if truth else None
+        self.notation = Notation.of(self.sample, self._written, decimal, semicolons)
+        hints.floats = self.notation.plain_columns(self._written)
+        hints.decimal = self.notation.decimal
+        self.gaps, self.words = np.zeros((2, len(self.places)), int)  # counts, by column
+        self.truth: pl.Series | None = None
+        self._last_cells: tuple[Any, ...] = ()
+        if table.matrix and list(self.places) == table.names:
+            self.numbers = self._counted(np.ascontiguousarray(table.matrix(), np.float64))
+        else:
+            self._read(itertools.chain([first], batches), truth)
+        self.rows = len(self.numbers)
+
+    def _candidates(self, wanted: list[str]) -> Iterator[str]:
+        """The columns that can hold numbers, noting how they are written."""
+        types = dict(zip(self.table.names, self.sample.dtypes, strict=True))
+        for name in wanted:
+            if types[name] == pl.String:
+                if starts_as_text(written := shapes(self.sample[name].to_list())):
+                    self._wordiness[name] = 0
+                    continue
+                self._written[name] = written
+            elif types[name].is_integer():  # whose shortest tells if they are long codes
+                self._written[name] = shapes([str(self.sample[name].min() or 0)])
+            elif not types[name].is_numeric():
+                continue
+            yield name
+
+    def _read(self, batches: Iterable[pl.DataFrame], truth: str | None) -> None:
+        names, rows, classes = list(self.places), 0, []
+        stored = bytearray()  # which grows without a second copy
+        for cells in batches:
+            if names:
+                stored += np.ascontiguousarray(self._counted(self.notation.read(cells[names]))).data
+            classes += [cells[truth]] if truth else []
+            rows += len(cells)
+            for name in self._wordiness:
+                self._wordiness[name] += _words_over_numbers(cells[name])
+        self.numbers = np.frombuffer(stored).reshape(rows, len(names))
+        self.truth, self._last_cells = pl.concat(classes) if truth else None, cells.row(-1)
+
+    def _counted(self, values: Floats) -> Floats:
+        """Count the gaps and the words, and leave NaN for both."""
+        if not np.isfinite(values).all():
+            self.gaps += np.isnan(values).sum(axis=0)
+            if (is_odd := np.isinf(values)).any():
+                self.words += is_odd.sum(axis=0)
+                values[is_odd] = np.nan
+        return values
 
     def not_features(self) -> dict[str, str]:
         """The columns that measure nothing, each with what it holds."""
-        reasons, table, names = {}, self.table, self.sample.columns
-        for heading, name, cells in zip(table.header, names, self.sample, strict=True):
-            if name not in self.places or name in table.categories or self._is_text(cells):
-                reasons[name] = kind_of(cells)
-            elif self.gaps[self.places[name]] == self.rows:
+        reasons, table = {}, self.table
+        starts_whole = is_whole(self.numbers[:100])
+        for heading, name in zip(table.header, table.names, strict=True):
+            written = self._written.get(name, ())
+            if name in table.categories or self._is_text(name):
+                reasons[name] = kind_of(self.sample[name])
+            elif (at := self.places.get(name)) is None:
+                continue  # words at first and then mostly numbers, which `features` refuses
+            elif self.gaps[at] == self.rows:
                 reasons[name] = "empty"
-            elif role := role_of(heading, cells, self._column(name)):
+            elif role := role_of(heading, written, self.numbers[:, at], starts_whole[at]):
                 reasons[name] = role
-        rest = [name for name in names if name not in reasons]
+        rest = [name for name in table.names if name not in reasons]
         if not rest:  # with nothing else to go by, a count is the measurement
             return {name: why for name, why in reasons.items() if why != "row number"}
-        if rest[0] == names[0] and is_row_label(table.header, list(map(self._column, rest))):
-            reasons[rest[0]] = "identifier"
+        if rest[0] == table.names[0] and self.places.keys() >= set(rest):
+            columns = [self.numbers[:, self.places[name]] for name in rest]
+            if is_row_label(table.header, columns):
+                reasons[rest[0]] = "identifier"
         return reasons
 
     def features(self, names: list[str]) -> Floats:
         """These columns, which must hold only numbers and gaps, without any row of totals."""
-        for name in set(names).difference(self.places):
+        for name in itertools.filterfalse(self.places.__contains__, names):
+            if name in self._wordiness:
+                self._refuse_words(name, self.rows)
             raise ValueError(f"column {name!r} holds {kind_of(self.sample[name])}, not numbers")
         if names != list(self.places):  # keep only these, to free the rest
             columns = [self.places[name] for name in names]
@@ -68,42 +115,38 @@ class Scan:
         numbers = self.numbers
         if _ends_in_totals(numbers, self._last_cells):
             self.gaps, numbers = np.isnan(numbers[:-1]).sum(axis=0), numbers[:-1]
-        for name in names:
-            row, complaint = self._first_words.get(name, (len(numbers), ""))
-            if row < len(numbers):
-                raise ValueError(
-                    f"{complaint} in column {name!r}, where a finite number should be. "
-                    "Correct it, empty the cell, or --ignore the column"
-                )
+        for name in itertools.compress(names, self.words.flat):
+            self._refuse_words(name, len(numbers))
         return numbers
 
-    def _read(self, batch: Batch, names: list[str]) -> Floats:
-        values, is_word = self.notation.read(batch.cells[names])
-        if (is_blank := np.isnan(values)).any():
-            self.gaps += is_blank.sum(axis=0)
-        if is_word.any():
-            words = is_word.sum(axis=0)
-            for at in np.flatnonzero((words > 0) & (self.words == 0)):
-                self._complain(batch, int(is_word[:, at].argmax()), names[at])
-            self.words += words
-            self.gaps -= words
-        return values
+    def _refuse_words(self, name: str, rows: int) -> None:
+        """Name the first word, if any, in so many rows of a column. The file is read again."""
+        done = 0
+        for cells, lines in self.table.batches(None):
+            at = np.isinf(self.notation.read(cells[[name]])).nonzero()[0]
+            if len(at) and (number := done + at[0] + 1) <= rows:
+                line, cell = lines[at[0]], cells[name][int(at[0])]
+                row = "" if line == number else f" (data row {number})"
+                raise ValueError(
+                    f"{self.table.line_word} {line}{row} has {cell!r:.60} in column {name!r}, "
+                    "where a finite number should be. "
+                    "Correct it, empty the cell, or --ignore the column"
+                )
+            done += len(cells)
 
-    def _complain(self, batch: Batch, row: int, name: str) -> None:
-        line, number = batch.lines[row], self.rows + row + 1
-        place = f"{self.table.line_word} {line}" + f" (data row {number})" * (line != number)
-        self._first_words[name] = number - 1, f"{place} has {batch.cells[row, name]!r:.60}"
-
-    def _column(self, name: str) -> Floats:
-        return self.numbers[:, self.places[name]]
-
-    def _is_text(self, cells: pl.Series) -> bool:
+    def _is_text(self, name: str) -> bool:
         """Mostly words. Numbers in a notation that is not the file's are an error, not text."""
-        at = self.places[cells.name]
-        if 2 * self.words[at] <= self.rows - self.gaps[at]:
+        if (at := self.places.get(name)) is None:
+            return self._wordiness.get(name, 0) >= 0
+        if name not in self._written or 2 * self.words[at] <= self.rows - self.gaps[at]:
             return False
-        written = tidy(cells).drop_nulls()
-        return 2 * sum(map(is_number, written)) <= len(written)
+        return 2 * count(is_number, self._written[name]) <= count(is_written, self._written[name])
+
+
+def _words_over_numbers(cells: pl.Series) -> int:
+    step = len(cells) // GLANCE + 1
+    some = shapes(cells.gather_every(step).to_list())
+    return step * (count(is_word, some) - count(is_number, some))
 
 
 def _ends_in_totals(numbers: Floats, last_cells: tuple[Any, ...]) -> bool:

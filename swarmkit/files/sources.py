@@ -1,13 +1,15 @@
 """From a path, standard input or a sample's name to a Table."""
 
 import atexit
+import functools
 import gzip
+import itertools
 import os
 import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -18,12 +20,10 @@ import polars as pl
 from swarmkit.core.errors import naming
 from swarmkit.files.arff import is_arff, read_arff
 from swarmkit.files.delimited import read_delimited
-from swarmkit.files.table import BATCH_CELLS, Batch, Table, column_names
+from swarmkit.files.samples import read_sample
+from swarmkit.files.table import BATCH_CELLS, SAMPLE_CELLS, Batch, Hints, Table
 from swarmkit.files.text import Text, encoding_of
 from swarmkit.files.workbook import read_workbook
-
-SAMPLES = ("sample:wine", "sample:iris", "sample:digits")
-SAMPLE_TRUTH = "class"
 
 
 def open_table(
@@ -39,7 +39,7 @@ def open_table(
     name = "standard input" if source == "-" else os.fspath(source)
     with naming(name):
         if name.startswith("sample:"):
-            return _read_sample(name)
+            return _from_frame(read_sample(name), name)
         path = _rereadable(source)
         stamp, magic = _stamp(path), _first_bytes(path)
         if magic.startswith(b"PAR1\x15"):
@@ -55,12 +55,15 @@ def open_table(
     notes = list(table.notes)
     if table.dialect and not encoding and table.dialect.encoding.startswith("cp"):
         notes.append(f"Read as {table.dialect.encoding}. If letters look wrong, give --encoding.")
-    return attrs.evolve(table, notes=notes, batches=lambda: _while_unchanged(table, path, stamp))
+    batches = functools.partial(_while_unchanged, table, path, stamp)
+    return attrs.evolve(table, notes=notes, batches=batches)
 
 
-def _while_unchanged(table: Table, path: Path, stamp: tuple[int, int]) -> Iterator[Batch]:
+def _while_unchanged(
+    table: Table, path: Path, stamp: tuple[int, int], hints: Hints | None
+) -> Iterator[Batch]:
     """Labels must not be written beside other rows than those they were found for."""
-    batches = table.batches()
+    batches = table.batches(hints)
     while _stamp(path) == stamp:
         if (batch := next(batches, None)) is None:
             return
@@ -105,17 +108,6 @@ def _first_bytes(path: Path) -> bytes:
         return stream.read(8)
 
 
-def _read_sample(name: str) -> Table:
-    if name not in SAMPLES:
-        raise ValueError(f"there is no such sample. Try {', '.join(SAMPLES)}")
-    from sklearn import datasets
-
-    sample = getattr(datasets, "load_" + name.removeprefix("sample:"))()
-    frame = pl.DataFrame(sample.data, list(sample.feature_names), orient="row")
-    classes = pl.Series(SAMPLE_TRUTH, sample.target_names[sample.target])
-    return _from_frame(frame.with_columns(classes), name)
-
-
 def _read_parquet(path: Path, source: str) -> Table:
     try:
         with path.open("rb") as stream:
@@ -131,29 +123,28 @@ def _read_npy(path: Path, source: str) -> Table:
     if array.ndim not in (1, 2) or array.dtype.kind not in "biuf" or not array.size:
         raise ValueError(f"it holds {array.dtype} of shape {array.shape}, not rows of numbers")
     rows = array.reshape(len(array), -1)
-    header, step = [""] * rows.shape[1], _rows_per_batch(rows.shape[1])
+    header = [""] * rows.shape[1]
     dtype = {"f": np.float64, "u": np.uint64}.get(rows.dtype.kind, np.int64)
 
-    def batches() -> Iterator[Batch]:
-        for start in range(0, len(rows), step):
-            block = np.array(rows[start : start + step], dtype, order="F")
-            cells = pl.DataFrame(block, column_names(header), orient="row")
-            yield Batch(cells, range(start + 1, start + 1 + len(cells)))
+    def part(span: slice) -> pl.DataFrame:
+        return pl.DataFrame(np.array(rows[span], dtype, order="F"), table.names, orient="row")
 
-    return Table(source, header, batches)
+    batches = functools.partial(_batches, part, *rows.shape)
+    table = Table(source, header, batches, matrix=lambda: np.load(path).reshape(rows.shape))
+    return table
 
 
 def _from_frame(frame: pl.DataFrame, source: str) -> Table:
-    header, step = frame.columns, _rows_per_batch(frame.width)
-    frame.columns = column_names(header)
-
-    def batches() -> Iterator[Batch]:
-        for start in range(0, len(frame), step):
-            cells = frame.slice(start, step)
-            yield Batch(cells, range(start + 1, start + 1 + len(cells)))
-
-    return Table(source, header, batches)
+    table = Table(
+        source, frame.columns, functools.partial(_batches, frame.__getitem__, *frame.shape)
+    )
+    frame.columns = table.names
+    return table
 
 
-def _rows_per_batch(width: int) -> int:
-    return max(2048, BATCH_CELLS // max(width, 1))
+def _batches(
+    part: Callable[[slice], pl.DataFrame], rows: int, width: int, _: Hints | None
+) -> Iterator[Batch]:
+    first, step = max(20, SAMPLE_CELLS // (width or 1)), max(2048, BATCH_CELLS // (width or 1))
+    for start, end in itertools.pairwise([0, *range(first, rows, step), rows]):
+        yield Batch(part(slice(start, end)), range(start + 1, end + 1))

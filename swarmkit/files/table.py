@@ -2,7 +2,6 @@
 
 import difflib
 import functools
-import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,16 +10,25 @@ from typing import NamedTuple
 import attrs
 import polars as pl
 
+from swarmkit.core.arrays import Array
 from swarmkit.core.wording import listing
 
-BATCH_CELLS = 400_000
+BATCH_CELLS, SAMPLE_CELLS = 400_000, 20_000
 
 
 class Batch(NamedTuple):
     """Consecutive rows, with the number that an editor or a spreadsheet shows beside each."""
 
     cells: pl.DataFrame
-    lines: Sequence[int]
+    lines: Sequence[int] | Array
+
+
+@attrs.define
+class Hints:
+    """Columns of text that a reader may give as floats. They can be named between batches."""
+
+    floats: frozenset[str] = frozenset()
+    decimal: str | None = None
 
 
 @attrs.frozen
@@ -38,15 +46,13 @@ class Table:
 
     source: str
     header: list[str]  # as written, with "" for a column that has no name
-    batches: Callable[[], Iterator[Batch]]  # whose columns are called `names`
+    batches: Callable[[Hints | None], Iterator[Batch]]  # whose columns are called `names`
     line_word: str = "row"
     dialect: Dialect | None = None  # of CSV and TSV only
     categories: frozenset[str] = frozenset()  # columns that the file declares are not numbers
     notes: Sequence[str] = ()
-
-    @functools.cached_property
-    def names(self) -> list[str]:
-        return column_names(self.header)
+    matrix: Callable[[], Array] | None = None  # all rows at once, if the file is just that
+    names: list[str] = attrs.Factory(lambda self: column_names(self.header), takes_self=True)
 
     def find(self, wanted: Iterable[str | int]) -> list[str]:
         """The columns meant by names, positions from 1, ranges (`2..5`) and lists (`a,b`)."""
@@ -88,10 +94,12 @@ def column_names(header: Iterable[str]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         stem = " ".join(unicodedata.normalize("NFC", cell).split()) or f"column_{position}"
-        if re.fullmatch(r"\*|\^.*\$", stem):  # which Polars would take for a pattern
+        if stem == "*" or stem[0] + stem[-1] == "^$":  # which Polars would take for a pattern
             stem += "_"
-        choices = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
-        names[next(name for name in choices if name not in names)] = None
+        name, copies = stem, 1
+        while name in names:
+            name = f"{stem}_{(copies := copies + 1)}"
+        names[name] = None
     return list(names)
 
 

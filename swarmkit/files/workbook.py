@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from swarmkit.core.wording import listing
-from swarmkit.files.layout import HEAD_ROWS, Row, body, find_layout, to_batch
+from swarmkit.files.layout import Row, body, find_layout, head_of
 from swarmkit.files.table import Batch, Table, column_names
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384
@@ -25,19 +25,22 @@ def read_workbook(
     path: Path, source: str, sheet: str | None, header: bool | None, skip: int
 ) -> Table:
     """The sheet asked for, or else the first that holds a table of numbers."""
-    sheets = _sheets(path, sheet)
-    heads = {name: _text_rows(rows, skip + 1, HEAD_ROWS) for name, rows in sheets.items()}
-    sheet = max(heads, key=lambda name: min(len(body(heads[name])), 3))
-    layout = find_layout(heads[sheet], header)
-    names, values = column_names(layout.header), sheets[sheet]
+    import python_calamine as calamine
 
-    cells, lines = to_batch(_text_rows(values, layout.first_line, len(values)), names)
-    columns = zip(*(values[line - 1] for line in lines), strict=True)
-    batch = Batch(pl.DataFrame(list(map(_typed, cells, columns))), lines)
-    notes = (
-        [f"Read the sheet {sheet!r}, one of {len(sheets)} (--sheet)."] if len(sheets) > 1 else []
-    )
-    return Table(source, layout.header, lambda: iter([batch]), notes=notes + layout.notes)
+    try:
+        with path.open("rb") as stream:
+            book = calamine.CalamineWorkbook.from_filelike(stream)
+        chosen, rows, head = _best_sheet(book, sheet, skip)
+    except calamine.CalamineError as error:
+        raise ValueError(f"it is not a workbook that can be read ({error})") from error
+    layout = find_layout(head, header)
+    lines = [line for line in rows if line >= layout.first_line]
+    columns = zip(*map(rows.__getitem__, lines), strict=True)
+    batch = Batch(pl.DataFrame(list(map(_typed, column_names(layout.header), columns))), lines)
+    notes = layout.notes
+    if sheet is None and (sheets := len(book.sheet_names)) > 1:
+        notes.insert(0, f"Read the sheet {chosen!r}, one of {sheets} (--sheet).")
+    return Table(source, layout.header, lambda _: iter([batch]), notes=notes)
 
 
 def write_workbook(path: Path, header: list[str], rows: Iterable[tuple[Any, ...]]) -> None:
@@ -63,41 +66,47 @@ def _fits_a_number_cell(cell: Any) -> bool:
     return is_short or (isinstance(cell, float) and math.isfinite(cell))
 
 
-def _sheets(path: Path, wanted: str | None) -> dict[str, list[list[Any]]]:
-    import python_calamine as calamine
+def _best_sheet(
+    book: Any, wanted: str | None, skip: int
+) -> tuple[str, dict[int, list[Any]], list[Row]]:
+    """Its name, its rows that are not blank by their numbers, and the first of them as text."""
+    if wanted is not None and wanted not in book.sheet_names:
+        raise ValueError(f"it has no sheet {wanted!r}, only {listing(book.sheet_names)}")
+    sheets = []
+    for name in [wanted] if wanted else book.sheet_names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        numbered = enumerate(sheet.to_python(skip_empty_area=False)[skip:], skip + 1)
+        rows = {line: cells for line, cells in numbered if any(map(_is_filled, cells))}
+        as_text = (Row(line, list(map(_text, cells))) for line, cells in rows.items())
+        head = head_of(as_text, lambda row: sum(map(len, row.cells)))
+        sheets.append((name, rows, head))
+        if len(body(head)) >= 3:
+            break
+    return max(sheets, key=lambda sheet: len(body(sheet[2])))
 
-    try:
-        with path.open("rb") as stream:
-            book = calamine.CalamineWorkbook.from_filelike(stream)
-        if wanted is not None and wanted not in book.sheet_names:
-            raise ValueError(f"it has no sheet {wanted!r}, only {listing(book.sheet_names)}")
-        return {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in ([wanted] if wanted else book.sheet_names)
-        }
-    except calamine.CalamineError as error:
-        raise ValueError(f"it is not a workbook that can be read ({error})") from error
 
-
-def _text_rows(values: list[list[Any]], first: int, count: int) -> list[Row]:
-    numbered = enumerate(values[first - 1 : first - 1 + count], first)
-    return [row for line, cells in numbered if (row := Row(line, list(map(_text, cells)))).filled]
+def _is_filled(value: Any) -> bool:
+    return not isinstance(value, str) or bool(value.strip())
 
 
 def _text(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _typed(text: pl.Series, values: tuple[Any, ...]) -> pl.Series:
-    """A column of one type keeps it; a mixed one stays text."""
-    kinds = {type(value) for value in values if value != ""}
+def _typed(name: str, cells: tuple[Any, ...]) -> pl.Series:
+    """A column of one type keeps it; a mixed one is text."""
+    values, kinds = list(cells), set(map(type, cells))
+    if str in kinds:  # as an empty cell is
+        values = [None if cell == "" else cell for cell in cells]
+        kinds = set(map(type, values)) - {type(None)}
     if kinds <= {int, float}:
-        whole = text.cast(pl.Int64, strict=False)
-        return whole if whole.null_count() == text.null_count() else text.cast(pl.Float64)
+        is_whole = all(value % 1 == 0 and abs(value) < 1e16 for value in filter(None, values))
+        numbers = pl.Series(name, values, pl.Float64)
+        return numbers.cast(pl.Int64) if is_whole else numbers
+    if len(kinds) == 1:
+        return pl.Series(name, values)
     if kinds == {datetime.date, datetime.datetime}:
-        return text.map_elements(datetime.datetime.fromisoformat, pl.Datetime)
-    if len(kinds) == 1 and kinds != {str}:
-        return pl.Series(text.name, [None if value == "" else value for value in values])
-    return text
+        return pl.Series(
+            name, [day and datetime.datetime.fromisoformat(str(day)) for day in values]
+        )
+    return pl.Series(name, [_text(cell) or None for cell in cells])

@@ -6,6 +6,7 @@ import numpy as np
 import openpyxl
 import polars as pl
 import pytest
+from sklearn import datasets
 
 from swarmkit.files import load, write_labelled
 
@@ -108,9 +109,15 @@ def test_a_damaged_file_is_refused(tmp_path, start):
         load(tmp_path / "bad")
 
 
-def test_a_sample_brings_its_truth():
-    data = load("sample:wine")
-    assert (data.X.shape, np.bincount(data.truth).tolist()) == ((178, 13), [59, 71, 48])
+@pytest.mark.parametrize("name", ["wine", "iris", "digits"])
+def test_a_sample_is_scikit_learns_with_its_truth(name):
+    data, theirs = load(f"sample:{name}"), getattr(datasets, f"load_{name}")()
+    assert (data.features, data.classes) == (
+        theirs.feature_names,
+        list(map(str, theirs.target_names)),
+    )
+    assert np.array_equal(data.X, theirs.data)
+    assert np.array_equal(data.truth, theirs.target)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -68,12 +68,6 @@ def test_windows_code_pages_are_told_apart_and_named(saved, name, encoding):
     assert "--encoding" in data.notes[0]
 
 
-def test_an_accent_far_into_a_large_windows_file_is_read(saved, monkeypatch):
-    monkeypatch.setattr(text_files, "BLOCK", 256)
-    path = saved("name,x\n" + "plain,1\n" * 200 + "Café Müller,2\n", encoding="cp1252")
-    assert load(path, truth="name").classes == ["plain", "Café Müller"]
-
-
 def test_the_encoding_can_be_given(saved):
     path = saved("рост,вес\n1,2\n3,5\n", encoding="koi8-r")
     assert load(path, encoding="koi8-r").features == ["рост", "вес"]
@@ -178,7 +172,7 @@ def test_cells_equal_the_csv_modules_wherever_blocks_end(tmp_path_factory, texts
         patch.setattr(text_files, "BLOCK", block)
         patch.setattr(text_files, "BLOCK_PER_COLUMN", 1)
         table = open_table(path, encoding="utf-8", delimiter=",", header=True)
-        read = [[c or "" for c in row] for cells, _ in table.batches() for row in cells.rows()]
+        read = [[c or "" for c in row] for cells, _ in table.batches(None) for row in cells.rows()]
     assert read == rows
 
 
@@ -192,3 +186,68 @@ def test_every_float_is_read_exactly_across_blocks(saved, monkeypatch):
     lines[1800] = "1,x,1"
     with pytest.raises(ValueError, match="line 1801 has 'x'"):
         load(saved("\n".join(lines)))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("row", [0, 11_111, 29_999])
+def test_one_accent_anywhere_among_many_numbers_is_read(saved, encoding, row):
+    lines = [f"a,{number / 7:.4f}\n" for number in range(30_000)]
+    lines[row] = "Café Müller,2\n"
+    data = load(saved("name,x\n" + "".join(lines), encoding=encoding), truth="name")
+    assert data.classes[data.truth[row]] == "Café Müller"
+
+
+@pytest.mark.parametrize("word", ["5 €", "±½ §¶", "[b]$x$ =\033[31m年齢<b>"])
+def test_utf_8_that_is_nothing_like_prose_is_still_utf_8(saved, word):
+    text = "x,note\n" + "".join(f"{number / 7:.4f},{word}\n" for number in range(60))
+    assert load(saved(text), truth="note").classes == [word]
+
+
+def long_file(saved, late, usual="2.5,31.01.2024,1.25", header="x,day,y"):
+    """Line 20,002 is `late`, far below the rows from which the notation is worked out."""
+    return saved("\n".join([header, *[usual] * 20_000, late, usual]))
+
+
+@pytest.mark.parametrize(
+    ("late", "row"),
+    [
+        ('"1,234.5",,(3)', [1234.5, -3]),
+        (" 7 ,,+.5e1", [7, 5]),
+        ("N/A,,none", [2.5, 1.25]),
+        ("-,NA,nan", [2.5, 1.25]),
+        ("\n , ,\n8,,9", [8, 9]),
+    ],
+)
+def test_a_spelling_first_met_late_is_read(saved, late, row):
+    data = load(long_file(saved, late), missing="mean")
+    assert (len(data.kept), data.X[20_000].tolist()) == (20_002, row)
+
+
+@pytest.mark.parametrize(
+    ("late", "message"),
+    [
+        ("1,,inf", "line 20002 .* has 'inf' in column 'y'"),
+        ("\n\n1,,oops", r"line 20004 \(data row 20001\) has 'oops'"),
+        ("1,a", "line 20002 has 2 cells"),
+        ("1,a,2,3", "line 20002 has 4 cells"),
+    ],
+)
+def test_a_fault_first_met_late_is_named(saved, late, message):
+    with pytest.raises(ValueError, match=message):
+        load(long_file(saved, late))
+
+
+def test_a_late_point_among_decimal_commas_marks_thousands(saved):
+    data = load(long_file(saved, "1.234;;5", "2,5;31.01.2024;1,25", "x;day;y"))
+    assert data.X[-2:].tolist() == [[1234, 5], [2.5, 1.25]]
+
+
+def test_numbers_below_a_long_run_of_words_are_not_dropped_as_text(saved):
+    path = saved("x,y\n" + "1.5,pending\n" * 15_000 + "2.5,7\n" * 40_000)
+    with pytest.raises(ValueError, match=r"line 2 .* has 'pending' in column 'y'"):
+        load(path)
+
+
+def test_a_class_called_none_stays_a_class_beside_late_gaps(saved):
+    data = load(long_file(saved, "None,None,NA", "NA,a,1.5"), truth=2, columns=3, missing="mean")
+    assert data.classes == ["a", "None"]
