@@ -16,12 +16,12 @@ from swarmkit.core.errors import Interrupted, Unsuitable
 from swarmkit.core.handler import CompiledHandler, ConstraintHandler
 from swarmkit.core.history import History
 from swarmkit.core.memory import require_memory
-from swarmkit.core.optimizer import AskTell, Optimizer
+from swarmkit.core.optimizer import AskTell, Optimizer, settle
 from swarmkit.core.parameters import parameter
 from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Compiled, Moves, Objective, Problem
 from swarmkit.core.result import Progress, Result
-from swarmkit.core.run import Run, settle
+from swarmkit.core.run import Run
 from swarmkit.core.space import Box, Labels, Space
 from swarmkit.core.team import Mark
 from swarmkit.functions.problem import FunctionProblem

@@ -3,9 +3,11 @@
 import contextlib
 import os
 import secrets
-from typing import Any, TypedDict, Unpack
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from swarmkit import parts
 from swarmkit.checkpoints import Keeper
@@ -16,16 +18,22 @@ from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.loop import Callback, check_callback, complete
+from swarmkit.core.optimizer import settle
 from swarmkit.core.parameters import check, check_keywords
 from swarmkit.core.problem import Objective, Problem
 from swarmkit.core.result import Result
-from swarmkit.core.run import Run, settle
+from swarmkit.core.run import Run
 from swarmkit.core.threads import available_threads
 from swarmkit.functions.calls import Function
 from swarmkit.functions.problem import Constraints, FunctionProblem
-from swarmkit.parts import Recipe
+from swarmkit.parts import Criterion, Recipe
+from swarmkit.workers import Workers
+
+if TYPE_CHECKING:
+    import scipy.optimize
 
 Seed = int | np.random.Generator | None
+Bounds: TypeAlias = "Iterable[Sequence[float]] | scipy.optimize.Bounds"
 
 
 class Options(TypedDict, total=False):
@@ -58,7 +66,7 @@ def start(
     problem.require_complete()
     if threads is not None:
         check("threads", threads, "int", at_least=1, at_most=1024)
-    budget = as_budget(max_evaluations, max_seconds, target, problem.maximize)
+    budget = Budget.checked(max_evaluations, max_seconds, target, problem.maximize)
     if not budget.limited:
         problem.require_affordable()
     method, ordering = parts.optimizer(optimizer), parts.handler(handler)
@@ -95,17 +103,17 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
 
 
 def cluster(
-    X: Any,
+    X: ArrayLike,
     k: int | None = None,
     optimizer: Recipe = "auto",
     *,
-    objective: Any = "sse",
-    sample_weight: Any = None,
-    init: Any = None,
+    objective: Criterion = "sse",
+    sample_weight: ArrayLike | None = None,
+    init: ArrayLike | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
-    must_link: Any = None,
-    cannot_link: Any = None,
+    must_link: ArrayLike | None = None,
+    cannot_link: ArrayLike | None = None,
     **options: Unpack[Options],
 ) -> ClusterResult:
     """Split the rows of X into k clusters, or find their number if k is None.
@@ -144,15 +152,15 @@ class FunctionOptions(Options, total=False):
 
     inequalities: Constraints
     equalities: Constraints
-    x0: Any
-    integrality: Any
+    x0: ArrayLike | None
+    integrality: ArrayLike | None
     vectorized: bool
-    workers: Any
+    workers: Workers | None
 
 
 def minimize(
     f: Function | Objective,
-    bounds: Any,
+    bounds: Bounds,
     optimizer: Recipe = "auto",
     **options: Unpack[FunctionOptions],
 ) -> Result:
@@ -169,7 +177,7 @@ def minimize(
 
 def maximize(
     f: Function | Objective,
-    bounds: Any,
+    bounds: Bounds,
     optimizer: Recipe = "auto",
     **options: Unpack[FunctionOptions],
 ) -> Result:
@@ -178,7 +186,11 @@ def maximize(
 
 
 def _optimize(
-    f: Any, bounds: Any, optimizer: Recipe, options: dict[str, Any], maximize: bool
+    f: Function | Objective,
+    bounds: Bounds,
+    optimizer: Recipe,
+    options: dict[str, Any],
+    maximize: bool,
 ) -> Result:
     check_keywords(options, FunctionOptions, minimize)
     of_problem = {name: options.pop(name) for name in options.keys() - Options.__annotations__}
@@ -188,22 +200,7 @@ def _optimize(
         return solve(problem, optimizer, **options)
 
 
-def as_budget(evaluations: Any, seconds: Any, target: Any, maximize: bool) -> Budget:
-    if isinstance(evaluations, float) and evaluations.is_integer():  # as in 1e5
-        evaluations = int(evaluations)
-    if evaluations is not None:
-        check("max_evaluations", evaluations, "int", at_least=1)
-        evaluations = int(evaluations)
-    if seconds is not None:
-        check("max_seconds", seconds, "float", above=0)
-        seconds = float(seconds)
-    if target is not None:
-        check("target", target, "float")
-        target = float(-target if maximize else target)
-    return Budget(evaluations, seconds, target)
-
-
-def _seed(seed: Any) -> int:
+def _seed(seed: Seed) -> int:
     if seed is None:
         return secrets.randbits(32)
     if isinstance(seed, np.random.Generator):

@@ -1,5 +1,6 @@
 """Optimizers, objectives, handlers and indices by name."""
 
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -13,6 +14,7 @@ from swarmkit.registry.catalog import Entry, catalog, require_name
 from swarmkit.registry.recipes import build
 
 Recipe = str | Optimizer | type[Optimizer]
+Criterion = str | ClusterObjective | Objective | Callable[..., Any]  # a class is callable too
 
 _SCRIPT = "this program"
 
@@ -39,7 +41,7 @@ def handler(
     return _configured("handler", ConstraintHandler, recipe, parameters)
 
 
-def objective(recipe: Any, /, **parameters: Any) -> ClusterObjective:
+def objective(recipe: Criterion, /, **parameters: Any) -> ClusterObjective:
     """A clustering objective from a recipe, an index's name, a class or a plain cost function."""
     if (
         isinstance(recipe, str)
@@ -70,7 +72,7 @@ def index(name: str) -> Index:
     return attrs.evolve(found, label=name) if isinstance(name, str) else found
 
 
-def register(name: str, offer: Any) -> None:
+def register(name: str, offer: object) -> None:
     """Give a class, a configured part or an optimizer's recipe a name, without packaging it.
 
     Registering a name again replaces it. The name of an installed plugin is refused.
@@ -84,7 +86,7 @@ def register(name: str, offer: Any) -> None:
     catalog().add(kind, Entry(name, offer, _SCRIPT))
 
 
-def _kind_of(offer: Any) -> str:
+def _kind_of(offer: object) -> str:
     kinds = {
         "optimizer": (Optimizer, str),
         "index": (Index,),
@@ -99,7 +101,7 @@ def _kind_of(offer: Any) -> str:
     )
 
 
-def _configured(kind: str, base: Any, recipe: Any, parameters: dict[str, Any]) -> Any:
+def _configured(kind: str, base: type, recipe: object, parameters: dict[str, Any]) -> Any:
     if isinstance(recipe, str):
         made = build(kind, recipe, **parameters)
     elif issubclass(class_of(recipe), base):

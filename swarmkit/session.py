@@ -9,7 +9,6 @@ import queue
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import attrs
 import numpy as np
@@ -43,13 +42,13 @@ class Session:
 
     def __init__(
         self,
-        bounds: Any,
+        bounds: api.Bounds,
         optimizer: Recipe = "auto",
         *,
         maximize: bool = False,
         inequalities: int = 0,
-        x0: Any = None,
-        integrality: Any = None,
+        x0: ArrayLike | None = None,
+        integrality: ArrayLike | None = None,
         seed: api.Seed = None,
         max_evaluations: int | None = None,
         target: float | None = None,
@@ -57,7 +56,9 @@ class Session:
         journal: str | os.PathLike[str] | None = None,
     ) -> None:
         check("inequalities", inequalities, "int", at_least=0)
-        self._width, saved = inequalities, None if journal is None else Journal(journal)
+        check("maximize", maximize, "bool")
+        self._width = inequalities
+        saved = None if journal is None else Journal(journal)
         if seed is None and saved:
             seed = saved.seed
 
@@ -72,10 +73,18 @@ class Session:
                 vectorized=True,
                 maximize=maximize,
             )
-            limits: dict[str, Any] = {"max_evaluations": max_evaluations, "target": target}
-            return api.start(problem, optimizer, seed=seed, handler=handler, threads=1, **limits)
+            return api.start(
+                problem,
+                optimizer,
+                seed=seed,
+                max_evaluations=max_evaluations,
+                target=target,
+                handler=handler,
+                threads=1,
+            )
 
-        self._line, self._told = line, told = _Line(), list[Answer]()
+        line, told = _Line(), list[Answer]()
+        self._line, self._told = line, told
         search = start(line.measure, seed)
         # The search's own accounts are in mid-step while it waits, so a second run keeps the score.
         self._score = start(lambda x: told.pop(), search.seed)
@@ -152,7 +161,7 @@ class Session:
 class _Line:
     """What the two threads share. It holds no Session, so that one can be collected."""
 
-    questions: queue.SimpleQueue[Any] = attrs.Factory(queue.SimpleQueue)
+    questions: queue.SimpleQueue[Floats | Result | BaseException] = attrs.Factory(queue.SimpleQueue)
     answers: queue.SimpleQueue[Answer | None] = attrs.Factory(queue.SimpleQueue)
 
     def serve(self, search: Run) -> None:
@@ -183,7 +192,7 @@ class _Measured:
         return self._inequalities
 
 
-def _checked(values: Any, inequalities: Any, count: int, width: int) -> Answer:
+def _checked(values: ArrayLike, inequalities: ArrayLike | None, count: int, width: int) -> Answer:
     measured = np.array(values, np.float64).ravel()
     if len(measured) != count:
         raise ValueError(f"tell needs {count} values, one for each candidate, not {len(measured)}")

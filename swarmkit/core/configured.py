@@ -1,5 +1,6 @@
 """Parts that are made from parameters: their names, and how each prints as its recipe."""
 
+import functools
 import re
 import weakref
 from typing import Any
@@ -32,6 +33,15 @@ class Configured:
                 arguments.append(f"{field.alias}={_spell(value)}")
         return f"{self.name}({', '.join(arguments)})" if arguments else self.name
 
+    def __repr__(self) -> str:
+        """For a class that attrs did not make, so that saved work can tell its settings apart."""
+        settings = (
+            f"{name}={value!r}"
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), functools.cached_property)
+        )
+        return f"{type(self).__name__}({', '.join(settings)})"
+
 
 def configure(offer: Any, parameters: dict[str, Any]) -> Any:
     """A part from its class, or from another of its kind, and some of its parameters."""
@@ -49,7 +59,7 @@ def configure(offer: Any, parameters: dict[str, Any]) -> Any:
     return attrs.evolve(offer, **parameters) if parameters else offer
 
 
-def give_name(offer: Any, name: str) -> None:
+def give_name(offer: object, name: str) -> None:
     """Let a class print under its first name, or failing that under an instance's."""
     if isinstance(offer, type):
         if _PRESETS.pop(offer, None) is not None or offer not in REGISTERED_NAMES:
@@ -58,7 +68,7 @@ def give_name(offer: Any, name: str) -> None:
         REGISTERED_NAMES[type(offer)], _PRESETS[type(offer)] = name, offer
 
 
-def take_name(offer: Any, name: str) -> None:
+def take_name(offer: object, name: str) -> None:
     """Undo `give_name`."""
     kind = class_of(offer)
     if REGISTERED_NAMES.get(kind) == name:
@@ -66,12 +76,12 @@ def take_name(offer: Any, name: str) -> None:
         _PRESETS.pop(kind, None)
 
 
-def class_of(offer: Any) -> type:
+def class_of(offer: object) -> type:
     """A part is offered as its class or as an instance."""
     return offer if isinstance(offer, type) else type(offer)
 
 
-def settable_fields(kind: Any) -> "list[attrs.Attribute[Any]]":
+def settable_fields(kind: type) -> "list[attrs.Attribute[Any]]":
     """The parameters that a class takes."""
     return [field for field in attrs.fields(kind) if field.init] if attrs.has(kind) else []
 
@@ -80,14 +90,14 @@ def _name_of(kind: type) -> str:
     return REGISTERED_NAMES.get(kind) or re.sub("(?<=[a-z])(?=[A-Z])", "_", kind.__name__).lower()
 
 
-def _same(value: Any, default: Any) -> bool:
+def _same(value: object, default: object) -> bool:
     """A part may stand where the default is its recipe."""
     return _spell(value) == _spell(default) or (
         isinstance(value, Configured) and str(value) == default
     )
 
 
-def _spell(value: Any) -> str:
+def _spell(value: object) -> str:
     if isinstance(value, Configured):
         return str(value)
     if isinstance(value, tuple | list | np.ndarray):

@@ -2,13 +2,13 @@
 
 import functools
 from abc import ABC, abstractmethod
-from typing import Any
 
 import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.configured import Configured, settable_fields
+from swarmkit.core.problem import Kernel
 
 
 class ConstraintHandler(Configured, ABC):
@@ -35,7 +35,7 @@ class CompiledHandler(ConstraintHandler):
     """
 
     @abstractmethod
-    def kernel(self) -> Any: ...
+    def kernel(self) -> Kernel: ...
 
     @functools.cached_property
     def parameters(self) -> Floats:
@@ -56,7 +56,7 @@ class Deb(CompiledHandler):
     Deb (2000), An efficient constraint handling method for genetic algorithms.
     """
 
-    def kernel(self) -> Any:
+    def kernel(self) -> Kernel:
         from swarmkit.core.compiled.ordering import deb_key
 
         return deb_key

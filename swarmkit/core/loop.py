@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Protocol
 
 from swarmkit.core import clock
 from swarmkit.core.errors import Interrupted
@@ -11,7 +11,7 @@ from swarmkit.core.result import Progress, Result
 from swarmkit.core.run import Run
 from swarmkit.core.tally import UNLIMITED
 
-Callback = Callable[[Progress], Any]
+Callback = Callable[[Progress], object]
 
 _SLICE_SECONDS = 0.1  # compiled code sees Ctrl-C only between slices
 
@@ -23,7 +23,7 @@ class Saver(Protocol):
     def save(self, run: Run) -> None: ...
 
 
-def check_callback(callback: Any) -> None:
+def check_callback(callback: object) -> None:
     if callback is not None and not callable(callback):
         raise TypeError(f"callback must be a function, not {callback!r}")
 
@@ -60,7 +60,7 @@ def conclude(run: Run, stop_reason: str) -> Result:
     return kind(
         **fields,
         evaluations=run.spent,
-        history=run.tally.history(_sign(run), fields["value"]),
+        history=run.tally.history(run.sign, fields["value"]),
         seconds=clock.now() - run.tally.started,
         stop_reason=stop_reason,
         optimizer=str(run.optimizer),
@@ -77,13 +77,9 @@ def _progress(run: Run) -> Progress:
         shares.append(min(1.0, seconds / run.budget.seconds))
     return Progress(
         x=best.x.copy(),
-        value=_sign(run) * best.value,
+        value=run.sign * best.value,
         violation=best.violation,
         evaluations=run.spent,
         seconds=seconds,
         fraction=max(shares, default=None),
     )
-
-
-def _sign(run: Run) -> float:
-    return -1.0 if run.problem.maximize else 1.0

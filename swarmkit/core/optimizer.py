@@ -90,5 +90,20 @@ class AskTell(Optimizer):
 
     def advance(self, run: "Run") -> None:
         batch = run.evaluate(self.propose(run))
-        if run.remaining:  # a trimmed batch ends the run, so `tell` never has to expect one
-            run.state = self.tell(run, batch)
+        if not run.remaining:  # a trimmed batch ends the run, so `tell` never has to expect one
+            return
+        before = run.state
+        state = self.tell(run, batch)
+        if state is None and run.state is not before:
+            raise TypeError(f"{self.name}.tell must return the next state, not set run.state")
+        run.state = state
+
+
+def settle(optimizer: Optimizer, problem: Problem, budget: Budget) -> tuple[Optimizer, Space]:
+    """The optimizer that will really run and its space, or `Unsuitable` with the reason."""
+    try:
+        while (resolved := optimizer.resolve(problem, budget)) is not optimizer:
+            optimizer = resolved
+        return optimizer, optimizer.choose_space(problem)
+    except Unsuitable as refusal:
+        raise Unsuitable(f"{optimizer.name} {refusal}") from None

@@ -25,6 +25,17 @@ _LIMITS = {
     "at_most": operator.le,
     "below": operator.lt,
 }
+_FOREIGN_KEYWORDS = {  # SciPy's and scikit-learn's
+    "n_clusters": "k",
+    "random_state": "seed",
+    "rng": "seed",
+    "method": "optimizer",
+    "algorithm": "optimizer",
+    "constraints": "inequalities",
+    "maxiter": "max_evaluations",
+    "max_iter": "max_evaluations",
+    "maxfev": "max_evaluations",
+}
 
 
 def check(name: str, value: Any, kind: str, **limits: float) -> None:
@@ -54,7 +65,8 @@ def check_keywords(given: Iterable[str], known: type, function: Callable[..., An
     for name in given:
         if name not in known.__annotations__:
             named = inspect.signature(function).parameters.keys() - {"options"}
-            raise TypeError(unknown("keyword", name, [*named, *known.__annotations__]))
+            names = [*named, *known.__annotations__]
+            raise TypeError(unknown("keyword", name, names, _FOREIGN_KEYWORDS.get(name)))
 
 
 def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: float) -> Any:

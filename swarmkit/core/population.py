@@ -1,11 +1,9 @@
 """Priced candidates. Values are always to be minimised, and never NaN."""
 
-from typing import Any
-
 import attrs
 import numpy as np
 
-from swarmkit.core.arrays import Floats
+from swarmkit.core.arrays import Array, Floats
 
 
 @attrs.frozen(eq=False)
@@ -47,7 +45,7 @@ class Population:
             np.concatenate((self.violations, other.violations)),
         )
 
-    def __getitem__(self, rows: Any) -> "Population":
+    def __getitem__(self, rows: int | slice | list[int] | Array) -> "Population":
         if isinstance(rows, int | np.integer):
             rows = [rows]
         return Population(self.x[rows], self.values[rows], self.violations[rows])

@@ -2,6 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -13,6 +14,8 @@ from swarmkit.core.population import Solution
 from swarmkit.core.result import Result
 from swarmkit.core.space import Space
 
+Kernel = Callable[..., Any]
+
 
 @attrs.frozen(eq=False)
 class Compiled:
@@ -22,7 +25,7 @@ class Compiled:
     """
 
     context: tuple[Any, ...]
-    evaluate: Any
+    evaluate: Kernel
 
 
 @attrs.frozen(eq=False)
@@ -37,9 +40,9 @@ class Moves:
     """
 
     context: tuple[Any, ...]
-    load: Any
-    price: Any
-    apply: Any
+    load: Kernel
+    price: Kernel
+    apply: Kernel
 
 
 class Objective(ABC):

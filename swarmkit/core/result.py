@@ -1,12 +1,16 @@
 """What a run returns, and what it tells a callback on the way."""
 
 import importlib
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import attrs
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.history import History
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -32,7 +36,7 @@ class Result:
     def feasible(self) -> bool:
         return self.violation == 0
 
-    def plot(self) -> Any:
+    def plot(self) -> "Figure":
         """A Matplotlib Figure of the best value against the evaluations spent."""
         return load_plots().convergence(self)
 
@@ -56,6 +60,6 @@ class Progress:
         return self.violation == 0
 
 
-def load_plots() -> Any:
+def load_plots() -> ModuleType:
     """The layer that draws, which lies above this one and is loaded only when asked to."""
     return importlib.import_module("swarmkit.plots")

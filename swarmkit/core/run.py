@@ -14,10 +14,9 @@ from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.memory import require_memory
-from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.optimizer import Optimizer, settle
 from swarmkit.core.population import Population, Solution
-from swarmkit.core.problem import Problem
-from swarmkit.core.space import Space
+from swarmkit.core.problem import Kernel, Problem
 from swarmkit.core.tally import UNLIMITED, Tally
 from swarmkit.core.team import Team
 
@@ -25,16 +24,6 @@ if TYPE_CHECKING:
     from swarmkit.core.compiled.bridge import Bridge
 
 _IDLE_STEPS = 10_000
-
-
-def settle(optimizer: Optimizer, problem: Problem, budget: Budget) -> tuple[Optimizer, Space]:
-    """The optimizer that will really run and its space, or `Unsuitable` with the reason."""
-    try:
-        while (resolved := optimizer.resolve(problem, budget)) is not optimizer:
-            optimizer = resolved
-        return optimizer, optimizer.choose_space(problem)
-    except Unsuitable as refusal:
-        raise Unsuitable(f"{optimizer.name} {refusal}") from None
 
 
 class Run:
@@ -72,6 +61,11 @@ class Run:
     @property
     def budget(self) -> Budget:
         return self.tally.budget
+
+    @property
+    def sign(self) -> float:
+        """The factor between the user's values and the run's, which are always minimised."""
+        return -1.0 if self.problem.maximize else 1.0
 
     @property
     def spent(self) -> int:
@@ -143,7 +137,7 @@ class Run:
     def best(self, pool: Population, count: int) -> Population:
         return pool[self.order(pool)[:count]]
 
-    def call(self, kernel: Any, *arguments: Any, slots: int = 0) -> Any:
+    def call(self, kernel: Kernel, *arguments: Any, slots: int = 0) -> Any:
         """Run `kernel(evaluator, *arguments)`, with move caches for `slots` candidates."""
         return self._bridge.call(kernel, arguments, slots)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.parameters import check
 
 
 class Space:
@@ -82,6 +83,8 @@ class Labels(Space):
     kind = "labels"
 
     def __init__(self, size: int, k: int) -> None:
+        check("size", size, "int", at_least=1)
+        check("k", k, "int", at_least=1)
         self.size, self.k = size, k
         # Views that take no memory: a kernel should use `k`, not these.
         self.lower = np.broadcast_to(0.0, size)

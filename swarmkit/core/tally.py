@@ -106,7 +106,9 @@ class Tally:
         values *= sign
         values[-1] = final_value
         sources = self._sources[:count] or ["received"]
-        return History(spent.astype(np.int64), seconds - self.started, values, violations, sources)
+        # A step that dates its own gains cannot know of time that was taken off the clock.
+        seconds = np.maximum.accumulate(np.maximum(seconds - self.started, 0))
+        return History(spent.astype(np.int64), seconds, values, violations, sources)
 
     def _entries(self) -> Floats:
         return np.array(self._log).reshape(-1, LOG_COLUMNS)

@@ -90,7 +90,7 @@ class Pool:
 def employed(workers: Workers, functions: Functions) -> Iterator[Pool | Functions]:
     """`functions`, spread over the workers. Only processes that were started here are stopped."""
     if isinstance(workers, ThreadPoolExecutor):
-        yield Pool(functions, _width(workers), functools.partial(workers.submit, functions))
+        yield Pool(functions, _width(workers), lambda x: workers.submit(functions, x))
     elif isinstance(workers, Executor):
         courier = _Courier(workers, pickled(functions))
         yield Pool(functions, _width(workers), courier.submit, courier.resubmit)

@@ -11,10 +11,10 @@ import numpy as np
 from swarmkit import api
 from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Unsuitable
-from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.optimizer import Optimizer, settle
 from swarmkit.core.problem import Problem
 from swarmkit.core.result import Result
-from swarmkit.core.run import Run, settle
+from swarmkit.core.run import Run
 
 EVALUATIONS = 600
 
@@ -26,7 +26,7 @@ class Finding(Exception):
     """What a rule saw that it should not have."""
 
 
-def require(holds: Any, finding: str) -> None:
+def require(holds: object, finding: str) -> None:
     if not holds:
         raise Finding(finding)
 

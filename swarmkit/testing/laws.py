@@ -100,7 +100,7 @@ def reports_the_truth(check: Check) -> None:
     result = complete(run)
     problem, best = run.problem, run.incumbent
     assert best is not None
-    claimed = -best.value if problem.maximize else best.value
+    claimed = run.sign * best.value
     value = _value_of(problem, result)
     for reported in (claimed, result.value):
         close = math.isclose(reported, value, rel_tol=1e-5, abs_tol=1e-9)

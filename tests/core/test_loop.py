@@ -170,7 +170,7 @@ def test_an_optimizer_that_never_evaluates_is_an_error_not_a_hang():
         ({"optimizer": "abc(colny=9)"}, "Did you mean 'colony'"),
         ({"optimizer": "abc(colony=2)"}, "abc: colony must be at least 4"),
         ({"optimiser": "de"}, "Did you mean 'optimizer'"),
-        ({"method": "de"}, "keyword 'method'. Choose from: bounds"),
+        ({"method": "de"}, "keyword 'method'. Did you mean 'optimizer'. Choose from: bounds"),
         ({"optimizer": "pso(swarm=10000000000000)"}, "pso needs .* GB of memory"),
         ({"bounds": [(0, 9)] * 2, "integrality": [0, 2]}, "True or False for each variable"),
         ({"optimizer": 7}, "optimizer must be a name"),
@@ -187,6 +187,25 @@ def test_bad_arguments_are_named_before_any_evaluation(options, message):
 
 
 @pytest.mark.filterwarnings("error")
+def test_a_tell_that_sets_the_state_and_returns_nothing_is_told_so():
+    class Setting(Climber):
+        def tell(self, run, batch):
+            run.state = batch
+
+    with pytest.raises(TypeError, match="must return the next state"):
+        swarmkit.minimize(sphere, BOX, Setting())
+
+
+def test_the_historys_seconds_start_at_zero_and_never_fall():
+    class Backdating(swarmkit.Optimizer):
+        def advance(self, run):
+            run.charge(2)
+            run.report([0, 0, 0], 0.0, trail=np.array([[1, 60.0, 1.0], [0, 90.0, 0.0]]))
+            run.finish()
+
+    assert swarmkit.minimize(sphere, BOX, Backdating()).history.seconds.tolist() == [0, 0]
+
+
 def test_numpy_scalars_serve_as_settings():
     settings = {"vectorized": np.False_, "target": np.float32(1), "max_seconds": np.float32(60)}
     assert swarmkit.minimize(sphere, BOX, "abc", seed=np.uint8(1), **settings).value <= 1
