@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 
 from swarmkit.checkpoints.identity import describe_all, difference, release
-from swarmkit.checkpoints.recheck import edit_since
+from swarmkit.checkpoints.recheck import edit_at, edit_since
 from swarmkit.checkpoints.stored import Checkpoint, empty_history, read_checkpoint, write_checkpoint
 from swarmkit.core import codec
 from swarmkit.core.parameters import as_path
@@ -63,6 +63,8 @@ class Keeper:
                 raise self._refusal(f"its search cannot be resumed: {error}") from error
         if not self._replay:
             return run
+        if saved:
+            self._replay.recall(saved)
         self._last = saved or self._capture(run)
         return _moved(run, self._replay.watched)
 
@@ -93,13 +95,15 @@ class Keeper:
 
     def _write(self) -> None:
         """The run as it was last captured, and the answers that have come since."""
-        answers = self._replay.answers() if self._replay else []
-        checkpoint = attrs.evolve(self._last, answers=answers)
+        checkpoint = self._last
+        if replay := self._replay:
+            answers = replay.answers()
+            checkpoint = attrs.evolve(checkpoint, answers=answers, first_answer=replay.first)
         write_checkpoint(self._path, checkpoint, durable=perf_counter() >= self._durable_from)
         self._due = perf_counter() + _INTERVAL
 
     def _capture(self, run: Run) -> Checkpoint:
-        best, sign = run.incumbent, -1.0 if run.problem.maximize else 1.0
+        best, sign = run.incumbent, run.sign
         stop_reason, search = run.stop_reason, run.snapshot()
         if stop_reason:  # it will take no further step, and its state may be as large as the data
             search |= {"state": None, "team": None}
@@ -117,12 +121,15 @@ class Keeper:
         )
 
     def _edit(self, saved: Checkpoint) -> str:
-        if self._replay:
-            self._replay.recall(saved.answers, saved.evaluations)
+        edit = ""
         if saved.x is not None:
             best = Solution(saved.x, saved.value, saved.violation, saved.kind)
-            return edit_since(self._problem, best)
-        return "a function answers differently" if self._replay and self._replay.is_edited() else ""
+            edit = edit_since(self._problem, best)
+        # A constraint that was loosened leaves the best as feasible as it was.
+        if saved.first_answer and (saved.x is None or self._problem.constrained):
+            point, outcomes = saved.first_answer
+            edit = edit or edit_at(self._problem, point, np.hstack(outcomes).tolist())
+        return edit
 
     def _refusal(self, reason: str) -> ValueError:
         return ValueError(
@@ -140,10 +147,11 @@ def _describe(run: Run) -> dict[str, str]:
             "the optimizer": run.optimizer,
             "the optimizer in full": repr(run.optimizer),
             "the handler": run.handler,
+            "the handler in full": repr(run.handler),
             "the seed": run.seed,
             "max_evaluations": run.budget.evaluations,
             "max_seconds": run.budget.seconds,
-            "the target": -target if target and run.problem.maximize else target,
+            "the target": target and run.sign * target,
         }
     )
 

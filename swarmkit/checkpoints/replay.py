@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmkit.checkpoints.recheck import changed_outcome
+from swarmkit.checkpoints.stored import Answer, Checkpoint
 from swarmkit.core import clock
 from swarmkit.core.arrays import Floats
 from swarmkit.core.problem import Compiled, Objective, Problem
@@ -19,8 +19,6 @@ from swarmkit.core.space import Space
 from swarmkit.functions.calls import Functions, Outcomes, joined
 from swarmkit.functions.kernels import link
 from swarmkit.functions.problem import FunctionProblem, Pricer
-
-Answer = tuple[list[float], list[Any]]  # a point, and what each function gave for it
 
 # Seconds an evaluation. Listening costs about a hundredth of the lower.
 _FAST, _SLOW = 1e-3, 4e-3
@@ -31,12 +29,13 @@ class Replay:
     """Keeps the answers of a problem's functions, and gives them again to a resumed run.
 
     `watched` is the problem to search meanwhile. `on_news` is called after each answer, and
-    while `workers` are busy.
+    while `workers` are busy. The `first` answer is kept for good.
     """
 
     def __init__(self, problem: FunctionProblem, on_news: Callable[[], None]) -> None:
         self.watched = _Watched(problem, self._price)
         self.has_unsaved = False
+        self.first: Answer | None = None
         self._problem, self._on_news = problem, on_news
         self._answers: list[tuple[Floats, list[Any]]] = []
         self._recalled = defaultdict[bytes, deque[list[Any]]](deque)
@@ -49,10 +48,10 @@ class Replay:
             return cls(problem, on_news)
         return None
 
-    def recall(self, answers: list[Answer], spent: int) -> None:
-        """Take up a checkpoint's answers, which follow its first `spent` evaluations."""
-        self._last_look = spent, clock.now()
-        for point, outcomes in answers:
+    def recall(self, saved: Checkpoint) -> None:
+        """Take up a checkpoint's answers."""
+        self.first, self._last_look = saved.first_answer, (saved.evaluations, clock.now())
+        for point, outcomes in saved.answers:
             self._recalled[np.array(point).tobytes()].append(outcomes)
 
     def answers(self) -> list[Answer]:
@@ -63,22 +62,10 @@ class Replay:
             for key, waiting in list(self._recalled.items())
             for outcomes in list(waiting)
         ]
-        return [
-            (point.tolist(), [np.asarray(each).tolist() for each in outcomes])
-            for point, outcomes in self._answers + to_come
-        ]
+        return [_as_answer(*each) for each in self._answers + to_come]
 
     def forget_past(self) -> None:
         self._answers = []
-
-    def is_edited(self) -> bool:
-        """Whether the functions now give another answer at the first point recalled."""
-        if not self._recalled:
-            return False
-        key, (before, *_) = next(iter(self._recalled.items()))
-        x = np.frombuffer(key)[np.newaxis]
-        now = changed_outcome(lambda: np.column_stack(self._problem.price(x))[0], np.hstack(before))
-        return now is not None
 
     def problem_for(self, run: Run) -> FunctionProblem:
         """The watched problem while evaluations are slow, and otherwise the plain one."""
@@ -118,7 +105,8 @@ class Replay:
 
     def _keep(self, rows: Floats, outcomes: Outcomes) -> None:
         self._answers += zip(rows.copy(), _by_point(outcomes), strict=True)
-        self.has_unsaved |= len(rows) > 0
+        if len(rows):
+            self.has_unsaved, self.first = True, self.first or _as_answer(*self._answers[0])
         self._on_news()
 
 
@@ -129,6 +117,10 @@ def _answers_alike_from_python(problem: FunctionProblem) -> bool:
     functions = problem.function, *problem.inequalities, *problem.equalities
     is_loose = any(getattr(each, "targetoptions", {}).get("fastmath") for each in functions)
     return problem.prefers_batches or not is_loose
+
+
+def _as_answer(point: Floats, outcomes: list[Any]) -> Answer:
+    return point.tolist(), [np.asarray(each).tolist() for each in outcomes]
 
 
 def _by_point(outcomes: Outcomes) -> Iterator[list[Any]]:

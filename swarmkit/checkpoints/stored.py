@@ -19,6 +19,8 @@ from swarmkit.core.atomic import write_whole
 from swarmkit.core.history import History
 from swarmkit.core.parameters import typed
 
+Answer = tuple[list[float], list[Any]]  # a point, and what each function gave for it
+
 VERSION = 1
 _FIRST_LINE = re.compile(rb"swarmkit checkpoint (\d{1,9}) (\w+)\n")
 
@@ -43,7 +45,8 @@ class Checkpoint:
     # What is needed to resume: the call's identity, the search, and the answers that came since.
     call: dict[str, str] = typed(dict, str, repr=False)
     search: Array = typed(np.ndarray, repr=False)
-    answers: list[Any] = typed(list, tuple, repr=False, factory=list)
+    answers: list[Answer] = typed(list, tuple, repr=False, factory=list)
+    first_answer: Answer | None = typed(tuple | None, repr=False, default=None)
 
     @property
     def optimizer(self) -> str:

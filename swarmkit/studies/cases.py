@@ -3,12 +3,14 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from swarmkit import parts
 from swarmkit.clustering.problem import ClusteringProblem
@@ -16,20 +18,35 @@ from swarmkit.core.errors import naming
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
-from swarmkit.parts import Recipe
+from swarmkit.parts import Criterion, Recipe
+
+Optimizers = Recipe | Iterable[Recipe] | Mapping[str, Recipe]
+
+_GAPS = ("nan", "None", "<NA>")
+
+
+def _as_truth(classes: ArrayLike | None) -> np.ma.MaskedArray | None:
+    if classes is None:
+        return None
+    truth: np.ma.MaskedArray = np.ma.asarray(classes)
+    if truth.dtype.kind not in "fO":
+        return truth
+    # By its spelling, since pandas' NA answers no comparison.
+    unknown = [not isinstance(each, str) and str(each) in _GAPS for each in truth.data.flat]
+    return np.ma.masked_where(np.reshape(unknown, truth.shape), truth)
 
 
 @attrs.frozen(eq=False)
 class Case:
     """A problem with what only a study needs.
 
-    `truth` has each row's known class, and is a masked array if some are unknown. `recipes` maps
-    an optimizer's name in the study to the recipe that stands for it on this problem. `notes` are
+    `truth` has each row's class; an unknown one is NaN, None or masked. `recipes` maps an
+    optimizer's name in the study to the recipe that stands for it on this problem. `notes` are
     sentences for the report.
     """
 
     problem: Problem = attrs.field(validator=attrs.validators.instance_of(Problem))
-    truth: Any = attrs.field(default=None, converter=attrs.converters.optional(np.ma.asarray))
+    truth: np.ma.MaskedArray | None = attrs.field(default=None, converter=_as_truth)
     recipes: Mapping[str, Recipe] = attrs.field(factory=dict)
     notes: Sequence[str] = ()
 
@@ -44,12 +61,10 @@ class Case:
             )
 
 
-def as_cases(problems: Any, k: int | None, objective: Any) -> dict[str, Case]:
+def as_cases(problems: Any, k: int | None, objective: Criterion) -> dict[str, Case]:
     """Each problem under its name. `k` and `objective` go to those that are given as data."""
     if not isinstance(problems, Mapping):
-        is_pair = isinstance(problems, tuple) and problems and callable(problems[0])
-        is_pair = is_pair or _is_labelled(problems)
-        listed = problems if isinstance(problems, list | tuple) and not is_pair else [problems]
+        listed = [problems] if _is_one_problem(problems) else _in_order(problems)
         problems = dict(zip(names_of(listed), listed, strict=True))
     _require_names(problems, "problem")
     cases = {}
@@ -63,10 +78,11 @@ def as_cases(problems: Any, k: int | None, objective: Any) -> dict[str, Case]:
     return cases
 
 
-def as_optimizers(optimizers: Any) -> dict[str, Optimizer]:
+def as_optimizers(optimizers: Optimizers) -> dict[str, Optimizer]:
     """Each optimizer under its name: by default the recipe as it was written."""
     if not isinstance(optimizers, Mapping):
-        given = optimizers if isinstance(optimizers, list | tuple) else [optimizers]
+        is_one = isinstance(optimizers, str) or not isinstance(optimizers, Iterable)
+        given = _in_order([optimizers] if is_one else optimizers)
         names = [each if isinstance(each, str) else str(parts.optimizer(each)) for each in given]
         _require_distinct(names, "optimizer")
         optimizers = dict(zip(names, given, strict=True))
@@ -74,7 +90,23 @@ def as_optimizers(optimizers: Any) -> dict[str, Optimizer]:
     return {name: parts.optimizer(recipe) for name, recipe in optimizers.items()}
 
 
-def _as_case(given: Any, k: int | None, objective: Any) -> Case:
+def _in_order(given: Any) -> list[Any]:
+    return sorted(given, key=str) if isinstance(given, set | frozenset) else list(given)
+
+
+def _is_one_problem(given: Any) -> bool:
+    """As against a list of them."""
+    match given:
+        case [Problem(), *_]:
+            return False
+        case [first, _] if callable(first) or _is_labelled(given):
+            return True
+        case [Real(), *_] | [[Real(), *_], *_]:  # rows of numbers
+            return True
+    return isinstance(given, str) or hasattr(given, "shape") or not isinstance(given, Iterable)
+
+
+def _as_case(given: Any, k: int | None, objective: Criterion) -> Case:
     match given:
         case Case():
             return given
@@ -96,8 +128,10 @@ def _as_case(given: Any, k: int | None, objective: Any) -> Case:
 
 def _is_labelled(given: Any) -> bool:
     """Whether this is a pair (rows, classes), as scikit-learn's loaders give."""
-    members = given if isinstance(given, tuple) else ()
-    return [len(getattr(each, "shape", ())) for each in members] == [2, 1]
+    match given:
+        case tuple((object(shape=(_, _)), object(shape=(_,)) | [str() | Real(), *_])):
+            return True
+    return False
 
 
 def _source(given: Any) -> str | None:
@@ -136,7 +170,7 @@ def _require_distinct(names: Sequence[str], kind: str) -> None:
             raise ValueError(f"the {kind} {name!r} is given {count} times")
 
 
-def _require_names(named: Mapping[Any, Any], kind: str) -> None:
+def _require_names(named: Collection[object], kind: str) -> None:
     if not named:
         raise ValueError(f"a study needs at least one {kind}")
     for name in named:

@@ -19,9 +19,9 @@ import attrs
 import numpy as np
 
 from swarmkit.checkpoints.identity import describe_part, difference
-from swarmkit.checkpoints.recheck import edit_since
+from swarmkit.checkpoints.recheck import edit_at, edit_since
 from swarmkit.core.atomic import write_whole
-from swarmkit.core.parameters import typed
+from swarmkit.core.parameters import as_path, typed
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.wording import printable
@@ -60,8 +60,8 @@ class Folder:
     def __init__(
         self, path: str | os.PathLike[str], plan: Mapping[str, Trials], seed: int | None
     ) -> None:
-        self._path, self._plan = Path(path).absolute(), plan
-        self._indices = list({name: 0 for trials in plan.values() for name in trials.indices})
+        self._path, self._plan = as_path("output", path), plan
+        self._indices = list(dict.fromkeys(name for each in plan.values() for name in each.indices))
         self._settings = self._read_settings() or Settings(
             fresh_seed() if seed is None else int(seed)
         )
@@ -126,18 +126,20 @@ class Folder:
         if examples and self.seed != saved.seed:
             return f"the seed was {saved.seed} and is now {self.seed}"
         for name, trials in self._plan.items():
-            if not (records := [record for record in examples.values() if record.problem == name]):
-                continue
-            change = difference(saved.problems.get(name, {}), trials.identity())
-            for label in (
-                each.optimizer for each in records if each.optimizer in trials.optimizers
-            ):
-                before = saved.optimizers.get(name, {}).get(label)
-                now = describe_part(repr(label), trials.optimizers[label])
-                change = change or difference(before if isinstance(before, dict) else {}, now)
-            if change := change or _edit(trials.case.problem, records[0]):
+            records = [record for record in examples.values() if record.problem == name]
+            if change := records and self._change_of(trials, records):
                 return f"for {name}, {change}"
         return ""
+
+    def _change_of(self, trials: Trials, records: list[Record]) -> str:
+        """`records` has a saved run of each optimizer on this problem."""
+        saved = self._settings
+        change = difference(saved.problems.get(trials.name, {}), trials.identity())
+        for label in (each.optimizer for each in records if each.optimizer in trials.optimizers):
+            before = saved.optimizers.get(trials.name, {}).get(label)
+            now = describe_part(repr(label), trials.optimizers[label])
+            change = change or difference(before if isinstance(before, dict) else {}, now)
+        return change or _edit(trials.case.problem, records[0])
 
     def _write_settings(self, runs: int) -> None:
         """Whatever this call leaves out stays, as its runs do in the journal."""
@@ -159,7 +161,7 @@ class Folder:
         header = [*_FIRST_COLUMNS, *self._indices, *_LAST_COLUMNS]
         self._write(RUNS, _csv([header, *map(self._row, records)]))
 
-    def _row(self, record: Record) -> list[Any]:
+    def _row(self, record: Record) -> list[object]:
         first, last = (
             [getattr(record, name) for name in names] for names in (_FIRST_COLUMNS, _LAST_COLUMNS)
         )
@@ -189,15 +191,16 @@ def _edit(problem: Problem, record: Record) -> str:
     if len(record.x) != problem.space.size or math.isnan(record.value):
         return ""
     best = Solution(np.array(record.x), record.value, record.violation, problem.space.kind)
-    return edit_since(problem, best)
+    edit = edit_since(problem, best)
+    return edit or (edit_at(problem, best.x, record.readings) if record.readings else "")
 
 
-def _csv(rows: Iterable[Sequence[Any]]) -> str:
+def _csv(rows: Iterable[Sequence[object]]) -> str:
     csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     """Text stays on one line, and gets a `'` in front if a spreadsheet would run it."""
     if isinstance(value, str):
         return re.sub(r"^(?=[-+=@])", "'", printable(value, 2_000))

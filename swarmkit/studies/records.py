@@ -48,7 +48,8 @@ class Curve:
 class Record:
     """One run. One that failed has an `error`, and NaN for its numbers.
 
-    `k` is the number of clusters found. `x` is the solution, except in clustering.
+    `k` is the number of clusters found. `x` is the solution, except in clustering. Under
+    constraints, `readings` has the objective's and each constraint's numbers at x.
     """
 
     problem: str = typed(str)
@@ -63,6 +64,7 @@ class Record:
     indices: dict[str, float] = typed(dict, float, factory=dict)
     error: str = typed(str, default="")
     x: list[float] = typed(list, float, factory=list, repr=False)
+    readings: list[float] = typed(list, float, factory=list, repr=False)
     curve: Curve = attrs.field(factory=Curve, repr=False)
 
     @property

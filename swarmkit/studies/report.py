@@ -13,7 +13,7 @@ import numpy as np
 
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Floats
-from swarmkit.core.wording import number_text, printable
+from swarmkit.core.wording import counted, number_text, printable
 from swarmkit.studies import charts, statistics
 from swarmkit.studies.study import Study
 from swarmkit.studies.tables import Cell, Table, mean_and_sd
@@ -29,7 +29,7 @@ def page(
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"image": _image, "number": number_text}
+    environment.filters |= {"counted": counted, "image": _image, "number": number_text}
     template = importlib.resources.files("swarmkit.studies").joinpath("report.html")
     verdict = study.test()
     is_ranked = verdict.pairs and verdict.count

@@ -4,26 +4,26 @@ import contextlib
 import importlib
 import itertools
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import attrs
 
 from swarmkit import parts
-from swarmkit.api import as_budget
 from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.core.budget import Budget
 from swarmkit.core.errors import unknown
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.loop import check_callback
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
-from swarmkit.parts import Recipe
-from swarmkit.studies.cases import Case, as_cases, as_optimizers
+from swarmkit.parts import Criterion
+from swarmkit.studies.cases import Case, Optimizers, as_cases, as_optimizers
 from swarmkit.studies.folder import Folder, fresh_seed
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
 from swarmkit.studies.trials import Trials, load_kernels
-from swarmkit.workers.crew import WorkerDied, as_they_finish, check_workers, hired
+from swarmkit.workers.crew import Hands, WorkerDied, as_they_finish, check_workers, hired
 
 DEFAULT_INDICES = ("rand", "jaccard", "beta", "s_dbw")
 DEFAULT_EVALUATIONS = 20_000
@@ -32,21 +32,21 @@ MOST_RUNS = 1_000_000
 
 def compare(
     problems: Any,
-    optimizers: Sequence[Recipe] | Mapping[str, Recipe],
+    optimizers: Optimizers,
     *,
     runs: int = 10,
     seed: int | None = None,
     k: int | None = None,
-    objective: Any = "sse",
+    objective: Criterion = "sse",
     max_evaluations: int | None = None,
     max_seconds: float | None = None,
     equal_budgets: bool = True,
     handler: str | ConstraintHandler = "deb",
     indices: Sequence[str] = DEFAULT_INDICES,
     output: str | os.PathLike[str] | None = None,
-    workers: Any = None,
+    workers: Hands | None = None,
     progress: bool = True,
-    callback: Callable[[Record], Any] | None = None,
+    callback: Callable[[Record], object] | None = None,
 ) -> Study:
     """Run each optimizer on each problem `runs` times, at equal budgets and with the same seeds.
 
@@ -63,8 +63,9 @@ def compare(
         check("seed", seed, "int", at_least=0)
     check_callback(callback)
     check_workers(workers)
-    budget = as_budget(max_evaluations, max_seconds, None, maximize=False)
+    budget = Budget.checked(max_evaluations, max_seconds)
     methods, ordering = as_optimizers(optimizers), parts.handler(handler)
+    index_names = [indices] if isinstance(indices, str) else list(indices or ())
     plan = {}
     for name, case in as_cases(problems, k, objective).items():
         evaluations = budget.evaluations
@@ -76,7 +77,9 @@ def compare(
             "max_seconds": budget.seconds,
             "handler": ordering,
         }
-        plan[name] = _trials(name, case, methods, indices, options)
+        plan[name] = _trials(name, case, methods, index_names, options)
+    for name in set(index_names).difference(DEFAULT_INDICES, *(t.indices for t in plan.values())):
+        raise ValueError(f"the index {name} suits no problem: it needs data, or known classes")
     folder = None if output is None else Folder(output, plan, seed)
     if seed is None:
         seed = folder.seed if folder else fresh_seed()
@@ -99,10 +102,9 @@ def _trials(
     for stranger in case.recipes.keys() - optimizers.keys():
         raise ValueError(f"{name}: {unknown('optimizer of the study', stranger, optimizers)}")
     own = {label: parts.optimizer(recipe) for label, recipe in case.recipes.items()}
-    named = [index_names] if isinstance(index_names, str) else index_names
     indices = {
         label: index
-        for label, index in zip(named, map(parts.index, named), strict=True)
+        for label, index in zip(index_names, map(parts.index, index_names), strict=True)
         if isinstance(case.problem, ClusteringProblem)
         and (case.truth is not None or not index.needs_truth)
     }
@@ -113,9 +115,9 @@ def _carry_out(
     plan: dict[str, Trials],
     keys: list[Key],
     folder: Folder | None,
-    workers: Any,
+    workers: Hands | None,
     progress: bool,
-    callback: Callable[[Record], Any] | None,
+    callback: Callable[[Record], object] | None,
 ) -> list[Record]:
     done = folder.resume(keys) if folder else {}
     # A problem at a time, so that it travels once; optimizers in turn, so that they share any

@@ -8,6 +8,7 @@ import numpy as np
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import unknown
+from swarmkit.core.wording import counted
 from swarmkit.studies import tables
 from swarmkit.studies.ranking import rank, usable_mean
 from swarmkit.studies.records import MEASURES, Record
@@ -104,6 +105,7 @@ class Study:
 
     def __repr__(self) -> str:
         return (
-            f"<Study of {len(self.optimizers)} optimizers × {len(self.problems)} problems × "
-            f"{len(self.seeds)} seeds; {len(self.failures)} runs failed>"
+            f"<Study of {counted(len(self.optimizers), 'optimizer')} × "
+            f"{counted(len(self.problems), 'problem')} × {counted(len(self.seeds), 'seed')}; "
+            f"{counted(len(self.failures), 'run')} failed>"
         )

@@ -10,6 +10,7 @@ import numpy as np
 
 from swarmkit.api import solve
 from swarmkit.checkpoints.identity import describe_all
+from swarmkit.checkpoints.recheck import readings_at
 from swarmkit.clustering.objective import Index
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
@@ -19,7 +20,7 @@ from swarmkit.functions.problem import FunctionProblem
 from swarmkit.studies.cases import Case
 from swarmkit.studies.records import Curve, Record
 
-_warm: set[tuple[str, bool]] = set()
+_warm: set[tuple[str, bool]] = set()  # recipes that have run here, and whether they clustered
 
 
 @attrs.frozen(eq=False)
@@ -34,10 +35,10 @@ class Trials:
 
     def identity(self) -> dict[str, str]:
         """All that the runs depend on, apart from their optimizers and seeds."""
-        truth = self.case.truth
+        truth, codes = self.case.truth, None
         if truth is not None:  # as codes, since an array of objects holds only addresses
-            truth = np.where(truth.mask, -1, np.unique_inverse(truth.data.astype(str))[1])
-        return describe_all({**self.case.problem.identity(), "the truth": truth, **self.options})
+            codes = np.where(truth.mask, -1, np.unique_inverse(truth.data.astype(str))[1])
+        return describe_all({**self.case.problem.identity(), "the truth": codes, **self.options})
 
     def run(self, which: tuple[str, int]) -> Record:
         """Run one optimizer with one seed. An error is recorded, not raised."""
@@ -58,7 +59,8 @@ class Trials:
         if isinstance(result, ClusterResult):
             solution: dict[str, Any] = {"k": result.k, "indices": self._scores(result)}
         else:
-            solution = {"x": result.x.tolist()}
+            readings = readings_at(problem, result.x) if problem.constrained else []
+            solution = {"x": result.x.tolist(), "readings": readings}
         return Record(
             self.name,
             optimizer,
@@ -78,7 +80,7 @@ class Trials:
         scores = dict.fromkeys(self.indices, math.nan)
         for name, index in self.indices.items():
             with contextlib.suppress(ValueError):  # undefined, as for a single cluster
-                if index.needs_truth:
+                if index.needs_truth and truth is not None:
                     known = ~np.ma.getmaskarray(truth)
                     scores[name] = index(truth.data[known], result.labels[known])
                 else:

@@ -5,8 +5,10 @@ travels once to each worker, by cloudpickle, so lambdas and a script's own class
 """
 
 import contextlib
+import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -19,21 +21,38 @@ import loky
 import threadpoolctl
 
 from swarmkit.core.parameters import check
-from swarmkit.workers import is_cluster
+from swarmkit.workers import Cluster, is_cluster
 
 Job = tuple[str, Any]
 Work = Callable[[Any, Any], Any]
 Outcomes = Generator[tuple[Job, Any], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_held: list[Any] = []  # in a local worker, the shared value that it last received
+_held: list[object] = []  # in a local worker, the shared value that it last received
 
 
 class WorkerDied(RuntimeError):
     """The outcome of a job that took its process down."""
 
 
-def check_workers(workers: Any) -> None:
+class Crew(list["_Process"]):
+    """Local processes, for one set of jobs."""
+
+    def share_out(self, work: Work, shared: Mapping[str, object], queue: deque[Job]) -> Outcomes:
+        busy = {each.submit(work, shared, queue.popleft()): each for each in self[: len(queue)]}
+        while busy:
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                process = busy.pop(future)
+                job, outcome = process.job, process.outcome(future)
+                if queue:
+                    busy[process.submit(work, shared, queue.popleft())] = process
+                yield job, outcome
+
+
+Hands = int | Cluster | Crew  # a number is one of processes, but 1 is this process
+
+
+def check_workers(workers: Hands | None) -> None:
     if not (is_cluster(workers) or isinstance(workers, Crew)):
         process_count(workers)
 
@@ -47,18 +66,16 @@ def process_count(workers: Any) -> int:
 
 
 @contextlib.contextmanager
-def hired(workers: Any, most: int, prepare: Callable[[], Any]) -> Iterator[Any]:
+def hired(workers: Hands | None, most: int, prepare: Callable[[], None]) -> Iterator[Hands]:
     """`workers`, with a number of processes (None or -1 for one a core) replaced by a Crew.
 
     Its processes, `most` at most, start now and call `prepare` while the caller gets ready.
-    1 stands for this process, and stays as it is; so does a cluster, or a Crew.
     """
     check_workers(workers)
     if workers == 1 or is_cluster(workers) or isinstance(workers, Crew):
         yield workers
         return
-    count = min(process_count(workers), most)
-    crew = Crew(_Process(prepare) for _ in range(count))
+    crew = Crew(_Process(prepare) for _ in range(min(process_count(workers), most)))
     try:
         yield crew
     finally:
@@ -67,7 +84,7 @@ def hired(workers: Any, most: int, prepare: Callable[[], Any]) -> Iterator[Any]:
 
 
 def as_they_finish(
-    work: Work, shared: Mapping[str, Any], jobs: Iterable[Job], crew: Any
+    work: Work, shared: Mapping[str, object], jobs: Iterable[Job], crew: Hands
 ) -> Outcomes:
     """Each job with its outcome, from what `hired` gave. Close it to stop early."""
     if not (queue := deque(jobs)):
@@ -84,26 +101,12 @@ def as_they_finish(
                 yield (key, argument), work(shared[key], argument)
 
 
-class Crew(list["_Process"]):
-    """Local processes, for one set of jobs."""
-
-    def share_out(self, work: Work, shared: Mapping[str, Any], queue: deque[Job]) -> Outcomes:
-        busy = {each.submit(work, shared, queue.popleft()): each for each in self[: len(queue)]}
-        while busy:
-            for future in wait(busy, return_when=FIRST_COMPLETED).done:
-                process = busy.pop(future)
-                job, outcome = process.job, process.outcome(future)
-                if queue:
-                    busy[process.submit(work, shared, queue.popleft())] = process
-                yield job, outcome
-
-
 class _Process:
     """One worker with an executor to itself, so that a crash costs only the job in hand."""
 
-    def __init__(self, prepare: Callable[[], Any]) -> None:
+    def __init__(self, prepare: Callable[[], None]) -> None:
         self._start()
-        self._executor.submit(prepare)
+        self._executor.submit(_prepare, prepare)
 
     def _start(self) -> None:
         self._executor = loky.ProcessPoolExecutor(
@@ -111,7 +114,7 @@ class _Process:
         )
         self._key: str | None = None
 
-    def submit(self, work: Work, shared: Mapping[str, Any], job: Job) -> Future[Any]:
+    def submit(self, work: Work, shared: Mapping[str, object], job: Job) -> Future[Any]:
         key, argument = job
         parcel = None if key == self._key else pickled(shared[key])
         self.job, self._key = job, key
@@ -129,13 +132,16 @@ class _Process:
         self._executor.shutdown(kill_workers=True)
 
 
-def pickled(value: Any) -> bytes:
+def pickled(value: object) -> bytes:
     try:
         return cloudpickle.dumps(value)
     except Exception as error:  # any object's own __reduce__ may raise
         raise TypeError(
             f"the problem cannot be sent to other processes ({error}); use workers=1"
         ) from error
+
+
+# What runs in a worker
 
 
 def serve(parent: int) -> None:
@@ -146,11 +152,23 @@ def serve(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    # loky takes a growth of 300 MB for a leak, and would restart this process without its data.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow, daemon=True).start()
 
 
-def _do(work: Work, parcel: bytes | None, argument: Any) -> Any:
+def _prepare(prepare: Callable[[], None]) -> None:
+    """What is imported stays, so the garbage collector need not look at it, now or in a run."""
+    gc.disable()
+    try:
+        prepare()
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _do(work: Work, parcel: bytes | None, argument: object) -> Any:
     if parcel is not None:
         _held[:] = [cloudpickle.loads(parcel)]
     return work(_held[0], argument)

@@ -5,9 +5,10 @@ import functools
 import pickle
 import uuid
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from swarmkit.workers import Cluster
 from swarmkit.workers.crew import Job, Outcomes, Work, WorkerDied, pickled
 
 try:
@@ -19,7 +20,7 @@ _MOST_SUBMITTED = 2_000
 
 
 @contextlib.contextmanager
-def connected(workers: Any) -> Iterator[Any]:
+def connected(workers: Cluster) -> Iterator[distributed.Client]:
     """The client that was given, or one for a scheduler's address that is closed afterwards."""
     if not isinstance(workers, str):
         yield workers
@@ -31,7 +32,9 @@ def connected(workers: Any) -> Iterator[Any]:
 
 
 @contextlib.contextmanager
-def sharing(client: Any, work: Work, shared: Mapping[str, Any]) -> Iterator[Any]:
+def sharing(
+    client: distributed.Client, work: Work, shared: Mapping[str, object]
+) -> Iterator[Callable[[str, object], distributed.Future]]:
     """A function `submit(key, argument)` that gives a Future of `work(shared[key], argument)`.
 
     Scattered data dies with its worker. A plugin reaches every worker once, even a later one.
@@ -45,8 +48,10 @@ def sharing(client: Any, work: Work, shared: Mapping[str, Any]) -> Iterator[Any]
             client.unregister_worker_plugin(name)
 
 
-def on_cluster(work: Work, shared: Mapping[str, Any], queue: deque[Job], workers: Any) -> Outcomes:
-    busy: dict[Any, Job] = {}
+def on_cluster(
+    work: Work, shared: Mapping[str, object], queue: deque[Job], workers: Cluster
+) -> Outcomes:
+    busy: dict[distributed.Future, Job] = {}
     with connected(workers) as client, sharing(client, work, shared) as submit:
         finished = distributed.as_completed(loop=client.loop)
         try:
@@ -61,7 +66,7 @@ def on_cluster(work: Work, shared: Mapping[str, Any], queue: deque[Job], workers
                 client.cancel(list(busy))
 
 
-def _outcome(future: Any) -> Any:
+def _outcome(future: distributed.Future) -> Any:
     try:
         return future.result()
     except distributed.KilledWorker:

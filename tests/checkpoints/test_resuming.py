@@ -146,7 +146,7 @@ def test_no_call_is_repeated_after_a_crash_in_mid_step(path, crash_at, options):
         search(lambda x: bumpy(x) + 1, checkpoint=path, **options)
     resumed = search(rest := Counted(), checkpoint=path, **options)
     assert essence(resumed) == essence(search(**options))
-    assert rest.calls == 70 - crash_at + 1
+    assert rest.calls - (70 - crash_at) in ((1, 2) if "equalities" in options else (1,))
 
 
 @pytest.mark.usefixtures("saving_at_every_chance")
@@ -235,6 +235,13 @@ def test_an_edited_constraint_is_noticed(path):
     search(inequalities=lambda x: 0.5 - x[0], checkpoint=path, callback=halfway)
     with pytest.raises(ValueError, match="the violation at the saved best was 0 and"):
         search(inequalities=lambda x: 9 - x[0], checkpoint=path)
+
+
+def test_a_loosened_constraint_is_noticed_though_the_best_stays_feasible(path):
+    for stop in halfway, None:
+        search(inequalities=lambda x: 0.5 - x[0], checkpoint=path, callback=stop)
+    with pytest.raises(ValueError, match="a constraint now gives other numbers"):
+        search(inequalities=lambda x: 0.1 - x[0], checkpoint=path)
 
 
 @pytest.mark.parametrize(

@@ -103,11 +103,51 @@ def test_another_studys_folder_is_refused_and_left_untouched(tmp_path, change, n
     assert contents(tmp_path) == before
 
 
-def test_an_edited_optimizer_does_not_pass_for_the_one_that_ran(tmp_path, monkeypatch):
-    compare(tmp_path)
-    monkeypatch.setattr("inspect.getsource", lambda _: "class Edited: ...")
-    with pytest.raises(ValueError, match="the code of 'abc' was"):
-        compare(tmp_path)
+CELL = """
+import swarmkit
+
+def count(size):
+    return size + 1
+
+class Base(swarmkit.AskTell):
+    def tell(self, run, batch):
+        return None
+
+class Mine(Base):
+    def __init__(self, size):
+        self.size = size
+
+    def ask(self, run):
+        return run.sample(count(self.size) * 2)
+
+mine = Mine(5)
+"""
+
+
+@pytest.mark.parametrize("is_typed", [False, True], ids=["in a script", "at a prompt"])
+@pytest.mark.parametrize(
+    "edit", [("* 2", "* 3"), ("+ 1", "+ 2"), ("return None", "return batch"), ("(5)", "(6)")]
+)
+def test_an_edited_optimizer_does_not_pass_for_the_one_that_ran(tmp_path, edit, is_typed):
+    def study(name, source):
+        if not is_typed:
+            (tmp_path / name).write_text(source)
+        exec(compile(source, tmp_path / name, "exec"), names := {"__name__": "cell"})
+        return compare(tmp_path / "study", optimizers=[names["mine"]])[1]
+
+    assert (len(study("a.py", CELL)), len(study("b.py", CELL))) == (3, 0)
+    with pytest.raises(ValueError, match=r"'mine'( in full)? was"):
+        study("c.py", CELL.replace(*edit))
+
+
+def test_a_loosened_constraint_does_not_pass_for_the_one_that_ran(tmp_path):
+    def study(least):
+        problem = swarmkit.FunctionProblem(sphere, BOUNDS, inequalities=lambda x: least - x[0])
+        return swarmkit.compare(problem, "abc", max_evaluations=50, output=tmp_path, workers=1)
+
+    assert np.array_equal(study(1).values("seconds"), study(1).values("seconds"))
+    with pytest.raises(ValueError, match="a constraint now gives other numbers"):
+        study(0.5)
 
 
 def test_files_that_are_not_a_studys_are_never_overwritten(tmp_path):

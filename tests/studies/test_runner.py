@@ -1,7 +1,9 @@
 import os
+import time
 
 import attrs
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.metrics import rand_score
@@ -67,8 +69,17 @@ def test_problems_come_as_files_arrays_pairs_and_problems(tmp_path):
     assert np.isfinite(study.values("rand").ravel()).tolist() == [0, 0, 1, 0, 0, 0]
 
 
-def test_rows_of_unknown_class_are_left_out_of_the_indices():
-    truth = np.ma.masked_array(list("aabbab"), [0, 0, 0, 0, 1, 1])
+@pytest.mark.parametrize(
+    "truth",
+    [
+        np.ma.masked_array(list("aabbab"), [0, 0, 0, 0, 1, 1]),
+        [0, 0, 1, 1, np.nan, np.nan],
+        ["None", "None", "b", "b", None, None],
+        pd.Series(["a", "a", "b", "b", None, None], dtype="string"),
+    ],
+    ids=["masked", "NaN", "None", "NA"],
+)
+def test_rows_of_unknown_class_are_left_out_of_the_indices(truth):
     case = Case(swarmkit.ClusteringProblem([0, 1, 10, 11, 12, 2], 2), truth)
     assert compare([case], ["kmeans"]).values("rand").min() == 1
 
@@ -112,6 +123,37 @@ def test_processes_give_the_same_runs_and_a_crash_costs_only_its_own():
     assert np.array_equal(there.values(), expected, equal_nan=True)
 
 
+@pytest.mark.slow
+def test_a_worker_keeps_its_problem_however_much_memory_that_takes():
+    model = []
+
+    def simulate(x):
+        if not model:
+            model.append(np.ones(45_000_000))
+        time.sleep(0.02)
+        return x @ x
+
+    study = compare([(simulate, BOUNDS)], ["pso"], runs=10, max_evaluations=20, workers=2)
+    assert not study.failures
+
+
+@pytest.mark.parametrize(
+    ("problems", "count"),
+    [
+        (IRIS.data.tolist(), 1),
+        ((IRIS.data, IRIS.target.tolist()), 1),
+        ([sphere, BOUNDS], 1),
+        ([IRIS.data.tolist()] * 2, 2),
+        ((IRIS.data, IRIS.data), 2),
+        ((name for name in ["sample:iris", "sample:wine"]), 2),
+    ],
+    ids=["rows", "labelled", "function", "tables", "arrays", "generator"],
+)
+def test_one_problem_is_told_from_several(problems, count):
+    study = compare(problems, {"pso", "abc"}, k=2, runs=1)
+    assert (len(study.problems), study.optimizers, study.failures) == (count, ["abc", "pso"], [])
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -126,6 +168,7 @@ def test_processes_give_the_same_runs_and_a_crash_costs_only_its_own():
         ({"seed": -1}, "seed must be at least 0"),
         ({"max_seconds": 0}, "max_seconds must be above 0"),
         ({"workers": 0}, "workers must be at least 1"),
+        ({"indices": ["adjusted_rand"]}, "adjusted_rand suits no problem"),
         ({"indices": ["rnad"]}, "Did you mean 'rand'"),
     ],
 )
