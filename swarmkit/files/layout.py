@@ -153,9 +153,13 @@ def _has_numeric_names(first: Row, data: list[Row]) -> bool:
 
 def _ascending(row: Row) -> list[float]:
     """The row's plain numbers, if each is greater than the last."""
-    values = [float(cell) for cell in row.cells if re.fullmatch(r"\s*-?\d+(\.\d*)?\s*", cell)]
-    is_all = len(values) == sum(map(is_number, row.cells))
-    return values if is_all and all(a < b for a, b in itertools.pairwise(values)) else []
+    values: list[float] = []
+    for cell in filter(is_number, row.cells):
+        is_plain = re.fullmatch(r"\s*-?\d+(\.\d*)?\s*", cell)
+        if not is_plain or (values and float(cell) <= values[-1]):
+            return []
+        values.append(float(cell))
+    return values
 
 
 def _is_year(cell: str) -> bool:

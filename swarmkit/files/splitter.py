@@ -10,7 +10,7 @@ from swarmkit.core.arrays import Array
 from swarmkit.files.cells import GAPS
 from swarmkit.files.table import Batch, Hints
 
-NEWLINE, RETURN, SPACE = b"\n\r "
+NEWLINE, RETURN, SPACE, QUOTE = b'\n\r "'
 
 
 @attrs.define
@@ -21,28 +21,38 @@ class Splitter:
     gaps: list[str] = attrs.field(factory=list)  # only those met, for each costs time in every cell
 
     def split(self, data: bytes, done: int) -> tuple[Batch, int] | None:
-        """The rows below line `done`, and the last line; if each is a whole row or is blank."""
+        """The rows below line `done`, and the last line; None if Polars is in any doubt."""
         data = data if data.endswith(b"\n") else data + b"\n"
         data = _single_spaced(data) if self.delimiter == " " else data
         codes = np.frombuffer(data, np.uint8)
         ends = np.flatnonzero(codes == NEWLINE)
         if b"\r" in data and _count(data, "\r") > np.count_nonzero(codes[ends - 1] == RETURN):
             return None
+        quotes = np.flatnonzero(codes == QUOTE) if b'"' in data else ends[:0]
+        last_lines = np.flatnonzero(quotes.searchsorted(ends) % 2 == 0)  # of each row
+        if len(last_lines) < len(ends) and not self._enclose_cells(quotes, codes):
+            return None
+        first_lines, ends = np.append(0, last_lines[:-1] + 1), ends[last_lines]
         if not (is_row := self._is_row(codes, ends)).all():
             is_kept = is_row.repeat(np.diff(ends, prepend=-1))
-            if ord('"') in codes[~is_kept]:
+            if QUOTE in codes[~is_kept]:
                 return None
             data = codes[is_kept].tobytes()
-        lines, cells = done + 1 + np.flatnonzero(is_row), self._cells(data)
+        lines, cells = done + 1 + first_lines[is_row], self._cells(data)
         if cells is None or len(cells) != len(lines) or self._has_short_rows(cells, data):
             return None
-        return Batch(cells, lines), done + len(ends)
+        return Batch(cells, lines), done + 1 + int(last_lines[-1])
+
+    def _enclose_cells(self, quotes: Array, codes: Array) -> bool:
+        """Whether quotes pair up and open at the start of a cell, as that of `5" disk` does not."""
+        before = set(codes[quotes[::2] - 1].tobytes())
+        return len(quotes) % 2 == 0 and before <= {ord(self.delimiter), NEWLINE, QUOTE}
 
     def _is_row(self, codes: Array, ends: Array) -> Array:
         """Whether each line has more than spaces, delimiters and quotes."""
         is_filler = np.zeros(256, bool)
         is_filler[list(f' \t\r\u00a0"{self.delimiter}'.encode())] = True
-        at = np.concatenate([[0], ends[:-1] + 1])
+        at = np.append(0, ends[:-1] + 1)
         moving = np.flatnonzero(is_filler[codes[at]])
         while len(moving):
             at[moving] += 1

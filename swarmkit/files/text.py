@@ -47,13 +47,13 @@ class Text:
             raise ValueError(f"it is not {self.encoding} text: give its --encoding") from error
 
     def batches(self, names: list[str], hints: Hints | None) -> Iterator[Batch]:
-        """Polars reads each block that has one whole row a line; the csv module, the others."""
+        """Polars reads each block of whole rows; the csv module, which names faults, the others."""
         splitter = Splitter(names, self.options["delimiter"], hints)
         size = max(BLOCK, BLOCK_PER_COLUMN * len(names))
         sizes = itertools.chain([size // 16], itertools.repeat(size))  # the first has no hints
         with self.open() as stream:
             done = sum(1 for _ in itertools.islice(stream, self.start - 1))
-            while block := stream.read(next(sizes)) + stream.readline():
+            while block := _whole_rows(stream, next(sizes)):
                 if self._is_simple(block) and (found := splitter.split(block.encode(), done)):
                     batch, done = found
                 else:
@@ -80,6 +80,16 @@ class Text:
             if any(map(str.strip, cells)):
                 rows.append(Row(line, cells))
         return rows, done + reader.line_num
+
+
+def _whole_rows(stream: TextIO, size: int) -> str:
+    """So many characters, and the rest of their last row unless a quote stays open for long."""
+    lines = [stream.read(size), stream.readline()]
+    quotes = sum(line.count('"') for line in lines if '"' in line)
+    while quotes % 2 and len(lines) < 100:
+        lines.append(stream.readline())
+        quotes += lines[-1].count('"')
+    return "".join(lines)
 
 
 def encoding_of(path: Path) -> str:

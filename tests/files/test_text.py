@@ -228,6 +228,8 @@ def test_a_spelling_first_met_late_is_read(saved, late, row):
     [
         ("1,,inf", "line 20002 .* has 'inf' in column 'y'"),
         ("\n\n1,,oops", r"line 20004 \(data row 20001\) has 'oops'"),
+        ('1,"a\n\nb",2\n1,"c\nd",oops', r"line 20005 \(data row 20002\) has 'oops'"),
+        ('1,5" disk,2\n1,3" disk,oops', r"line 20003 \(data row 20002\) has 'oops'"),
         ("1,a", "line 20002 has 2 cells"),
         ("1,a,2,3", "line 20002 has 4 cells"),
     ],
@@ -235,6 +237,11 @@ def test_a_spelling_first_met_late_is_read(saved, late, row):
 def test_a_fault_first_met_late_is_named(saved, late, message):
     with pytest.raises(ValueError, match=message):
         load(long_file(saved, late))
+
+
+def test_inch_marks_do_not_join_rows(saved):
+    data = load(saved('x,part\n1.5,5" disk\n2.5,3" disk\n'), truth="part")
+    assert data.classes == ['5" disk', '3" disk']
 
 
 def test_a_late_point_among_decimal_commas_marks_thousands(saved):
