@@ -1,6 +1,8 @@
 """The command line: one module a command. Each imports what is heavy only when it runs."""
 
-from collections.abc import Sequence
+import atexit
+import gc
+from collections.abc import Callable, Sequence
 
 import typer
 
@@ -10,6 +12,7 @@ from swarmkit.cli import (
     describe,
     listing,
     new_plugin,
+    options,
     predict,
     reproduce,
     terminal,
@@ -24,15 +27,24 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback()(terminal.version_option)
-app.command("cluster")(cluster.cluster)
-app.command("compare")(compare.compare)
-app.command("predict")(predict.predict)
-app.command("reproduce")(reproduce.reproduce)
-app.command("list")(listing.list_parts)
-app.command("describe")(describe.describe)
-app.command("new-plugin")(new_plugin.new_plugin)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "cluster": cluster.cluster,
+    "compare": compare.compare,
+    "predict": predict.predict,
+    "reproduce": reproduce.reproduce,
+    "list": listing.list_parts,
+    "describe": describe.describe,
+    "new-plugin": new_plugin.new_plugin,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(options.with_groups(command))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command: by default the one that started this process."""
+    if arguments is None:
+        # Looking for garbage among imported modules would take a third of a short command's time.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     with terminal.reporting():
         app(arguments, prog_name="swarmkit")

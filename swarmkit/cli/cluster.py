@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import attrs
 from typer import Exit, Option
 
 import swarmkit
@@ -27,48 +28,61 @@ Count = Annotated[
 Optimizer = Annotated[
     str, Option(metavar="RECIPE", help="A name from `list`, or a recipe: 'chain(pso, kmeans)'.")
 ]
-Indices = Annotated[
-    list[str] | None, Option(metavar="NAME", help="Report this index too, as in silhouette.")
-]
-Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the clusters, as .png or .svg.")]
-Save = Annotated[Path | None, Option(metavar="MODEL", help="Save a model for `predict`.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Threads to search on [default: all].")]
 
-Checkpoint = Annotated[
-    Path | None, Option(metavar="FILE", help="Save the search as it goes; resume if FILE exists.")
-]
+
+@attrs.frozen
+class Destinations(options.Group):
+    output: options.Output = None
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the clusters, as .png or .svg.")
+    ] = None
+    save: Annotated[Path | None, Option(metavar="MODEL", help="Save a model for `predict`.")] = None
+    checkpoint: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save the search as it goes; resume if FILE exists."),
+    ] = None
+
+    def check(self, inputs: list[str], output_suffixes: tuple[str, ...]) -> None:
+        """Refuse, before any work, one that cannot be written or would overwrite another file."""
+        from swarmkit import files, plots
+
+        taken: list[str | Path] = [*inputs]
+        suffixes = {"output": output_suffixes, "plot": plots.SUFFIXES}
+        for name, path in self.keywords().items():
+            if path:
+                files.check_destination(path, suffixes.get(name, ()), taken)
+                taken.append(path)
+        if self.save:
+            files.Model.check_replaceable(self.save)
+
+    def write(self, outcome: "Outcome") -> None:
+        from swarmkit import files, plots
+
+        if self.output:
+            with terminal.progress("Writing"):
+                files.write_labelled(outcome.data, outcome.result.labels, self.output)
+        if self.save:
+            outcome.model.save(self.save)
+        if self.plot:
+            plots.save(outcome.figure(), self.plot)
+        terminal.note_written(self.output, self.save, self.plot)
 
 
 def cluster(
     source: options.Source,
+    *,
     k: Count = None,
     optimizer: Optimizer = "auto",
-    objective: options.Objective = "sse",
-    min_size: links.MinSize = None,
-    max_size: links.MaxSize = None,
-    must_link: links.MustLink = None,
-    cannot_link: links.CannotLink = None,
-    seed: options.Seed = 0,
-    max_seconds: options.MaxSeconds = None,
-    max_evaluations: options.MaxEvaluations = None,
-    threads: options.Threads = None,
-    scale: options.Scale = "standard",
+    search: options.Search,
+    threads: Threads = None,
+    rules: links.Rules,
+    features: options.Features,
     position: image.Position = 0.0,
-    truth: options.Truth = None,
-    columns: options.Columns = None,
-    ignore: options.Ignore = None,
-    missing: options.Missing = None,
-    index: Indices = None,
-    output: options.Output = None,
-    plot: Plot = None,
-    save: Save = None,
-    checkpoint: Checkpoint = None,
+    index: options.Indices = None,
+    to: Destinations,
     as_json: options.Json = False,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
-    header: options.Header = None,
-    skip: options.Skip = 0,
-    sheet: options.Sheet = None,
+    layout: options.Layout,
 ) -> None:
     """Cluster the rows of a table, or the pixels of an image."""
     from swarmkit import files
@@ -76,66 +90,29 @@ def cluster(
     from swarmkit.cli.outcome import Outcome
     from swarmkit.files.images import WRITTEN, is_image
 
-    counts, indices = _counts(k), index or []
-    search: dict[str, Any] = {
-        "optimizer": swarmkit.optimizer(optimizer),
-        "objective": swarmkit.objective(objective),
-        "seed": seed,
-        "max_seconds": max_seconds,
-        "max_evaluations": max_evaluations,
-        "threads": threads,
-    }
-    suffixes = WRITTEN if is_image(source) else files.TABLE_SUFFIXES
-    inputs = [source, *(must_link or ()), *(cannot_link or ())]
-    _check_destinations(inputs, output, suffixes, plot, save, checkpoint)
-    if save:
-        files.Model.check_replaceable(save)
+    counts, indices = _counts(k), options.index_names(index)
+    method, objective = swarmkit.optimizer(optimizer), swarmkit.objective(search.objective)
+    settings = search.keywords() | {"optimizer": method, "objective": objective, "threads": threads}
+    to.check([source, *rules.files()], WRITTEN if is_image(source) else files.TABLE_SUFFIXES)
     if is_image(source):
-        image.refuse(
-            min_size=min_size,
-            max_size=max_size,
-            must_link=must_link,
-            cannot_link=cannot_link,
-            scale=scale not in ("standard", "none"),
-            truth=truth,
-            columns=columns,
-            ignore=ignore,
-            index=index,
-            save=save,
-        )
-        search |= {"position": position, "checkpoint": checkpoint}
-        return image.run(source, counts, search, output, plot, as_json)
+        image.refuse(**rules.keywords(), **features.keywords(), index=index, save=to.save)
+        settings |= {"position": position, "checkpoint": to.checkpoint}
+        return image.run(source, counts, settings, to.output, to.plot, as_json)
     if position:
         raise ValueError("--position is for images")
+
     with terminal.progress("Reading"):
-        data = files.load(
-            source,
-            truth=truth,
-            columns=columns or (),
-            ignore=ignore or (),
-            missing=missing,
-            scale=scale,
-            encoding=encoding,
-            delimiter=delimiter,
-            decimal=decimal,
-            header=header,
-            skip=skip,
-            sheet=sheet,
-        )
+        data = features.load(source, layout)
     for line in data.notes:
         terminal.note(line)
     Outcome.check(data, indices)
-    if output:
-        files.check_room(data, output)
-
-    search |= {"min_size": min_size, "max_size": max_size}
-    search["must_link"] = links.pairs(must_link, data, together=True)
-    search["cannot_link"] = links.pairs(cannot_link, data, together=False)
-    with links.table_rows(data):
-        results, interrupted = _search(data, counts, search, checkpoint)
-    outcome = Outcome.of(data, results, str(search["optimizer"]), objective, counts[0], indices)
+    if to.output:
+        files.check_room(data, to.output)
+    with rules.on(data) as constraints:
+        results, interrupted = _search(data, counts, settings | constraints, to.checkpoint)
+    outcome = Outcome.of(data, results, str(method), search.objective, k is not None, indices)
     try:  # files first, since whatever reads stdout may close it
-        _write(outcome, output, plot, save)
+        to.write(outcome)
     finally:
         if as_json:
             terminal.show_json(outcome.report())
@@ -154,25 +131,8 @@ def _counts(k: str | None) -> range | list[None]:
     return range(int(span[1]), int(span[2] or span[1]) + 1)
 
 
-def _check_destinations(
-    inputs: list[str],
-    output: Path | None,
-    kinds: tuple[str, ...],
-    plot: Path | None,
-    *others: Path | None,
-) -> None:
-    from swarmkit import files, plots
-
-    taken: list[str | Path] = [*inputs]
-    typed = (output, kinds), (plot, plots.SUFFIXES)
-    for path, suffixes in *typed, *((other, ()) for other in others):
-        if path:
-            files.check_destination(path, suffixes, taken)
-            taken.append(path)
-
-
 def _search(
-    data: "Dataset", counts: range | list[None], search: dict[str, Any], checkpoint: Path | None
+    data: "Dataset", counts: range | list[None], settings: dict[str, Any], checkpoint: Path | None
 ) -> tuple[list[swarmkit.ClusterResult], bool]:
     """A result for each count, and whether Ctrl-C cut that short."""
     results: list[swarmkit.ClusterResult] = []
@@ -183,7 +143,7 @@ def _search(
                 saved = checkpoint
                 if checkpoint and len(counts) > 1:
                     saved = checkpoint.with_stem(f"{checkpoint.stem}-k{k}")
-                found = swarmkit.cluster(data.X, k, callback=watch, checkpoint=saved, **search)
+                found = swarmkit.cluster(data.X, k, callback=watch, checkpoint=saved, **settings)
                 results.append(found)
     except KeyboardInterrupt as interruption:
         results += filter(None, [getattr(interruption, "result", None)])
@@ -204,16 +164,3 @@ def _watcher(
         advance(label, None if is_open else (done + (best.fraction or 0)) / runs)
 
     return watch
-
-
-def _write(outcome: "Outcome", output: Path | None, plot: Path | None, save: Path | None) -> None:
-    from swarmkit import files, plots
-
-    if output:
-        with terminal.progress("Writing"):
-            files.write_labelled(outcome.data, outcome.result.labels, output)
-    if save:
-        outcome.model.save(save)
-    if plot:
-        plots.save(outcome.figure(), plot)
-    terminal.note_written(output, save, plot)

@@ -4,11 +4,10 @@ import runpy
 import sys
 import traceback
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-import swarmkit
 from swarmkit.cli import options, terminal
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ Sources = Annotated[
     Argument(
         metavar="FILE...",
         help="Tables, as for `cluster`; or script.py:NAME, where NAME is a Problem or a "
-        "(function, bounds) pair.",
+        "(function, bounds) pair. The script may also register optimizers.",
     ),
 ]
 Optimizers = Annotated[
@@ -32,8 +31,6 @@ Count = Annotated[
     int | None, Option("-k", "--k", metavar="N", help="The number of clusters [default: found].")
 ]
 Runs = Annotated[int, Option(metavar="N", help="Runs of each optimizer on each problem.")]
-Indices = Annotated[list[str] | None, Option(metavar="NAME", help="Record this index too.")]
-Workers = Annotated[int | None, Option(metavar="N", help="Processes [default: one a core].")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 
@@ -41,26 +38,15 @@ def compare(
     sources: Sources,
     optimizers: Optimizers,
     output: Folder,
+    *,
     k: Count = None,
     runs: Runs = 10,
-    seed: options.Seed = 0,
-    max_evaluations: options.MaxEvaluations = None,
-    max_seconds: options.MaxSeconds = None,
-    objective: options.Objective = "sse",
-    index: Indices = None,
-    workers: Workers = None,
+    search: options.Search,
+    index: options.Indices = None,
+    workers: options.Workers = None,
     scheduler: Scheduler = None,
-    scale: options.Scale = "standard",
-    truth: options.Truth = None,
-    columns: options.Columns = None,
-    ignore: options.Ignore = None,
-    missing: options.Missing = None,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
-    header: options.Header = None,
-    skip: options.Skip = 0,
-    sheet: options.Sheet = None,
+    features: options.Features,
+    layout: options.Layout,
 ) -> None:
     """Compare optimizers at equal budgets, and write a report."""
     from swarmkit.studies import cases, runner, trials
@@ -68,33 +54,25 @@ def compare(
 
     if workers is not None and scheduler is not None:
         raise ValueError("give --workers or --scheduler, not both")
-    methods = cases.as_optimizers(optimizers)
-    reading = {"scale": scale, "truth": truth, "missing": missing, "sheet": sheet, "skip": skip}
-    reading |= {"encoding": encoding, "delimiter": delimiter, "decimal": decimal, "header": header}
     # Before any worker starts, so that there too a script can import what lies beside it.
     sys.path += [str(Path(script).absolute().parent) for script in map(_script, sources) if script]
-    names, fresh = cases.names_of(sources), list["Record"]()
-    total = len(names) * len(methods) * runs
+    names = cases.names_of(sources)
+    fresh: list[Record] = []
+    total = len(names) * len(optimizers) * runs
     try:
         # Workers start first, so that they are ready by the time that the files are read.
         with hired(workers if scheduler is None else scheduler, total, trials.load_kernels) as crew:
-            problems = {
-                name: _load(source, columns=columns or (), ignore=ignore or (), **reading)
-                for name, source in zip(names, sources, strict=True)
-            }
-            study = swarmkit.compare(
-                problems,
-                methods,
+            problems = [_load(source, features, layout) for source in sources]
+            study = runner.compare(
+                dict(zip(names, problems, strict=True)),
+                optimizers,
                 runs=runs,
-                seed=seed,
                 k=k,
-                objective=objective,
-                max_evaluations=max_evaluations,
-                max_seconds=max_seconds,
-                indices=[*runner.DEFAULT_INDICES, *(index or ())],
+                indices=[*runner.DEFAULT_INDICES, *options.index_names(index)],
                 output=output,
                 workers=crew,
                 callback=fresh.append,
+                **search.keywords(),
             )
     except KeyboardInterrupt:
         terminal.note("Interrupted. The finished runs are saved, and the same command resumes.")
@@ -112,26 +90,26 @@ def _script(source: str) -> str | None:
     return script if script.endswith(".py") else None
 
 
-def _load(source: str, **reading: Any) -> Any:
+def _load(source: str, features: options.Features, layout: options.Layout) -> object:
     if script := _script(source):
         if (name := source.rpartition(":")[2]) not in (defined := _run(script)):
             raise ValueError(f"{script} defines no {name!r}")
         return defined[name]
     if source.endswith(".py"):
         raise ValueError(f"{source}: say which problem in it to take, as in {source}:NAME")
-    from swarmkit import files
-
-    data = files.load(source, **reading)
+    data = features.load(source, layout)
     scaled = "" if data.scaling.name == "none" else f", scale {data.scaling.name}"
     for line in f"{len(data.X):,} rows of {len(data.features):,} features{scaled}", *data.notes:
         terminal.note(f"{source}: {line}")
     return data
 
 
-def _run(script: str) -> dict[str, Any]:
+def _run(script: str) -> dict[str, object]:
+    if not Path(script).is_file():
+        raise ValueError(f"{script}: there is no such file")
     try:
         return runpy.run_path(script)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == script]
         raise ValueError(

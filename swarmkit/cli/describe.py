@@ -9,7 +9,7 @@ from typer import Argument
 import swarmkit
 from swarmkit.cli import terminal
 from swarmkit.cli.listing import KINDS, documentation
-from swarmkit.core.configured import settable_fields
+from swarmkit.core.configured import class_of, settable_fields
 from swarmkit.registry.catalog import catalog
 
 Name = Annotated[str, Argument(metavar="NAME", help="A name from `list`, or a recipe.")]
@@ -32,9 +32,9 @@ def describe(name: Name) -> None:
             terminal.show_table(["Parameter", value, "Meaning"], rows)
 
 
-def _parameters(offer: Any) -> Iterator[tuple[str, str, str]]:
+def _parameters(offer: object) -> Iterator[tuple[str, str, str]]:
     is_class = isinstance(offer, type)
-    for field in settable_fields(offer if is_class else type(offer)):
+    for field in settable_fields(class_of(offer)):
         value: Any = field.default if is_class else getattr(offer, field.name)
         if value is attrs.NOTHING or isinstance(value, attrs.Factory):  # type: ignore[arg-type]
             value = ""

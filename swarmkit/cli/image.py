@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from swarmkit.cli import terminal
+from swarmkit.core.arrays import Array
 from swarmkit.core.wording import counted, number_text
 from swarmkit.plots import choice
 
@@ -19,8 +20,9 @@ Position = Annotated[
 _MOST_ROWS = 30
 
 
-def refuse(**for_tables: Any) -> None:
+def refuse(scale: str, **for_tables: object) -> None:
     """Name the options that were given although they mean nothing for an image."""
+    for_tables["scale"] = scale not in ("standard", "none")
     if given := [f"--{name.replace('_', '-')}" for name, value in for_tables.items() if value]:
         raise ValueError(f"{', '.join(given)} cannot be used with an image")
 
@@ -110,5 +112,5 @@ def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> N
         terminal.say(f"... and {len(rows) - _MOST_ROWS:,} smaller segments")
 
 
-def _spelled(color: Any) -> str:
+def _spelled(color: Array) -> str:
     return f"#{color.tobytes().hex()}" if len(color) == 3 else number_text(float(color[0]), 5)

@@ -7,33 +7,56 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import attrs
 import numpy as np
 from typer import Option
 
+from swarmkit.cli import options
 from swarmkit.clustering.constraints.conflicts import Conflict
 from swarmkit.core.errors import naming
 
 if TYPE_CHECKING:
     from swarmkit.files import Dataset
 
-MinSize = Annotated[int | None, Option(metavar="N", help="The fewest rows in a cluster.")]
-MaxSize = Annotated[int | None, Option(metavar="N", help="The most rows in a cluster.")]
-MustLink = Annotated[
-    list[str] | None,
-    Option(
-        metavar="ROWS",
-        help="Rows that share a cluster, as in 3,17; or a file with such a group on each line. "
-        "The first row under the header is 1.",
-    ),
-]
-CannotLink = Annotated[
-    list[str] | None, Option(metavar="ROWS", help="Rows of which no two share a cluster; likewise.")
-]
-
 _GROUP = re.compile(r"\d{1,18}([,;\s]+\d{1,18})+")
 
 
-def pairs(given: list[str] | None, data: "Dataset", together: bool) -> list[tuple[int, int]]:
+@attrs.frozen
+class Rules(options.Group):
+    min_size: Annotated[int | None, Option(metavar="N", help="The fewest rows in a cluster.")] = (
+        None
+    )
+    max_size: Annotated[int | None, Option(metavar="N", help="The most rows in a cluster.")] = None
+    must_link: Annotated[
+        list[str] | None,
+        Option(
+            metavar="ROWS",
+            help="Rows that share a cluster, as in 3,17; or a file with such a group on each line. "
+            "The first row under the header is 1.",
+        ),
+    ] = None
+    cannot_link: Annotated[
+        list[str] | None,
+        Option(metavar="ROWS", help="Rows of which no two share a cluster; likewise."),
+    ] = None
+
+    def files(self) -> list[str]:
+        """All that may name a file of links."""
+        return [*(self.must_link or ()), *(self.cannot_link or ())]
+
+    @contextlib.contextmanager
+    def on(self, data: "Dataset") -> Iterator[dict[str, object]]:
+        """The keywords for `cluster`. A conflict names its rows as the user numbers them."""
+        must = _pairs(self.must_link, data, together=True)
+        cannot = _pairs(self.cannot_link, data, together=False)
+        try:
+            yield self.keywords() | {"must_link": must, "cannot_link": cannot}
+        except Conflict as conflict:
+            rows = np.flatnonzero(data.kept)[conflict.rows] + 1
+            raise Conflict(conflict.complaint, rows) from None
+
+
+def _pairs(given: list[str] | None, data: "Dataset", together: bool) -> list[tuple[int, int]]:
     """The links as pairs of rows of `data.X`."""
     option, places = "--must-link" if together else "--cannot-link", data.kept.cumsum() - 1
     links: list[tuple[int, int]] = []
@@ -80,12 +103,3 @@ def _listed(lines: list[str]) -> Iterator[tuple[int, str]]:
             has_index = bool(re.match(r"[,;\t]\w", cells))
         elif cells := (re.sub(r"^\d*", "", cells) if has_index else cells).strip(",; \t"):
             yield number, cells
-
-
-@contextlib.contextmanager
-def table_rows(data: "Dataset") -> Iterator[None]:
-    """Name the rows of a conflict as the user numbers them."""
-    try:
-        yield
-    except Conflict as conflict:
-        raise Conflict(conflict.complaint, np.flatnonzero(data.kept)[conflict.rows] + 1) from None

@@ -30,7 +30,7 @@ def list_parts(as_json: options.Json = False) -> None:
     terminal.say("`swarmkit describe NAME` shows the parameters of one.")
 
 
-def documentation(offer: Any) -> str:
+def documentation(offer: object) -> str:
     if isinstance(offer, str):
         return f"The recipe {offer}."
     if isinstance(offer, Index):

@@ -1,9 +1,16 @@
-"""The options that several commands share."""
+"""The options that several commands share, alone and in groups."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
+import attrs
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from swarmkit.files import Dataset
 
 Source = Annotated[
     str,
@@ -13,42 +20,6 @@ Source = Annotated[
         "or sample:wine, sample:iris, sample:digits.",
     ),
 ]
-
-Objective = Annotated[
-    str, Option(metavar="NAME", help="What to minimise: sse, distance, or another from `list`.")
-]
-Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
-MaxSeconds = Annotated[float | None, Option(metavar="S", help="Search for this long.")]
-MaxEvaluations = Annotated[int | None, Option(metavar="N", help="Try this many candidates.")]
-Threads = Annotated[int | None, Option(metavar="N", help="Threads to search on [default: all].")]
-
-Scale = Annotated[
-    str, Option(metavar="standard|minmax|none", help="How to put the columns on one scale.")
-]
-Truth = Annotated[
-    str | None, Option(metavar="COLUMN", help="Known classes, to score the clusters against.")
-]
-Columns = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMNS", help="Use only these: names, or positions from 1, as in a,b,4..7."),
-]
-Ignore = Annotated[list[str] | None, Option(metavar="COLUMNS", help="Leave these out.")]
-Missing = Annotated[
-    str | None, Option(metavar="drop|mean|median", help="Leave out rows with gaps, or fill them.")
-]
-
-Encoding = Annotated[str | None, Option(metavar="NAME", help="As in utf-8 [default: detected].")]
-Delimiter = Annotated[
-    str | None, Option(metavar="CHAR", help="A character, tab or space [default: detected].")
-]
-Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark [default: detected].")]
-Header = Annotated[
-    bool | None,
-    Option("--header/--no-header", help="Whether the first row holds names [default: detected]."),
-]
-Skip = Annotated[int, Option(metavar="N", min=0, help="Lines to skip above the table.")]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
-
 Output = Annotated[
     Path | None,
     Option(
@@ -59,3 +30,110 @@ Output = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object in place of the summary.")]
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Processes [default: one a core].")]
+Indices = Annotated[
+    list[str] | None, Option(metavar="NAMES", help="Report these indices too, as in silhouette.")
+]
+
+
+def index_names(given: list[str] | None) -> list[str]:
+    """Whether the option was repeated, or took a list with commas."""
+    return [name.strip() for names in given or () for name in names.split(",")]
+
+
+@attrs.frozen
+class Group:
+    """Options that a command takes as one argument. Each field of a subclass is one of them."""
+
+    def keywords(self) -> dict[str, Any]:
+        return attrs.asdict(self, recurse=False)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it, with the options of each Group spelled out."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if isinstance(parameter.annotation, type) and issubclass(parameter.annotation, Group):
+            groups[name] = parameter.annotation
+            parameters += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(*map(given.pop, attrs.fields_dict(group)))
+        command(**given)
+
+    keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    vars(run)["__signature__"] = inspect.Signature(keywords)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+@attrs.frozen
+class Search(Group):
+    """Keywords of both `swarmkit.cluster` and `swarmkit.compare`."""
+
+    objective: Annotated[
+        str, Option(metavar="NAME", help="What to minimise: sse, distance, or another from `list`.")
+    ] = "sse"
+    seed: Seed = 0
+    max_seconds: Annotated[float | None, Option(metavar="S", help="Search for this long.")] = None
+    max_evaluations: Annotated[  # a float, so that 1e6 will do
+        float | None, Option(metavar="N", help="Try this many candidates.")
+    ] = None
+
+
+@attrs.frozen
+class Layout(Group):
+    """How a table is written."""
+
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="As in utf-8 [default: detected].")
+    ] = None
+    delimiter: Annotated[
+        str | None, Option(metavar="CHAR", help="A character, tab or space [default: detected].")
+    ] = None
+    decimal: Annotated[
+        str | None, Option(metavar=".|,", help="The decimal mark [default: detected].")
+    ] = None
+    header: Annotated[
+        bool | None,
+        Option(
+            "--header/--no-header", help="Whether the first row holds names [default: detected]."
+        ),
+    ] = None
+    skip: Annotated[int, Option(metavar="N", min=0, help="Lines to skip above the table.")] = 0
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
+
+
+@attrs.frozen
+class Features(Group):
+    """Which of a table's columns to use, and how."""
+
+    scale: Annotated[
+        str, Option(metavar="standard|minmax|none", help="How to put the columns on one scale.")
+    ] = "standard"
+    truth: Annotated[
+        str | None, Option(metavar="COLUMN", help="Known classes, to score the clusters against.")
+    ] = None
+    columns: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMNS", help="Use only these: names, or positions from 1, as in a,b,4..7."
+        ),
+    ] = None
+    ignore: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Leave these out.")] = None
+    missing: Annotated[
+        str | None,
+        Option(metavar="drop|mean|median", help="Leave out rows with gaps, or fill them."),
+    ] = None
+
+    def load(self, source: str, layout: Layout) -> "Dataset":
+        from swarmkit import files
+
+        given = {name: value for name, value in self.keywords().items() if value is not None}
+        return files.load(source, **given, **layout.keywords())

@@ -18,10 +18,10 @@ from swarmkit.plots import choice
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-INTERNAL, EXTERNAL = ["beta", "s_dbw"], ["rand", "jaccard"]  # which load no scikit-learn
+INTERNAL, EXTERNAL = ["beta", "s_dbw"], ["rand", "jaccard"]
 CHOOSER = "silhouette"  # of the best in a range of k
 # Past the first number of rows, an internal index is taken on a sample of the second.
-SAMPLING, QUADRATIC_SAMPLING = (100_000, 10_000), (3_000, 3_000)
+SAMPLING, PAIRWISE_SAMPLING = (100_000, 10_000), (3_000, 3_000)
 
 
 @attrs.frozen(eq=False)
@@ -48,7 +48,7 @@ class Outcome:
         results: list[ClusterResult],
         asked: str,
         objective: str,
-        k: int | None,
+        k_given: bool,
         indices: list[str],
     ) -> "Outcome":
         is_range = len(results) > 1
@@ -69,9 +69,7 @@ class Outcome:
             found, labels=numbers.take(found.labels), centers=found.centers[order]
         )
         model = Model.of(data, found, objective, numbers)
-        return cls(
-            data, result, sizes[order], model, asked, k is not None, scores[best], comparison
-        )
+        return cls(data, result, sizes[order], model, asked, k_given, scores[best], comparison)
 
     @property
     def sampled(self) -> dict[str, int]:
@@ -142,8 +140,9 @@ def _score(name: str, data: Dataset, labels: Integers) -> float:
 
 
 def _sample_size(name: str, count: int) -> int:
-    limit, size = QUADRATIC_SAMPLING if name == CHOOSER else SAMPLING
-    return count if count <= limit or swarmkit.index(name).needs_truth else size
+    index = swarmkit.index(name)
+    limit, size = PAIRWISE_SAMPLING if index.pairwise else SAMPLING
+    return count if count <= limit or index.needs_truth else size
 
 
 def _sizes(result: ClusterResult) -> Integers:

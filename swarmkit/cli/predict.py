@@ -18,15 +18,11 @@ Cut = Annotated[
 def predict(
     model_file: ModelFile,
     source: options.Source,
+    *,
     k: Cut = None,
     output: options.Output = None,
     as_json: options.Json = False,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
-    decimal: options.Decimal = None,
-    header: options.Header = None,
-    skip: options.Skip = 0,
-    sheet: options.Sheet = None,
+    layout: options.Layout,
 ) -> None:
     """Label new rows, with the columns and scaling of a saved model."""
     from swarmkit import files
@@ -37,9 +33,9 @@ def predict(
     if output:
         files.check_destination(output, files.TABLE_SUFFIXES, [source, model_file])
     with terminal.progress("Labelling"):
-        table = files.open_table(
-            source, encoding=encoding, delimiter=delimiter, header=header, skip=skip, sheet=sheet
-        )
+        reading = layout.keywords()
+        decimal = reading.pop("decimal")
+        table = files.open_table(source, **reading)
         data, labels = model.predict(table, decimal)
         if output:
             files.write_labelled(data, labels, output)

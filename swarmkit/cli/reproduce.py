@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from swarmkit.cli import options
-from swarmkit.cli.compare import Workers
 from swarmkit.cli.terminal import note, say, show_table
 from swarmkit.core.wording import number_text
 
@@ -32,7 +31,7 @@ def reproduce(
     output: Folder = Path("reproduction"),
     runs: Runs = 20,
     seed: options.Seed = 0,
-    workers: Workers = None,
+    workers: options.Workers = None,
 ) -> None:
     """Repeat the experiments of Ghosh et al. (2008) and Zhang et al. (2010)."""
     from swarmkit import plots

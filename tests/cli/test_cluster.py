@@ -187,3 +187,24 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_reports_the_best_so_far(shop)
 def test_a_plot_is_written_in_the_format_of_its_name(run, shop, name, start):
     assert run("cluster", shop, "-k", "2..3", "--plot", name).status == 0
     assert Path(name).read_bytes().startswith(start)
+
+
+def test_a_budget_may_have_an_exponent_and_indices_a_comma(run, shop):
+    options = "--optimizer", "abc", "--max-evaluations", "1e2", "--index", "silhouette, nmi"
+    report = run("cluster", shop, "-k", 3, "--truth", "group", *options, "--json").json
+    assert report["evaluations"] == 100
+    assert report["metrics"].keys() >= {"silhouette", "nmi"}
+
+
+def test_any_index_over_all_pairs_is_taken_on_a_sample(run, register):
+    register("counting", swarmkit.Index(lambda data, labels: len(data), pairwise=True))
+    np.save("rows.npy", np.random.default_rng(0).random((4000, 2)))
+    report = run("cluster", "rows.npy", "-k", 2, "--index", "counting", "--json").json
+    assert report["metrics"]["counting"] == report["sampled_metrics"]["counting"] == 3000
+
+
+def test_a_file_that_cannot_be_written_is_named_and_not_its_scratch(run, shop, tmp_path):
+    (tmp_path / "out.svg").symlink_to("gone/out.svg")
+    ran = run("cluster", shop, "-k", 3, "--plot", "out.svg")
+    assert ran.status == 2
+    assert "Error: out.svg: " in ran.err

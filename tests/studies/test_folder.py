@@ -10,6 +10,7 @@ import pytest
 
 import swarmkit
 from swarmkit.cli import main
+from swarmkit.registry.catalog import catalog
 from swarmkit.studies import report
 from swarmkit.studies.folder import read_journal
 
@@ -268,3 +269,13 @@ def test_a_script_that_cannot_be_used_gets_one_message(tmp_path, capsys, code, n
     options = ["--optimizer", "abc", "--workers", 1, "--output", tmp_path / "out"]
     assert command(f"{tmp_path}/mine.py{name}", *options) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_script_can_bring_its_own_optimizer(tmp_path, register):
+    register("mine", "abc")  # so that the name is freed afterwards
+    catalog().remove("optimizer", "mine")
+    script = tmp_path / "mine.py"
+    script.write_text(CELL + "swarmkit.register('mine', mine)\nbowl = max, [(0, 1)]")
+    options = "--runs=1", "--workers=1", "--max-evaluations=20", "-o", tmp_path / "study"
+    assert command(f"{script}:bowl", "--optimizer=mine", *options) == 0
+    assert [row["evaluations"] for row in rows(tmp_path / "study")] == ["20"]

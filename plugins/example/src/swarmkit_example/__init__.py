@@ -25,4 +25,4 @@ def swarmkit_handlers() -> dict[str, Any]:
 
 @swarmkit.hookimpl
 def swarmkit_indices() -> dict[str, swarmkit.Index]:
-    return {"dunn": swarmkit.Index(dunn, higher_is_better=True)}
+    return {"dunn": swarmkit.Index(dunn, higher_is_better=True, pairwise=True)}
