@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from unittest import mock
 
-os.environ.setdefault("POLARS_MAX_THREADS", "1")  # pandas reads and writes on one
+os.environ.setdefault("POLARS_MAX_THREADS", "1")
 
 import numpy as np
 import pandas as pd
@@ -75,8 +75,11 @@ def large_file() -> None:
     section(
         "Command line: 1,000,000 × 16 in CSV",
         f"""{K} blobs, six decimals. Peak memory is of the whole command, less its peak on a tiny
-        file, in multiples of the float64 array.""",
+        file, in multiples of the float64 array. Both read and write on one thread, except that
+        pandas may use more within the whole command.""",
     )
+    with contextlib.suppress(pd.errors.OptionError):  # from 3.1 it reads a large CSV on every core
+        pd.set_option("mode.max_threads", 1)
     read, data = timed(lambda: files.load("large.csv"), 3)
     labels = np.zeros(ROWS, np.int32)
     write, _ = timed(lambda: files.write_labelled(data, labels, "out.csv"))

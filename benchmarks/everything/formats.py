@@ -1,5 +1,6 @@
 """Reading every file format into an array of numbers."""
 
+import contextlib
 import functools
 import tempfile
 from pathlib import Path
@@ -72,17 +73,19 @@ def contest(name, frame, folder):
         return np.ascontiguousarray(cells.fillna(cells.mean()) if missing else cells)
 
     calls = functools.partial(files.load, path, missing=missing), theirs
-    seconds = [min(timed(call)[0] for _ in range(2)) for call in calls]
+    seconds = [min(timed(call)[0] for _ in range(3)) for call in calls]
     return " / ".join(f"{1e3 * each:,.{0 if each > 0.01 else 1}f}" for each in seconds)
 
 
 def main():
+    with contextlib.suppress(pd.errors.OptionError):  # from 3.1 it reads a large CSV on every core
+        pd.set_option("mode.max_threads", 1)
     section(
         "Every file format",
         f"""Milliseconds from the file to an array of rows, with any gaps filled by means: first
         `files.load`, then pandas, SciPy (ARFF) or NumPy, which is told the format. `load` also
         works out the encoding, layout and notation, and which columns are features. The least of
-        2, on one thread. ARFF has 1/{SLOW["ARFF"]} of the rows and Excel 1/{SLOW["Excel"]}, but
+        3, on one thread. ARFF has 1/{SLOW["ARFF"]} of the rows and Excel 1/{SLOW["Excel"]}, but
         200 at least.""",
     )
     frames = {
