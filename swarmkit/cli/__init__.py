@@ -3,9 +3,11 @@
 import atexit
 import gc
 from collections.abc import Callable, Sequence
+from typing import Annotated
 
 import typer
 
+from swarmkit.checkpoints.identity import release
 from swarmkit.cli import (
     cluster,
     compare,
@@ -26,7 +28,23 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.callback()(terminal.version_option)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        terminal.say(f"swarmkit {release()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 COMMANDS: dict[str, Callable[..., None]] = {
     "cluster": cluster.cluster,
     "compare": compare.compare,

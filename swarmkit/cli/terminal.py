@@ -1,7 +1,6 @@
 """Results go to stdout; notes, progress and errors to stderr. Users' text is never markup."""
 
 import contextlib
-import importlib.metadata
 import io
 import itertools
 import json
@@ -13,7 +12,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from rich.cells import cell_len
@@ -122,20 +121,6 @@ def progress(label: str) -> Iterator[Advance | None]:
             bar.update(task, description=printable(label), total=total, completed=fraction)
 
         yield advance
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        say(f"swarmkit {importlib.metadata.version('swarmkit')}")
-        raise typer.Exit
-
-
-def version_option(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    pass
 
 
 class _CompilingNotice(logging.Handler):

@@ -17,6 +17,7 @@ from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.loop import check_callback
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
+from swarmkit.core.problem import Problem
 from swarmkit.parts import Criterion
 from swarmkit.studies.cases import Case, Optimizers, as_cases, as_optimizers
 from swarmkit.studies.folder import Folder, fresh_seed
@@ -68,18 +69,11 @@ def compare(
     index_names = [indices] if isinstance(indices, str) else list(indices or ())
     plan = {}
     for name, case in as_cases(problems, k, objective).items():
-        evaluations = budget.evaluations
-        if equal_budgets and not budget.limited:
-            problem = case.problem
-            evaluations = min(DEFAULT_EVALUATIONS, problem.default_evaluations(problem.space))
-        options = {
-            "max_evaluations": evaluations,
-            "max_seconds": budget.seconds,
-            "handler": ordering,
-        }
-        plan[name] = _trials(name, case, methods, index_names, options)
-    for name in set(index_names).difference(DEFAULT_INDICES, *(t.indices for t in plan.values())):
-        raise ValueError(f"the index {name} suits no problem: it needs data, or known classes")
+        limits = _limits(budget, case.problem, equal_budgets)
+        plan[name] = _trials(name, case, methods, index_names, limits | {"handler": ordering})
+    scored = {name for trials in plan.values() for name in trials.indices}
+    if idle := [name for name in index_names if name not in (*scored, *DEFAULT_INDICES)]:
+        raise ValueError(f"the index {idle[0]} suits no problem: it needs data, or known classes")
     folder = None if output is None else Folder(output, plan, seed)
     if seed is None:
         seed = folder.seed if folder else fresh_seed()
@@ -92,6 +86,13 @@ def compare(
     return study
 
 
+def _limits(budget: Budget, problem: Problem, equal: bool) -> dict[str, Any]:
+    evaluations = budget.evaluations
+    if equal and not budget.limited:
+        evaluations = min(DEFAULT_EVALUATIONS, problem.default_evaluations(problem.space))
+    return {"max_evaluations": evaluations, "max_seconds": budget.seconds}
+
+
 def _trials(
     name: str,
     case: Case,
@@ -99,8 +100,8 @@ def _trials(
     index_names: Sequence[str],
     options: dict[str, Any],
 ) -> Trials:
-    for stranger in case.recipes.keys() - optimizers.keys():
-        raise ValueError(f"{name}: {unknown('optimizer of the study', stranger, optimizers)}")
+    if strangers := [label for label in case.recipes if label not in optimizers]:
+        raise ValueError(f"{name}: {unknown('optimizer of the study', strangers[0], optimizers)}")
     own = {label: parts.optimizer(recipe) for label, recipe in case.recipes.items()}
     indices = {
         label: index

@@ -2,12 +2,11 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import attrs
 import numpy as np
 
-from swarmkit.api import solve
+from swarmkit.api import cluster
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.arrays import Floats
@@ -65,24 +64,24 @@ class Experiments:
         if not (cases := self._among(GHOSH)):
             return None
         open_ended = {
-            name: attrs.evolve(case, problem=ClusteringProblem(_rows(case)))
+            name: attrs.evolve(case, problem=ClusteringProblem(_problem(case).data))
             for name, case in cases.items()
         }
         rivals = [
             self._compare(cases, GIVEN_K, runs=self.runs),
             self._compare(open_ended, WITHOUT_K, runs=self.runs),
         ]
-        unaided: dict[str, Any] = {}
+        unaided = {name: _apc(case, seed=self.seed) for name, case in cases.items()}
+        labels = [str(run) for run in range(self.runs)]
         ranged, narrowed = {}, []
         for name, case in cases.items():
-            unaided[name] = solve(case.problem, "apc", seed=self.seed)
             deltas = published_deltas(name, self.runs)
             if not _leaves_k_groups(case, deltas.max()):
                 deltas *= unaided[name].model.delta / deltas.mean()
                 narrowed.append(name)
-            recipes = {str(run): f"apc(delta={delta:.6g})" for run, delta in enumerate(deltas)}
-            ranged[name] = attrs.evolve(case, recipes=recipes)
-        apc = self._compare(ranged, dict.fromkeys(recipes, "apc"), runs=1)
+            recipes = [f"apc(delta={delta:.6g})" for delta in deltas]
+            ranged[name] = attrs.evolve(case, recipes=dict(zip(labels, recipes, strict=True)))
+        apc = self._compare(ranged, dict.fromkeys(labels, "apc"), runs=1)
         return Ghosh(apc, rivals, unaided, narrowed)
 
     def sweep(self, parameter: str) -> Study | None:
@@ -98,14 +97,17 @@ class Experiments:
         return self._compare(cases, SEARCHES, runs=self.runs, indices=()) if cases else None
 
 
-def _rows(case: Case) -> Floats:
-    assert isinstance(case.problem, ClusteringProblem)
-    return case.problem.data
+def _problem(case: Case) -> ClusteringProblem:
+    return ClusteringProblem.require(case.problem)
+
+
+def _apc(case: Case, recipe: str = "apc", seed: int = 0) -> ClusterResult:
+    return cluster(_problem(case).data, _problem(case).k, recipe, seed=seed)
 
 
 def _leaves_k_groups(case: Case, delta: float) -> bool:
     try:
-        solve(case.problem, f"apc(delta={delta})", seed=0)
+        _apc(case, f"apc(delta={delta})")
     except ValueError:
         return False
     return True
