@@ -1,7 +1,7 @@
 """Metaheuristic clustering and optimisation."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from swarmkit.api import cluster, maximize, minimize, solve, start
 from swarmkit.checkpoints import Checkpoint, read_checkpoint
@@ -28,6 +28,10 @@ from swarmkit.functions.problem import FunctionProblem
 from swarmkit.parts import handler, index, indices, objective, optimizer, optimizers, register
 from swarmkit.registry.hooks import hookimpl
 from swarmkit.session import Session
+
+if TYPE_CHECKING:
+    from swarmkit.images import segment
+    from swarmkit.studies import compare
 
 __all__ = [
     "Array",
@@ -84,12 +88,18 @@ __all__ = [
 ]
 
 
+# These load Numba, Polars or scikit-learn, so they wait until they are asked for.
+_MODULES = "files", "kernels", "metrics", "plots", "sklearn", "studies", "testing"
+_HOMES = {"compare": "swarmkit.studies", "segment": "swarmkit.images"}
+
+
 def __getattr__(name: str) -> Any:
-    # These load Numba, Polars or scikit-learn, so they wait until they are asked for.
-    if name in ("files", "kernels", "metrics", "plots", "sklearn", "studies", "testing"):
+    if name in _MODULES:
         return importlib.import_module(f"swarmkit.{name}")
-    if name == "compare":
-        return importlib.import_module("swarmkit.studies").compare
-    if name == "segment":
-        return importlib.import_module("swarmkit.images").segment
+    if name in _HOMES:
+        return getattr(importlib.import_module(_HOMES[name]), name)
     raise AttributeError(f"module 'swarmkit' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULES, *_HOMES})

@@ -1,26 +1,31 @@
 """The search on the sample, and Lloyd's passes over all the data."""
 
 import functools
+import math
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
-from swarmkit.clustering.inputs import column_names
+from swarmkit.clustering.inputs import as_rows, column_names
 from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core import clock
 from swarmkit.core.arrays import Array, Floats, Integers
-from swarmkit.core.errors import Unsuitable
+from swarmkit.core.errors import Interrupted, Unsuitable
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
 from swarmkit.core.result import Result
 from swarmkit.kernels.groups import group_means
 from swarmkit.partitioned.pieces import Pieces
 from swarmkit.partitioned.sampling import Sampler
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_PASSES = 10
 _WORTHWHILE = 1e-4  # the share of the SSE that a further pass must be sure to gain
@@ -30,18 +35,19 @@ _WORTHWHILE = 1e-4  # the share of the SSE that a further pass must be sure to g
 class PartitionedResult(ClusterResult):
     """`labels` is a lazy Dask array. `value` and `sizes` are exact, from the last of `passes`.
 
-    `evaluations` and `history` are those of `on_sample`, the search on the sample.
+    `evaluations` and `history` are those of `on_sample`, the search on the sample. After
+    Ctrl-C there are no passes, so the value is NaN and `sizes` is empty.
     """
 
     sizes: Integers
     passes: int
     on_sample: ClusterResult = attrs.field(repr=False)
 
-    def plot(self, data: Any = None, **options: Any) -> Any:
+    def plot(self, data: ArrayLike | None = None, **options: Any) -> "Figure":
         return self.on_sample.plot(data, **{"title": "A sample"} | options)
 
     def _repr_html_(self) -> str:
-        heading = f"{self.sizes.sum():,} rows, with the value {self.value:,.7g}. On the sample:"
+        heading = f"{len(self.labels):,} rows, with the value {self.value:,.7g}. On the sample:"
         return f"<p>{heading}</p>{self.on_sample._repr_html_()}"
 
 
@@ -54,20 +60,25 @@ class Totals(NamedTuple):
     pulls: Floats
 
 
+_UNMEASURED = Totals(math.nan, np.empty(0, np.int64), np.empty(0), np.empty(0))
+
+
 def cluster(
     data: Any,
     k: int | None,
     optimizer: Optimizer,
     criterion: ClusterObjective,
-    sample_weight: Any,
-    init: Any,
+    sample_weight: ArrayLike | None,
+    init: ArrayLike | None,
     solve: Callable[..., Result],
     options: Mapping[str, Any],
 ) -> PartitionedResult:
     """The arguments are those of `swarmkit.cluster`; `solve` and its `options` do the search."""
     if not isinstance(criterion, Minkowski):
         raise Unsuitable("Dask data needs an objective that adds up over rows, such as sse")
-    if (k := len(init) if k is None and init is not None else k) is not None:
+    if k is None and init is not None:
+        k = len(as_rows(init, "init"))
+    if k is not None:
         check("k", k, "int", at_least=1)
     started, pieces = clock.now(), Pieces(data, sample_weight)
     sampler = Sampler(k if optimizer.iterative else None, len(pieces))
@@ -77,17 +88,29 @@ def cluster(
     weights = None if (summary.weights == 1).all() else summary.weights
     problem = ClusteringProblem(summary.rows, k, criterion, weights, init)
     problem.feature_names = column_names(data)
-    found = solve(problem, optimizer, **options)
-    assert isinstance(found, ClusterResult)
-    refined, totals, passes = _refine(pieces, found, problem.is_sse)
     lengths = [summary.lengths.get(number, 0) for number in range(len(pieces))]
-    fields: dict[str, Any] = attrs.asdict(refined, recurse=False) | {
-        "x": refined.centers.ravel(),
-        "value": totals.value,
-        "labels": pieces.labelled(functools.partial(refined.predict, threads=1), lengths),
-        "seconds": clock.now() - started,
-    }
-    return PartitionedResult(**fields, sizes=totals.sizes, passes=passes, on_sample=found)
+
+    def conclude(
+        found: ClusterResult, refined: ClusterResult, totals: Totals, passes: int
+    ) -> PartitionedResult:
+        fields: dict[str, Any] = attrs.asdict(refined, recurse=False) | {
+            "x": refined.centers.ravel(),
+            "value": totals.value,
+            "labels": pieces.labelled(functools.partial(refined.predict, threads=1), lengths),
+            "seconds": clock.now() - started,
+        }
+        return PartitionedResult(**fields, sizes=totals.sizes, passes=passes, on_sample=found)
+
+    found = None
+    try:
+        found = solve(problem, optimizer, **options)
+        assert isinstance(found, ClusterResult)
+        return conclude(found, *_refine(pieces, found, problem.is_sse))
+    except KeyboardInterrupt as interruption:
+        if not isinstance(found := found or getattr(interruption, "result", None), ClusterResult):
+            raise
+        stopped = attrs.evolve(found, stop_reason="interrupted")
+        raise Interrupted(conclude(found, stopped, _UNMEASURED, 0)) from interruption
 
 
 def _refine(

@@ -7,6 +7,7 @@ from typing import Any
 import dask
 import dask.array
 import numpy as np
+from numpy.typing import ArrayLike
 
 from swarmkit.clustering.inputs import as_rows, as_weights
 from swarmkit.clustering.survey import column_ranges
@@ -18,7 +19,9 @@ _FAN_IN = 8
 class Pieces:
     """Each use reads the partitions afresh, unless the collection was persisted."""
 
-    def __init__(self, data: Any, sample_weight: Any = None) -> None:
+    def __init__(self, data: Any, sample_weight: ArrayLike | None = None) -> None:
+        if not hasattr(data, "ndim"):
+            raise TypeError(f"X must be a Dask array or frame, not a {type(data).__name__}")
         if data.ndim not in (1, 2):
             raise ValueError(f"X must be a table of rows and columns, not of shape {data.shape}")
         self._lengths: Sequence[float] | None = None

@@ -49,9 +49,8 @@ class Sampler:
 
     def merged(self, summaries: list[Summary]) -> Summary:
         lengths = {number: size for each in summaries for number, size in each.lengths.items()}
-        rows, weights, tickets = (
-            np.concatenate([each[at] for each in summaries]) for at in range(3)
-        )
+        *columns, _ = zip(*summaries, strict=True)
+        rows, weights, tickets = map(np.concatenate, columns)
         rng = np.random.default_rng([min(lengths), len(lengths)])
         return self._shrunk(Summary(rows, weights, tickets, lengths), self._size(rows), rng)
 

@@ -1,4 +1,4 @@
-"""Pictures of results. Matplotlib loads with the first figure, and pyplot never does."""
+"""Pictures of results. Matplotlib loads with the first figure, and pyplot only to show one."""
 
 from swarmkit.plots.figures import SUFFIXES, convergence, overview, save
 from swarmkit.plots.notebook import as_html

@@ -4,7 +4,7 @@ import contextlib
 import io
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
 import numpy as np
@@ -34,9 +34,16 @@ class StyledFigure(Figure):
     """A Figure that is saved in the style it was drawn in, and shows itself in a notebook."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        with _styled():
             super().savefig(*arguments, **options)
+
+    def show(self, warn: bool = True) -> None:
+        """Open it in a window, which only pyplot can do."""
+        from matplotlib import pyplot
+
+        with _styled():
+            pyplot.figure(FigureClass=cast(Any, lambda **_: self))
+            pyplot.show()
 
     def _repr_png_(self) -> bytes:
         self.savefig(image := io.BytesIO(), format="png")
@@ -44,8 +51,15 @@ class StyledFigure(Figure):
 
 
 @contextlib.contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+@contextlib.contextmanager
 def drawing(width: float, height: float) -> Iterator[StyledFigure]:
-    with matplotlib.rc_context(STYLE):
+    with _styled():
         yield StyledFigure((width, height), layout="constrained")
 
 

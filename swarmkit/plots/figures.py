@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from swarmkit.clustering.inputs import as_rows_like
 from swarmkit.clustering.result import ClusterResult
@@ -25,7 +26,7 @@ MOST_POINTS = 10_000
 
 def overview(
     result: ClusterResult,
-    data: Any = None,
+    data: ArrayLike | None = None,
     *,
     features: Sequence[str] | None = None,
     title: str | None = None,
@@ -94,7 +95,7 @@ def objective_name(result: ClusterResult) -> str:
     return name if len(name) <= 30 else "objective"
 
 
-def _rows(result: ClusterResult, data: Any) -> tuple[Array, Integers]:
+def _rows(result: ClusterResult, data: ArrayLike | None) -> tuple[Array, Integers]:
     if data is None:
         if result.sample is None:
             raise ValueError("this result keeps no rows to draw: pass the data")

@@ -7,7 +7,7 @@ from swarmkit import parts
 from swarmkit.core.problem import Problem
 from swarmkit.parts import Recipe
 from swarmkit.testing import awkward, laws
-from swarmkit.testing.check import Check
+from swarmkit.testing.check import Check, Rule
 
 __all__ = ["Check", "check_optimizer", "checks", "parametrize_with_checks"]
 
@@ -20,6 +20,8 @@ def checks(optimizer: Recipe, problems: Problems = ()) -> list[Check]:
     `problems` are functions that each build a Problem of your own, on which to test the laws too.
     """
     method = parts.optimizer(optimizer)
+    if not all(map(callable, problems)):
+        raise TypeError("problems must be functions that each build a Problem, as in lambda: ...")
     found = [
         Check(method, rule, case)
         for rule, cases in (*laws.rules(problems), *awkward.RULES)
@@ -33,7 +35,7 @@ def checks(optimizer: Recipe, problems: Problems = ()) -> list[Check]:
 
 def check_optimizer(optimizer: Recipe, problems: Problems = ()) -> None:
     """Run all the checks. The AssertionError lists each rule that is broken, with its remedy."""
-    failures: dict[Any, AssertionError] = {}
+    failures: dict[Rule, AssertionError] = {}
     for check in checks(optimizer, problems):
         if check.rule not in failures:
             try:

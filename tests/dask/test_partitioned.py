@@ -126,3 +126,14 @@ def test_a_checkpoint_resumes_the_search_on_the_same_sample(tmp_path):
 def test_bad_input_is_refused_with_its_cause(data, options, message):
     with pytest.raises(ValueError, match=message):
         swarmkit.cluster(data, 2, **options)
+
+
+def test_ctrl_c_gives_labels_for_all_rows_and_not_the_samples_value():
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(swarmkit.Interrupted) as caught:
+        swarmkit.cluster(da.from_array(ROWS, chunks=(50_000, 4)), 12, callback=interrupt)
+    best = caught.value.result
+    assert np.array_equal(best.labels.compute(), best.predict(ROWS))
+    assert (best.stop_reason, np.isnan(best.value)) == ("interrupted", True)

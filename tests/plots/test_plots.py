@@ -81,3 +81,15 @@ def test_contrasts_are_standard_scores():
     contrast = contrasts(rows, np.array([[3.0, 5, 1e200]]))
     assert np.allclose(contrast, [[2, 0, -1]])
     assert traits(contrast[0], ["a", "b", "c"]) == "high a, low c"
+
+
+def test_show_hands_the_figure_to_pyplot(monkeypatch):
+    from matplotlib import pyplot
+
+    shown = []
+    pyplot.switch_backend("agg")
+    monkeypatch.setattr(pyplot, "show", lambda: shown.append(pyplot.gcf()))
+    figure = swarmkit.cluster(blobs(2), 3, seed=0).plot()
+    figure.show()
+    pyplot.close(figure)
+    assert shown == [figure]
