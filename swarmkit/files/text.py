@@ -99,16 +99,17 @@ def encoding_of(path: Path) -> str:
             pass
         block += stream.readline(BLOCK)
     whole_units = block + b"\n" * (len(block) % 2)
-    # The library judges by prose, which a table is not: it would give up UTF-8 over a `5 €` a row.
-    matches = charset_normalizer.from_bytes(whole_units, cp_isolation=ENCODINGS, threshold=2)
-    match = min(
-        matches,
-        key=lambda m: (m.encoding != "utf_8", m.chaos, ENCODINGS.index(m.encoding)),
-        default=None,
-    )
+    matches = charset_normalizer.from_bytes(whole_units, cp_isolation=ENCODINGS, threshold=3)
+    match = min(matches, key=_doubt, default=None)
     if match is None:
         raise ValueError("its format or encoding is not known. If it is text, give its --encoding")
     return "utf-8-sig" if match.bom and match.encoding == "utf_8" else match.encoding
+
+
+def _doubt(match: charset_normalizer.CharsetMatch) -> tuple[bool, bool, float, int]:
+    """The library's own choice goes by prose, and would turn the € of a price into a letter."""
+    has_prices = "€" in str(match) or "£" in str(match)
+    return match.encoding != "utf_8", not has_prices, match.chaos, ENCODINGS.index(match.encoding)
 
 
 def cell_reader(lines: Iterable[str], options: dict[str, Any], strict: bool = False) -> Any:

@@ -68,6 +68,14 @@ def test_windows_code_pages_are_told_apart_and_named(saved, name, encoding):
     assert "--encoding" in data.notes[0]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("price", ["{} €", "€{}", "£{}"])
+def test_a_currency_sign_in_every_row_is_not_taken_for_a_letter(saved, price, encoding):
+    lines = "".join(f"{row % 7};{price.format(row % 90)}\n" for row in range(2000))
+    data = load(saved("size;price\n" + lines, encoding=encoding))
+    assert data.X[:, 1].tolist() == [row % 90 for row in range(2000)]
+
+
 def test_the_encoding_can_be_given(saved):
     path = saved("рост,вес\n1,2\n3,5\n", encoding="koi8-r")
     assert load(path, encoding="koi8-r").features == ["рост", "вес"]
