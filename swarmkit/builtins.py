@@ -1,5 +1,6 @@
 """What swarmkit itself registers, through the same hooks as any plugin."""
 
+import importlib
 from typing import Any
 
 import attrs
@@ -22,24 +23,26 @@ def swarmkit_handlers() -> dict[str, Any]:
 
 @hookimpl
 def swarmkit_indices() -> dict[str, Index]:
-    external = "rand", "adjusted_rand", "jaccard", "nmi"
+    ours, theirs = "swarmkit.metrics", "sklearn.metrics"
     return {
-        **{name: Index(_Metric(name), needs_truth=True) for name in external},
-        "beta": Index(_Metric("beta")),
-        "calinski_harabasz": Index(_Metric("calinski_harabasz")),
-        "silhouette": Index(_Metric("silhouette"), pairwise=True),
-        "s_dbw": Index(_Metric("s_dbw"), higher_is_better=False),
-        "davies_bouldin": Index(_Metric("davies_bouldin"), higher_is_better=False),
+        "rand": Index(_Deferred(ours, "rand"), needs_truth=True),
+        "jaccard": Index(_Deferred(ours, "jaccard"), needs_truth=True),
+        "beta": Index(_Deferred(ours, "beta")),
+        "s_dbw": Index(_Deferred(ours, "s_dbw"), higher_is_better=False),
+        "adjusted_rand": Index(_Deferred(theirs, "adjusted_rand_score"), needs_truth=True),
+        "nmi": Index(_Deferred(theirs, "normalized_mutual_info_score"), needs_truth=True),
+        "silhouette": Index(_Deferred(theirs, "silhouette_score"), pairwise=True),
+        "calinski_harabasz": Index(_Deferred(theirs, "calinski_harabasz_score")),
+        "davies_bouldin": Index(_Deferred(theirs, "davies_bouldin_score"), higher_is_better=False),
     }
 
 
 @attrs.frozen
-class _Metric:
-    """A function of `swarmkit.metrics`, which loads Numba and so is imported only when called."""
+class _Deferred:
+    """A function whose module is imported only when it is called."""
 
+    module: str
     name: str
 
     def __call__(self, reference: Any, labels: Any) -> float:
-        from swarmkit import metrics
-
-        return getattr(metrics, self.name)(reference, labels)
+        return float(getattr(importlib.import_module(self.module), self.name)(reference, labels))

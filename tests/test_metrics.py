@@ -5,19 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn import metrics as oracles
 from sklearn.datasets import load_iris, load_wine
+from sklearn.metrics import calinski_harabasz_score, rand_score, silhouette_score
 
 import swarmkit
-from swarmkit.metrics import (
-    beta,
-    calinski_harabasz,
-    davies_bouldin,
-    jaccard,
-    rand,
-    s_dbw,
-    silhouette,
-)
+from swarmkit.metrics import beta, jaccard, rand, s_dbw
 
 label_pairs = st.lists(
     st.tuples(st.integers(-1, 3), st.integers(0, 4)), min_size=1, max_size=25
@@ -40,7 +32,7 @@ def test_rand_and_jaccard_match_a_count_of_all_pairs(pair):
     joined = [(a[i] == a[j], b[i] == b[j]) for i, j in itertools.combinations(range(len(a)), 2)]
     either = sum(map(any, joined))
     assert jaccard(a, b) == (sum(map(all, joined)) / either if either else 1)
-    assert rand(a, b) == pytest.approx(oracles.rand_score(a, b))
+    assert rand(a, b) == pytest.approx(rand_score(a, b))
     assert 0 <= jaccard(a, b) <= rand(a, b) <= 1
     assert (rand(a, b) == 1) == (jaccard(a, b) == 1) == all(x == y for x, y in joined)
 
@@ -76,7 +68,7 @@ def test_pair_counts_of_a_million_singletons_need_no_square_table():
 def test_beta_is_calinski_harabasz_rescaled(case):
     rows, labels, _ = case
     k, count = labels.max() + 1, len(rows)
-    expected = 1 + oracles.calinski_harabasz_score(rows, labels) * (k - 1) / (count - k)
+    expected = 1 + calinski_harabasz_score(rows, labels) * (k - 1) / (count - k)
     assert 1 <= beta(rows, labels) == pytest.approx(expected)
 
 
@@ -137,17 +129,12 @@ def test_degenerate_partitions_have_defined_values():
     assert (beta(rows, [0] * 4), beta(rows, range(4)), beta([3] * 4, range(4))) == (1, math.inf, 1)
     assert math.isnan(s_dbw(rows, [0] * 4))
     assert math.isnan(s_dbw([3] * 4, [0, 0, 1, 1]))
-    assert s_dbw(rows, range(4)) == davies_bouldin(rows, range(4)) == 0
-    assert calinski_harabasz([0, 0, 1, 1], [0, 0, 1, 1]) == math.inf
-    assert davies_bouldin(rows, [0, 1, 1, 0]) == math.inf
-    assert silhouette([3] * 4, [0, 0, 1, 1]) == 0
-    for index in silhouette, calinski_harabasz, davies_bouldin:
-        assert math.isnan(index(rows, [0] * 4))
+    assert s_dbw(rows, range(4)) == 0
 
 
 def test_minus_one_is_a_label_unless_named_as_noise():
     rows, labels = [0, 1, 10, 11, -50, 60], [0, 0, 1, 1, -1, -1]
-    for index in beta, s_dbw, silhouette, calinski_harabasz, davies_bouldin:
+    for index in beta, s_dbw:
         assert index(rows, labels) == pytest.approx(index(rows, [0, 0, 1, 1, 2, 2]))
         assert index(rows, labels, noise=-1) == index(rows[:4], labels[:4])
     assert rand(labels, [0, 0, 1, 1, 0, 1], noise=-1) == 1 > rand(labels, [0, 0, 1, 1, 0, 1])
@@ -169,22 +156,7 @@ def test_bad_input_is_named(call, message):
         call()
 
 
-@pytest.mark.parametrize(
-    ("name", "oracle"),
-    [("adjusted-rand", oracles.adjusted_rand_score), ("nmi", oracles.normalized_mutual_info_score)],
-)
-@given(label_pairs)
-def test_external_indices_match_scikit_learn(name, oracle, pair):
-    assert swarmkit.index(name)(*pair) == pytest.approx(oracle(*pair), abs=1e-12)
-    assert swarmkit.index(name)(pair[0], -pair[0]) == 1
-
-
-@pytest.mark.parametrize("name", ["silhouette", "calinski_harabasz", "davies_bouldin"])
-@pytest.mark.parametrize(("count", "k"), [(4, 3), (60, 2), (257, 5), (700, 3), (700, 400)])
-def test_internal_indices_match_scikit_learn_wherever_the_data_lies(name, count, k):
-    rng = np.random.default_rng(count)
-    labels = rng.permutation(np.arange(count) % k)
-    rows = rng.normal(size=(count, 5)) + rng.normal(size=(k, 5))[labels]
-    expected = pytest.approx(getattr(oracles, f"{name}_score")(rows, labels), rel=1e-5)
-    for form in rows, rows.astype(np.float32), rows + 1e8:
-        assert swarmkit.index(name)(form, labels) == expected
+def test_scikit_learns_indices_come_through_the_registry():
+    data, truth = load_iris(return_X_y=True)
+    assert swarmkit.index("silhouette")(data, truth) == silhouette_score(data, truth)
+    assert swarmkit.index("adjusted-rand")(truth, 2 - truth) == 1
