@@ -3,8 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from swarmkit.kernels import Floats, Integers, inlined, leaf
 from swarmkit.kernels.blocks import unsigned
@@ -25,9 +23,33 @@ class _Merges(NamedTuple):
 
 
 def components(count: int, edges: Integers) -> Integers:
-    """Label the connected parts of a graph, in order of their first nodes."""
-    graph = coo_array((np.ones(len(edges), bool), tuple(edges.T)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    """Label the connected parts of a graph, in order of their first nodes.
+
+    SciPy's checks would take longer than all the rest of `peaks` on a small table.
+    """
+    labels = np.arange(count, dtype=np.int32)
+    _label_parts(np.ascontiguousarray(edges, np.intp), labels)
+    return labels
+
+
+@leaf
+def _label_parts(edges: Integers, parents: Integers) -> None:
+    """Union-find in which a parent precedes its children, so one sweep turns parents to labels."""
+    for edge in range(len(edges)):
+        a, b = _root(parents, edges[edge, 0]), _root(parents, edges[edge, 1])
+        parents[max(a, b)] = min(a, b)
+    parts = 0
+    for node in range(len(parents)):
+        is_root = parents[node] == node
+        parents[node] = parts if is_root else parents[parents[node]]
+        parts += is_root
+
+
+@inlined
+def _root(parents: Integers, node: int) -> int:
+    while parents[node] != node:
+        parents[node] = node = parents[parents[node]]
+    return node
 
 
 def link_by_average(distances: Floats, sizes: Floats) -> tuple[Integers, Floats]:

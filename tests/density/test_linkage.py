@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.datasets import load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score as agreement
@@ -70,3 +72,10 @@ def test_too_many_pairs_are_refused_naming_a_method_that_scales():
 def test_it_needs_k():
     with pytest.raises(swarmkit.Unsuitable, match="needs k"):
         swarmkit.cluster(np.arange(9.0), optimizer="average_linkage")
+
+
+@pytest.mark.parametrize("links", [0, 30, 90, 400])
+def test_components_are_numbered_as_scipys(links):
+    edges = np.random.default_rng(links).integers(100, size=(links, 2))
+    graph = coo_array((np.ones(links), tuple(edges.T)), shape=(100, 100))
+    assert components(100, edges).tolist() == connected_components(graph, False)[1].tolist()
