@@ -41,6 +41,7 @@ class Keeper:
         self._due, self._asked = -math.inf, perf_counter()
         self._durable_from = -math.inf if self._found else self._asked + _DURABLE_AFTER
         self._replay: Replay | None = None
+        self._saved_in_mid_step = False
 
     def __enter__(self) -> Self:
         return self
@@ -70,12 +71,12 @@ class Keeper:
 
     def between_steps(self, run: Run) -> Run:
         """Save if it is time. Returns the run to carry on with."""
-        if self._is_due():
+        if self._is_due() or self._saved_in_mid_step:
             self.save(run)
         return _moved(run, self._replay.problem_for(run)) if self._replay else run
 
     def save(self, run: Run) -> None:
-        self._last = self._capture(run)
+        self._last, self._saved_in_mid_step = self._capture(run), False
         if self._replay:
             self._replay.forget_past()
         self._write()
@@ -86,6 +87,7 @@ class Keeper:
 
     def _save_answers(self) -> None:
         if self._replay and self._replay.has_unsaved:
+            self._saved_in_mid_step = True
             self._write()
 
     def _is_due(self) -> bool:

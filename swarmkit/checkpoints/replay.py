@@ -20,7 +20,7 @@ from swarmkit.functions.calls import Functions, Outcomes, joined
 from swarmkit.functions.kernels import link
 from swarmkit.functions.problem import FunctionProblem, Pricer
 
-# Seconds an evaluation. Listening costs about a hundredth of the lower.
+# Seconds an evaluation, below which watching stops and above which it starts again.
 _FAST, _SLOW = 1e-3, 4e-3
 _ENOUGH_EVALUATIONS, _ENOUGH_SECONDS = 100, 1.0  # either tells the pace
 
@@ -43,7 +43,7 @@ class Replay:
 
     @classmethod
     def of(cls, problem: Problem, on_news: Callable[[], None]) -> "Replay | None":
-        """None unless the problem is a function that can be listened to."""
+        """None unless the problem is a function that can be watched."""
         if type(problem) is FunctionProblem and _answers_alike_from_python(problem):
             return cls(problem, on_news)
         return None

@@ -24,7 +24,7 @@ from swarmkit.studies.folder import Folder, fresh_seed
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
 from swarmkit.studies.trials import Trials, load_kernels
-from swarmkit.workers.crew import Hands, WorkerDied, as_they_finish, check_workers, hired
+from swarmkit.workers.crew import WorkerDied, Workforce, as_they_finish, check_workers, hired
 
 DEFAULT_INDICES = ("rand", "jaccard", "beta", "s_dbw")
 DEFAULT_EVALUATIONS = 20_000
@@ -45,7 +45,7 @@ def compare(
     handler: str | ConstraintHandler = "deb",
     indices: Sequence[str] = DEFAULT_INDICES,
     output: str | os.PathLike[str] | None = None,
-    workers: Hands | None = None,
+    workers: Workforce | None = None,
     progress: bool = True,
     callback: Callable[[Record], object] | None = None,
 ) -> Study:
@@ -116,7 +116,7 @@ def _carry_out(
     plan: dict[str, Trials],
     keys: list[Key],
     folder: Folder | None,
-    workers: Hands | None,
+    workers: Workforce | None,
     progress: bool,
     callback: Callable[[Record], object] | None,
 ) -> list[Record]:

@@ -49,10 +49,10 @@ class Crew(list["_Process"]):
                 yield job, outcome
 
 
-Hands = int | Cluster | Crew  # a number is one of processes, but 1 is this process
+Workforce = int | Cluster | Crew  # a count of processes; 1 means this one
 
 
-def check_workers(workers: Hands | None) -> None:
+def check_workers(workers: Workforce | None) -> None:
     if not (is_cluster(workers) or isinstance(workers, Crew)):
         process_count(workers)
 
@@ -66,7 +66,7 @@ def process_count(workers: Any) -> int:
 
 
 @contextlib.contextmanager
-def hired(workers: Hands | None, most: int, prepare: Callable[[], None]) -> Iterator[Hands]:
+def hired(workers: Workforce | None, most: int, prepare: Callable[[], None]) -> Iterator[Workforce]:
     """`workers`, with a number of processes (None or -1 for one a core) replaced by a Crew.
 
     Its processes, `most` at most, start now and call `prepare` while the caller gets ready.
@@ -84,7 +84,7 @@ def hired(workers: Hands | None, most: int, prepare: Callable[[], None]) -> Iter
 
 
 def as_they_finish(
-    work: Work, shared: Mapping[str, object], jobs: Iterable[Job], crew: Hands
+    work: Work, shared: Mapping[str, object], jobs: Iterable[Job], crew: Workforce
 ) -> Outcomes:
     """Each job with its outcome, from what `hired` gave. Close it to stop early."""
     if not (queue := deque(jobs)):

@@ -102,17 +102,22 @@ def test_resuming_costs_one_call_outside_the_budget(path):
 
 @pytest.mark.parametrize("seconds_a_call", [0.01, 0.15, 3])
 def test_saves_are_at_most_ten_seconds_apart(path, monkeypatch, seconds_a_call):
-    f, saves = Counted(), [0.0]
+    f, saves, replayed = Counted(), [0.0], []
 
     def now():
         return f.calls * seconds_a_call
 
+    def write(path, checkpoint, durable):
+        saves.append(now())
+        replayed.append(len(checkpoint.answers) * seconds_a_call)
+
     monkeypatch.setattr(keeper, "perf_counter", now)
     monkeypatch.setattr("swarmkit.checkpoints.replay.clock", SimpleNamespace(now=now))
-    monkeypatch.setattr(keeper, "write_checkpoint", lambda *_, durable: saves.append(now()))
+    monkeypatch.setattr(keeper, "write_checkpoint", write)
     search(f, max_evaluations=int(60 / seconds_a_call), checkpoint=path)
     assert max(np.diff(saves)) <= 10
-    assert len(saves) < 15
+    assert len(saves) < 20
+    assert max(replayed) <= 10 + 50 * seconds_a_call  # the search itself is saved after its step
 
 
 def test_without_a_seed_the_saved_one_is_taken(path):
@@ -194,7 +199,7 @@ def test_a_checkpoint_does_not_change_how_fastmath_rounds(path):
     assert essence(search(**options, checkpoint=path)) == essence(search(**options))
 
 
-def test_a_function_that_turns_slow_is_listened_to_again(path, monkeypatch):
+def test_a_function_that_turns_slow_is_watched_again(path, monkeypatch):
     f = Counted(crash_at=990)
     pace = SimpleNamespace(now=lambda: max(f.calls - 500, 0))
     monkeypatch.setattr("swarmkit.checkpoints.replay.clock", pace)
