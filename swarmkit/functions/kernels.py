@@ -1,7 +1,6 @@
-"""One kernel that calls a user's functions, whether they are Python or compiled by Numba."""
+"""The kernels that call a user's functions, whether they are Python or compiled by Numba."""
 
 import functools
-import math
 from typing import Any, NamedTuple
 
 import numba
@@ -11,27 +10,26 @@ from numba.core.errors import NumbaError
 from numba.extending import is_jitted, overload
 
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.compiled.interpreter import call_python
+from swarmkit.core.compiled.interpreter import call_python, sum_in_python
 from swarmkit.core.compiled.pointers import VECTOR, address_of, call_at, start_of, vector_at
 from swarmkit.core.problem import Compiled
 from swarmkit.core.space import Space
 from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, as_numbers, as_value
 from swarmkit.kernels import inlined, layout, leaf, unpack
+from swarmkit.kernels.blocks import padded
+from swarmkit.kernels.simd import LANES, load, load_within, maximum, minimum, store
 
-# A point goes as its address and size, which fit in registers. An array would pass through the
-# stack, and the stall that this causes takes as long as a cheap objective.
-_MEASURE = float64(int64, int64)
+_MEASURE = float64(VECTOR)
 _call_measure = call_at(_MEASURE)
 
 
 class _Calls(NamedTuple):
-    lower: Floats
+    lower: Floats  # these three are padded to whole vectors
     upper: Floats
-    integers: Array
     point: Floats
+    integers: Array
     copy_point: int
-    coerce: int
-    measures: Array  # [objective, constraints...][kernel's address, Python function's id]
+    measures: Array  # [objective, constraints...][the columns of `_entry`]
 
 
 class _LiveCalls(_Calls):
@@ -44,46 +42,37 @@ _CALLS = layout(
     _Calls,
     lower=VECTOR,
     upper=VECTOR,
-    integers=int64[::1],
     point=VECTOR,
+    integers=int64[::1],
     copy_point=int64,
-    coerce=int64,
     measures=int64[:, ::1],
 )
 
 
 def link(function: Function, constraints: list[tuple[Function, bool]], space: Space) -> Compiled:
     """A compiled function with an unusual outcome is called as Python, which checks that."""
-    measures = [_compile_objective(function) if _is_real(_native_outcome(function)) else function]
-    measures += [_measure_of(*constraint) for constraint in constraints]
-    table = [
-        (_address(m), 0) if is_jitted(m) and m is not function else (0, id(m)) for m in measures
-    ]
-    point = np.empty(space.size)
-    copy_point = point.copy
-    integers = np.flatnonzero(space.integral).astype(np.int64)
-    calls = _LiveCalls(
-        space.lower,
-        space.upper,
-        integers,
-        point,
-        id(copy_point),
-        id(as_value),
-        np.array(table, np.int64),
-    )
+    kernel = _compile_objective(function) if is_jitted(function) else None
+    measures: list[tuple[Any, ...]] = [(kernel, function, as_value, False)]
+    for constraint, is_equality in constraints:
+        total = functools.partial(_violation, is_equality)
+        kernel = _compile_constraint(constraint, is_equality) if is_jitted(constraint) else None
+        measures.append((kernel, constraint, total, is_equality))
+    lower, upper, point = (padded(x, np.float64) for x in (space.lower, space.upper, space.lower))
+    copy_point, table = point[: space.size].copy, np.array([_entry(*each) for each in measures])
+    calls = _LiveCalls(lower, upper, point, np.flatnonzero(space.integral), id(copy_point), table)
     calls.held = (measures, copy_point)
-    return Compiled(calls, _evaluate)
+    return Compiled(calls, _price_constrained if constraints else _price)
 
 
-def _address(measure: Any) -> int:
+def _entry(kernel: Any, function: Function, reader: Any, is_equality: bool) -> tuple[int, ...]:
+    """A kernel's address or 0, then the ids of the function and of what reads an odd outcome."""
     # Uncached, or no user's function is ever freed.
-    return address_of.__wrapped__(measure, _MEASURE)
+    address = address_of.__wrapped__(kernel, _MEASURE) if kernel else 0
+    return address, id(function), id(reader), is_equality
 
 
 def _native_outcome(function: Any) -> Any:
-    """The Numba type of what a compiled function returns for a point; None for any other."""
-    if not is_jitted(function):
-        return None
+    """The Numba type of what a compiled function returns for a point."""
     try:
         call = function.typingctx.resolve_function_type(numba.typeof(function), (VECTOR,), {})
     except NumbaError:  # called from Python, it gives its own complaint
@@ -104,21 +93,25 @@ def _holds_reals(kind: Any) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _compile_objective(function: Any) -> Any:
-    def measure(point: int, size: int) -> float:
-        return np.float64(function(vector_at(point, size)))
+    def measure(point: Floats) -> float:
+        return np.float64(function(point))
 
-    return numba.njit(measure, no_cfunc_wrapper=True)
+    outcome = _native_outcome(function)
+    if outcome == float64 and (VECTOR,) in function.overloads:
+        return function
+    return numba.njit(measure, no_cfunc_wrapper=True) if _is_real(outcome) else None
 
 
 @functools.lru_cache(maxsize=256)
 def _compile_constraint(constraint: Any, is_equality: bool) -> Any:
-    def measure(point: int, size: int) -> float:
+    def measure(point: Floats) -> float:
         total = 0.0
-        for value in _as_sequence(constraint(vector_at(point, size))):
+        for value in _as_sequence(constraint(point)):
             total += _excess(np.float64(value), is_equality)
         return total
 
-    return numba.njit(measure, no_cfunc_wrapper=True)
+    usable = _holds_reals(_native_outcome(constraint))
+    return numba.njit(measure, no_cfunc_wrapper=True) if usable else None
 
 
 def _as_sequence(outcome: Any) -> Any:
@@ -134,11 +127,8 @@ def _compile_as_sequence(outcome: Any) -> Any:
     return lambda outcome: outcome
 
 
-def _measure_of(constraint: Function, is_equality: bool) -> Function:
-    """A function of x that gives the constraint's violation."""
-    if _holds_reals(_native_outcome(constraint)):
-        return _compile_constraint(constraint, is_equality)
-    return lambda x: _total_excess(as_numbers(constraint(x)).ravel(), is_equality)
+def _violation(is_equality: bool, outcome: Any) -> float:
+    return _total_excess(as_numbers(outcome).ravel(), is_equality)
 
 
 @inlined
@@ -161,22 +151,33 @@ def add_excesses(values: Floats, is_equality: bool, totals: Floats) -> None:
         totals[i] += _total_excess(values[i], is_equality)
 
 
+@inlined
+def _place(calls: _Calls, x: Floats) -> int:
+    """The address of x within the space: afresh for each function, which may write to it."""
+    for at in range(0, len(x), LANES):
+        floored = maximum(load_within(x, at), load(calls.lower, at))
+        store(calls.point, at, minimum(floored, load(calls.upper, at)))
+    for i in calls.integers:
+        calls.point[i] = np.rint(calls.point[i])
+    return start_of(calls.point)
+
+
 @leaf
-def _evaluate(context: int, x: Floats) -> tuple[float, float]:
-    lower, upper, integers, point, copy_point, coerce, measures = unpack(context, _CALLS)
-    value, violation = math.nan, 0.0
-    for turn in range(len(measures)):
-        for i in range(len(x)):  # afresh for each function, which may write to its argument
-            floored = x[i] if x[i] > lower[i] else lower[i]
-            point[i] = floored if floored < upper[i] else upper[i]
-        for i in integers:
-            point[i] = np.rint(point[i])
-        if measures[turn, 0]:
-            outcome = _call_measure(measures[turn, 0], (start_of(point), len(point)))
+def _price(context: int, x: Floats) -> tuple[float, float]:
+    calls = unpack(context, _CALLS)
+    point, entry = vector_at(_place(calls, x), len(x)), calls.measures[0]
+    if entry[0]:
+        return _call_measure(entry[0], (point,)), 0.0
+    return call_python(calls.copy_point, entry[1], entry[2]), 0.0
+
+
+@leaf
+def _price_constrained(context: int, x: Floats) -> tuple[float, float]:
+    calls, (value, violation) = unpack(context, _CALLS), _price(context, x)
+    for turn in range(1, len(calls.measures)):
+        point, entry = vector_at(_place(calls, x), len(x)), calls.measures[turn]
+        if entry[0]:
+            violation += _call_measure(entry[0], (point,))
         else:
-            outcome = call_python(copy_point, measures[turn, 1], coerce)
-        if turn == 0:
-            value = outcome
-        else:
-            violation += outcome
+            violation += sum_in_python(calls.copy_point, entry[1], entry[2], _excess, entry[3] != 0)
     return value, violation

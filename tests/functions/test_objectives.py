@@ -1,4 +1,5 @@
 import math
+import sys
 from fractions import Fraction
 
 import numba
@@ -77,10 +78,25 @@ def test_a_list_of_constraints_is_the_same_as_one_that_returns_them_all():
     ],
     ids=["number", "mixed tuple", "list", "vector", "matrix"],
 )
-def test_a_compiled_constraint_may_return_any_shape(constraint):
-    result = solve(lambda x: x[0], numba.njit(constraint), budget=2000)
+@pytest.mark.parametrize("wrap", [lambda g: g, numba.njit], ids=["python", "compiled"])
+def test_a_constraint_may_return_any_shape(constraint, wrap):
+    result = solve(lambda x: x[0], wrap(constraint), budget=2000)
     assert result.feasible
     assert result.value == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("outcome", [[-1.0, 2.5], (-1.0, 2.5), [-1, 2.5]], ids=repr)
+def test_what_a_constraint_returns_is_summed_and_let_go(outcome):
+    references = sys.getrefcount(outcome), sys.getrefcount(outcome[1])
+    violation = solve(bowl, lambda x: outcome, lambda x: outcome).violation
+    after = sys.getrefcount(outcome), sys.getrefcount(outcome[1])
+    assert violation == pytest.approx(2.5 + 3.5 - 2e-4)
+    assert after == references
+
+
+@pytest.mark.parametrize("signature", ["f8(f8[::1])", "f8(f8[:])", "f4(f8[::1])"])
+def test_a_compiled_objective_may_have_a_signature_of_its_own(signature):
+    assert solve(numba.njit(signature)(lambda x: 7.0), budget=5).value == 7
 
 
 @pytest.mark.parametrize("kind", [int, np.float32, Fraction, np.atleast_1d])

@@ -170,6 +170,11 @@ def _price_in_python(evaluator: Evaluator, batch: int, rows: int) -> int:
 @leaf
 def evaluate(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
     """The value and violation of one candidate, which must lie within the bounds."""
+    return _evaluate(evaluator, x)
+
+
+@inlined
+def _evaluate(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
     if evaluator.spent >= evaluator.limit:
         return math.inf, math.inf
     if _is_compiled(evaluator):
@@ -193,7 +198,7 @@ def evaluate_batch(evaluator: Evaluator, x: Floats, values: Floats, violations: 
             report(evaluator, x[i], values[i], violations[i])
         evaluator.limit = max(evaluator.limit, evaluator.spent)
     for i in range(at_once, len(x)):
-        values[i], violations[i] = evaluate(evaluator, x[i])
+        values[i], violations[i] = _evaluate(evaluator, x[i])
 
 
 @inlined
@@ -210,7 +215,7 @@ def price_move(
     old = x[index]
     if not has_moves(evaluator) or evaluator.spent >= evaluator.limit:
         x[index] = new
-        value, violation = evaluate(evaluator, x)
+        value, violation = _evaluate(evaluator, x)
     else:
         loaded = vector_at(evaluator.loaded, slot + 1)
         if not loaded[slot]:
@@ -231,7 +236,7 @@ def price_move(
 @inlined
 def apply_move(evaluator: Evaluator, slot: int, x: Floats, index: int, new: float) -> None:
     """Set `x[index] = new`, keeping the slot's cache in step."""
-    if has_moves(evaluator) and vector_at(evaluator.loaded, slot + 1)[slot]:
+    if has_moves(evaluator) and new != x[index] and vector_at(evaluator.loaded, slot + 1)[slot]:
         _call_apply(evaluator.apply, (evaluator.moves, slot, x, index, new))
         if evaluator.trail_slot == slot:
             _extend_trail(evaluator, index)

@@ -27,7 +27,8 @@ _WORD = ir.IntType(64)
 def address_of(kernel: Any, signature: Any) -> int:
     """Compile a kernel for this signature and give its address, for `call_at`."""
     kernel = getattr(kernel, "native", kernel)
-    kernel.compile(signature.args)  # as a call from another kernel would, to share its cache
+    if signature.args not in kernel.overloads:
+        kernel.compile(signature.args)  # as a call from another kernel would, to share its cache
     compiled = kernel.overloads[signature.args]
     if (returned := compiled.signature.return_type) != signature.return_type:
         raise TypeError(f"{kernel.__name__} must return {signature.return_type}, not {returned}")
