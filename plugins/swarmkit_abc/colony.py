@@ -23,6 +23,7 @@ from swarmkit.kernels import (
     price_move,
     uniform,
 )
+from swarmkit.kernels.blocks import natural
 from swarmkit.kernels.selection import copy, roulette
 from swarmkit.kernels.variation import clip
 
@@ -45,7 +46,7 @@ class Habits(NamedTuple):
 class Flight(NamedTuple):
     """Scratch space for the bees that are out."""
 
-    waiting: Array  # bees still to fly to each source
+    waiting: Array  # bees that are to fly to each source
     shares: Floats
     sources: Array
     changed: Array
@@ -57,7 +58,7 @@ class Flight(NamedTuple):
 def forage(run: Run, colony: Colony, habits: Habits) -> int:
     """Run cycles until the slice ends or a source is abandoned. Gives that source, or −1."""
     count = len(colony.x)
-    waiting, sources, changed = np.empty((3, count), np.int64)
+    waiting, sources, changed = np.empty((3, count), np.uint32)  # indices that need no sign test
     shares, values, violations = np.empty((3, count))
     flight = Flight(waiting, shares, sources, changed, np.empty_like(colony.x), values, violations)
     return int(
@@ -109,9 +110,9 @@ def _recruit_onlookers(
         if habits.constrained or all_violations:
             share = 1 + share if violation == 0 else max(0.0, 1 - violation / all_violations)
         running += share
-        shares[source] = running
+        shares[source], flight.waiting[source] = running, 0
     for _ in range(count):
-        flight.waiting[roulette(evaluator.rng, shares)] += 1
+        flight.waiting[natural(roulette(evaluator.rng, shares))] += 1
 
 
 @leaf
@@ -125,14 +126,17 @@ def _fly(
 ) -> None:
     """Send out the waiting bees, at most one to a source in each round."""
     by_moves = has_moves(evaluator) and habits.modification == 0
+    bees, turn = len(colony.x), 0
+    for source in range(bees):
+        flight.sources[source] = source
     while True:
-        bees = 0
-        for source in range(len(colony.x)):
+        visited, bees = flight.sources[:bees], 0
+        for source in visited:
             flight.sources[bees] = source
-            bees += flight.waiting[source] > 0
-            flight.waiting[source] = max(flight.waiting[source] - 1, 0)
+            bees += flight.waiting[source] > turn
         if bees == 0:
             return
+        turn += 1
         for bee in range(bees):
             _try_neighbour(evaluator, colony, habits, flight, bee, by_moves, lower, upper)
         if not by_moves:
@@ -154,9 +158,9 @@ def _try_neighbour(
 ) -> None:
     """v = z + φ(z − partner), in one variable and in each other with the modification rate."""
     rng, source, size = evaluator.rng, flight.sources[bee], len(lower)
-    own, partner = colony.x[source], colony.x[other_than(rng, len(colony.x), source)]
+    own, partner = colony.x[source], colony.x[natural(other_than(rng, len(colony.x), source))]
     phi, trial = 2 * uniform(rng) - 1, flight.x[bee]
-    changed = flight.changed[bee] = below(rng, size)
+    changed = flight.changed[bee] = natural(below(rng, size))
     if not by_moves:
         copy(own, trial)
     trial[changed] = _step(own, partner, phi, changed, lower, upper)
@@ -175,8 +179,8 @@ def _step(own: Floats, partner: Floats, phi: float, i: int, lower: Floats, upper
 def _keep_if_better(
     evaluator: Evaluator, colony: Colony, flight: Flight, bee: int, by_moves: bool
 ) -> None:
-    source, changed, trial = flight.sources[bee], flight.changed[bee], flight.x[bee]
-    own, own_value = colony.x[source], colony.values[source]
+    source, changed = natural(flight.sources[bee]), natural(flight.changed[bee])
+    own, own_value, trial = colony.x[source], colony.values[source], flight.x[bee]
     if by_moves:
         value, violation = price_move(evaluator, source, own, own_value, changed, trial[changed])
     else:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from swarmkit import Run
-from swarmkit.kernels import Evaluator, Floats, going, inlined, leaf
+from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf
 from swarmkit.kernels.selection import Pool, Ranking, price, rank, roulette, survive
 from swarmkit.kernels.simd import LANES, broadcast, load_within, store_within
 from swarmkit.kernels.variation import gaussian
@@ -15,7 +15,7 @@ def search_box(run: Run, kept: int, ants: int, locality: float, spread: float) -
     if run.state is None:
         run.state = Pool.of(run.evaluate(run.problem.align(run.sample(kept))))
     wheel = np.exp(-0.5 * np.minimum(np.arange(kept) / kept / locality, 30) ** 2).cumsum()
-    scratch = Pool.empty(ants, space.size), Ranking.empty(kept), np.empty(space.size)
+    scratch = Pool.empty(ants, space.size), Ranking.empty(kept), np.empty(ants, np.int64)
     run.call(_search, run.state, *scratch, wheel, spread, space.lower, space.upper)
 
 
@@ -25,7 +25,7 @@ def _search(
     archive: Pool,
     ants: Pool,
     ranking: Ranking,
-    deviations: Floats,
+    guides: Integers,
     wheel: Floats,
     spread: float,
     lower: Floats,
@@ -33,19 +33,21 @@ def _search(
 ) -> None:
     while going(evaluator):
         rank(evaluator, archive.values, archive.violations, ranking)
-        for ant in range(len(ants.x)):
-            guide = archive.x[ranking.order[roulette(evaluator.rng, wheel)]]
-            _measure(archive.x, guide, spread, deviations)
-            gaussian(evaluator.rng, guide, deviations, lower, upper, ants.x[ant])
+        for ant in range(len(guides)):
+            guides[ant] = ranking.order[roulette(evaluator.rng, wheel)]
+        _measure(archive.x, guides, spread, ants.x)
+        for ant, guide in enumerate(guides):
+            gaussian(evaluator.rng, archive.x[guide], ants.x[ant], lower, upper, ants.x[ant])
         price(evaluator, ants)
         survive(evaluator, archive, ranking.order, ants)
 
 
 @inlined
-def _measure(archive: Floats, guide: Floats, spread: float, deviations: Floats) -> None:
-    """σ = ξ · the mean distance of the other members from the guide, in each variable."""
-    for at in range(0, len(guide), LANES):
-        own, total = load_within(guide, at), broadcast(0, guide)
-        for member in range(len(archive)):
-            total += abs(load_within(archive[member], at) - own)
-        store_within(deviations, at, total * (spread / (len(archive) - 1)))
+def _measure(archive: Floats, guides: Integers, spread: float, deviations: Floats) -> None:
+    """σ = ξ · the mean distance of the other members from each guide, in each variable."""
+    for at in range(0, archive.shape[1], LANES):  # a strip of the archive stays in the CPU's cache
+        for ant, guide in enumerate(guides):
+            own, total = load_within(archive[guide], at), broadcast(0, archive)
+            for member in range(len(archive)):
+                total += abs(load_within(archive[member], at) - own)
+            store_within(deviations[ant], at, total * (spread / (len(archive) - 1)))

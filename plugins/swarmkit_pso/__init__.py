@@ -70,7 +70,7 @@ class SimplexSwarm(swarmkit.Optimizer):
             points = best + run.evaluate(run.sample(3 * run.space.size))
         else:
             return
-        run.state = Flock(points.x, points.values, points.violations, np.zeros_like(points.x))
+        run.state = Flock(points.x, points.values, points.violations, np.zeros(points.x.shape))
 
     def replace(self, run: swarmkit.Run, index: int, newcomer: swarmkit.Population) -> None:
         super().replace(run, index, newcomer)

@@ -19,7 +19,7 @@ from swarmkit.kernels import (
     price_move,
     uniform,
 )
-from swarmkit.kernels.acceptance import metropolis, rise
+from swarmkit.kernels.acceptance import either, metropolis, rise
 from swarmkit.kernels.selection import Pool, copy
 from swarmkit.kernels.variation import clip
 
@@ -53,8 +53,8 @@ def _accept(
 ) -> tuple[bool, float]:
     change = rise(evaluator, priced[0], priced[1], here.values[0], here.violations[0])
     accepted = metropolis(evaluator, change, temperature)
-    if accepted:
-        here.values[0], here.violations[0] = priced
+    here.values[0] = either(accepted, priced[0], here.values[0])
+    here.violations[0] = either(accepted, priced[1], here.violations[0])
     return accepted, change
 
 
@@ -65,8 +65,7 @@ def try_variable(
     """Try `x[i] = new`. Gives whether it was accepted, and the rise that it made or would have."""
     priced = price_move(evaluator, 0, here.x[0], here.values[0], i, new)
     accepted, change = _accept(evaluator, here, priced, temperature)
-    if accepted:
-        apply_move(evaluator, 0, here.x[0], i, new)
+    apply_move(evaluator, 0, here.x[0], i, either(accepted, new, here.x[0, i]))
     return accepted, change
 
 
@@ -86,28 +85,19 @@ def try_swap(evaluator: Evaluator, here: Pool, row: int, temperature: float) -> 
 
 
 @leaf
-def try_site(
+def try_several(
     evaluator: Evaluator, here: Pool, variables: Variables, i: int, temperature: float
 ) -> None:
-    """Try the centre that variable i belongs to on a random row."""
-    site = variables.sites[below(evaluator.rng, len(variables.sites))]
-    copy(here.x[0], variables.trial)
-    copy(site, variables.trial[i - i % len(site) :])
-    _try_point(evaluator, here, variables.trial, temperature)
-
-
-@leaf
-def try_slant(evaluator: Evaluator, here: Pool, variables: Variables, temperature: float) -> None:
-    """Try a step of any length in all variables, which can follow a constraint's boundary."""
-    lower, upper, share = variables.lower, variables.upper, _FINEST_SLANT ** uniform(evaluator.rng)
-    for i in range(len(lower)):
-        step = share * (upper[i] - lower[i]) * normal(evaluator.rng)
-        variables.trial[i] = clip(here.x[0, i] + step, lower[i], upper[i])
-    _try_point(evaluator, here, variables.trial, temperature)
-
-
-@inlined
-def _try_point(evaluator: Evaluator, here: Pool, trial: Floats, temperature: float) -> None:
+    """Try the centre that variable i belongs to on a random row. Where there are no centres, try
+    a step of any length in all variables, which can follow a constraint's boundary."""
+    rng, x, trial, sites = evaluator.rng, here.x[0], variables.trial, variables.sites
+    if len(sites):
+        copy(x, trial)
+        copy(sites[below(rng, len(sites))], trial[i - i % sites.shape[1] :])
+    else:
+        lower, upper, share = variables.lower, variables.upper, _FINEST_SLANT ** uniform(rng)
+        for j in range(len(x)):
+            trial[j] = clip(x[j] + share * (upper[j] - lower[j]) * normal(rng), lower[j], upper[j])
     if _accept(evaluator, here, evaluate(evaluator, trial), temperature)[0]:
-        copy(trial, here.x[0])
+        copy(trial, x)
         forget_moves(evaluator, 0)

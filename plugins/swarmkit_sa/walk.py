@@ -17,9 +17,10 @@ from swarmkit.kernels import (
     progress,
     uniform,
 )
+from swarmkit.kernels.acceptance import either
 from swarmkit.kernels.selection import Pool
 from swarmkit.kernels.variation import clip, other_label
-from swarmkit_sa.trials import Variables, try_site, try_slant, try_swap, try_variable
+from swarmkit_sa.trials import Variables, try_several, try_swap, try_variable
 
 _PROBES = 100  # changes of value that are measured for the first temperature, going only downhill
 _TRIALS = 32  # at one temperature
@@ -75,12 +76,7 @@ def _anneal(
         for _ in range(_TRIALS):
             i = variables.free[turn]
             turn = turn + 1 if turn + 1 < len(variables.free) else 0
-            if variables.k:
-                change = _move_label(evaluator, here, variables, i, temperature)
-            else:
-                change = _move_real(
-                    evaluator, here, variables, i, temperature, steps, schedule.leaps
-                )
+            change = _move(evaluator, here, variables, i, temperature, steps, schedule.leaps)
             if notes[PROBED] < _PROBES and 0 < abs(change) < math.inf:
                 notes[PROBED] += 1
                 notes[LOG_CHANGES] += math.log(abs(change))
@@ -98,17 +94,7 @@ def _temperature(notes: Floats, schedule: Schedule, share: float) -> float:
 
 
 @inlined
-def _move_label(
-    evaluator: Evaluator, here: Pool, variables: Variables, row: int, temperature: float
-) -> float:
-    if variables.constrained and uniform(evaluator.rng) < _JOINT:
-        return try_swap(evaluator, here, row, temperature)
-    new = other_label(evaluator.rng, here.x[0, row], variables.k)
-    return try_variable(evaluator, here, row, new, temperature)[1]
-
-
-@inlined
-def _move_real(
+def _move(
     evaluator: Evaluator,
     here: Pool,
     variables: Variables,
@@ -117,18 +103,24 @@ def _move_real(
     steps: Floats,
     leaps: float,
 ) -> float:
-    """Try a step or a leap. Gives the rise of a move of one variable, and 0 for any other."""
-    rng, low, high, sites = evaluator.rng, variables.lower[i], variables.upper[i], variables.sites
-    if variables.constrained and not len(sites) and uniform(rng) < _JOINT:
-        try_slant(evaluator, here, variables, temperature)
-        return 0.0
-    if uniform(rng) >= leaps:
-        new = clip(here.x[0, i] + steps[i] * normal(rng), low, high)
-        accepted, change = try_variable(evaluator, here, i, new, temperature)
-        steps[i] = min(steps[i] * (_GROWTH if accepted else _DECAY), high - low)
-        return change
+    """Try a label, a step or a leap. Gives its rise, or 0 where several reals moved."""
+    rng, x, sites = evaluator.rng, here.x[0], variables.sites
+    joint = variables.constrained and not len(sites) and uniform(rng) < _JOINT
+    if variables.k and joint:
+        return try_swap(evaluator, here, i, temperature)
+    stepping = not (variables.k or joint) and uniform(rng) >= leaps
+    if variables.k:
+        new = other_label(rng, x[i], variables.k)
+    elif stepping:
+        new = clip(x[i] + steps[i] * normal(rng), variables.lower[i], variables.upper[i])
     # A whole centre costs a full evaluation, so the longer it is, the more rarely it leaps.
-    if len(sites) and below(rng, sites.shape[1]) == 0:
-        try_site(evaluator, here, variables, i, temperature)
+    elif joint or (len(sites) and below(rng, sites.shape[1]) == 0):
+        try_several(evaluator, here, variables, i, temperature)
         return 0.0
-    return try_variable(evaluator, here, i, low + uniform(rng) * (high - low), temperature)[1]
+    else:
+        new = variables.lower[i] + uniform(rng) * (variables.upper[i] - variables.lower[i])
+    accepted, change = try_variable(evaluator, here, i, new, temperature)
+    if stepping:
+        width = variables.upper[i] - variables.lower[i]
+        steps[i] = min(steps[i] * either(accepted, _GROWTH, _DECAY), width)
+    return change

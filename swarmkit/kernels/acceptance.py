@@ -1,10 +1,18 @@
 """Whether a search that holds one solution moves to another, by the run's ConstraintHandler."""
 
 import math
+from typing import Any
 
-from swarmkit.kernels import Evaluator, better, inlined, sort_key, uniform
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from swarmkit.kernels import Evaluator, Stream, better, bits, inlined, sort_key
+from swarmkit.kernels.simd import lowest_bit
 
 _ROUNDING = 1e-12
+_LAST_HALF = -np.log((np.arange(1024, 2048) + 0.5) / 2048)  # −ln u, for u from ½ to 1
 
 
 @inlined
@@ -28,11 +36,28 @@ def rise(
 @inlined
 def metropolis(evaluator: Evaluator, worsening: float, temperature: float) -> bool:
     """Accept any `rise` that is not positive, and others with chance exp(−rise / temperature)."""
-    if worsening <= 0:
-        return True
-    ratio, draw = worsening / temperature, uniform(evaluator.rng)
-    # exp(r) ≥ 1 + r + r²/2 settles most refusals without the exponential.
-    return draw * (1 + ratio * (1 + 0.5 * ratio)) < 1 and draw < math.exp(-ratio)
+    # The allowance does not wait for the rise, so the CPU works it out beside the objective.
+    return (worsening <= 0) | (worsening < temperature * _exponential(evaluator.rng))
+
+
+@inlined
+def _exponential(rng: Stream) -> float:
+    """−ln u to three decimals, with no logarithm: u is halved for each trailing zero of a word."""
+    word = bits(rng)
+    return math.log(2) * lowest_bit(word | np.uint64(2**53)) + _LAST_HALF[word >> np.uint64(54)]
+
+
+@intrinsic
+def either(_: Any, condition: Any, a: Any, b: Any) -> Any:
+    """The float `a if condition else b`, with no branch for the CPU to guess wrong."""
+
+    def generate(context: Any, builder: Any, _: Any, operands: Any) -> Any:
+        words = (builder.bitcast(number, ir.IntType(64)) for number in operands[1:])
+        chosen = builder.select(operands[0], *words)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return builder.bitcast(chosen, ir.DoubleType())
+
+    return types.float64(types.boolean, types.float64, types.float64), generate
 
 
 @inlined

@@ -15,6 +15,12 @@ unsigned: Any = np.uint32
 _CACHE_LINE = 64
 
 
+@inlined
+def natural(index: int) -> int:
+    """Like `unsigned`, but still an int64, so that a kernel which takes it compiles only once."""
+    return int(np.int64(unsigned(index)))
+
+
 def block_count(rows: int) -> int:
     """How many blocks hold that many rows."""
     return -(-rows // LANES)

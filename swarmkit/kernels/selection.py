@@ -19,7 +19,7 @@ from swarmkit.kernels import (
     sort_key,
     uniform,
 )
-from swarmkit.kernels.simd import LANES, load_within, store_within
+from swarmkit.kernels.simd import LANES, bit_count, load_within, mask_bits, store_within
 
 _RUN = 128  # up to this many, counting each member's betters is faster than merging
 
@@ -180,11 +180,12 @@ def tournament(rng: Stream, order: Integers, entrants: int) -> int:
 def roulette(rng: Stream, wheel: Floats) -> int:
     """A place on a wheel of running totals, with a chance in proportion to its share."""
     draw, place, size = uniform(rng) * wheel[-1], 0, len(wheel)
-    while size > 1:
+    while size > LANES:
         half = size // 2
         place += half * (wheel[place + half - 1] <= draw)
         size -= half
-    return place
+    passed = mask_bits(load_within(wheel, place) <= draw)
+    return place + bit_count(passed & ((1 << (size - 1)) - 1))
 
 
 @leaf
