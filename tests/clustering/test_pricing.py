@@ -101,6 +101,32 @@ def test_a_move_of_a_label_equals_a_full_evaluation(case):
     check_moves(*case, "labels")
 
 
+@pytest.mark.parametrize("room", [0, 2**24], ids=["centres share a way", "a way for each"])
+@pytest.mark.parametrize(("r", "p"), [(2, 2), (2, 1), (1, 1)])
+def test_moves_that_pass_over_far_blocks_equal_a_full_evaluation(r, p, room, monkeypatch):
+    monkeypatch.setattr("swarmkit.clustering.pricing.center_ranks.CPU_CACHE", room)
+    rng = np.random.default_rng(0)
+    data = (10 * rng.normal(size=(12, 2)))[rng.integers(12, size=1_500)] + rng.normal(
+        size=(1_500, 2)
+    )
+    problem = swarmkit.ClusteringProblem(
+        data.round(1), 11, swarmkit.Minkowski(r, p), rng.integers(0, 4, 1_500)
+    )
+    x = problem.sample(problem.space, rng, 1)[0]
+    steps = rng.normal(size=300) * rng.choice([0.1, 1, 20], 300)
+    places = rng.integers(len(x), size=300)
+    news = np.clip(x[places] + steps, problem.space.lower[places], problem.space.upper[places])
+    check_moves(problem, rng, "box", x, zip(places, news, rng.random(300) < 0.6, strict=True))
+
+
+@pytest.mark.parametrize("k", range(1, 10))
+def test_any_number_of_centres_is_priced_as_by_scipy(k):
+    problem = swarmkit.ClusteringProblem(np.random.default_rng(k).normal(size=(300, 3)), k)
+    run = swarmkit.start(problem, Probe("box"), seed=0)
+    batch = run.evaluate(run.sample(1))
+    assert batch.values[0] == pytest.approx(by_scipy(problem, batch.x[0], "box")[0])
+
+
 def test_moves_keep_their_digits_when_the_value_collapses():
     problem = swarmkit.ClusteringProblem([0.1, 0.2, 0.4, 1e9], 2)
     check_moves(problem, None, "box", np.array([9e8, 1e9]), [(0, 0.2, True), (0, 0.3, True)])

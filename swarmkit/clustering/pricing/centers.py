@@ -1,5 +1,6 @@
 """Pricing candidates that are k centres in a row. The violation is the number of empty clusters."""
 
+import functools
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
 
 _THREAD_WORK = 4_000_000  # rows · centres · features that pay for a trip through Python
+_PIVOTS = 4  # for each centre
 
 
 class CenterPricing(Pricing):
@@ -53,7 +55,17 @@ class CenterPricing(Pricing):
     def moves(self, slots: int, doubt: float = 0) -> Moves | None:
         from swarmkit.clustering.pricing.center_moves import center_moves
 
-        return center_moves(self.blocks, self.weights, self.k, self.r, self.exponent, slots, doubt)
+        return center_moves(self, slots, doubt)
+
+    @functools.cached_property
+    def gathered(self) -> tuple[Floats, Floats]:
+        """A copy of the blocks and weights, in which rows with the same nearest pivot adjoin."""
+        data = self.problem.data
+        count = min(_PIVOTS * self.k, len(data) // (2 * LANES) + 1)
+        pivots = data[:: len(data) // count][:count].astype(np.float64)
+        cells = self.problem.criterion.assign(data, pivots, 1)
+        order = cells.astype(np.uint16).argsort(kind="stable")  # a radix sort
+        return to_blocks(data[order], np.float64), padded(self.weights[order], np.float64)
 
 
 class _Rows(NamedTuple):
@@ -120,17 +132,24 @@ def _cost(
 
 @inlined
 def _least_square(blocks: Floats, block: int, centers: Floats) -> Vector:
-    """Always four centres at a time: repeating the last costs less than a pass for each."""
+    """Four centres at a time, then two. Repeating the last costs less than a pass of its own."""
     least, last = broadcast(np.inf, blocks), len(centers) - 1
-    for j in range(0, len(centers), 4):
+    for j in range(0, last - 1, 4):
         a = b = c = d = broadcast(0, blocks)
         for feature in range(blocks.shape[1]):
             x = load(blocks, (block, feature))
             a = _add_square(a, x - centers[j, feature])  # one gap at a time fits the registers
-            b = _add_square(b, x - centers[min(j + 1, last), feature])
-            c = _add_square(c, x - centers[min(j + 2, last), feature])
+            b = _add_square(b, x - centers[j + 1, feature])
+            c = _add_square(c, x - centers[j + 2, feature])
             d = _add_square(d, x - centers[min(j + 3, last), feature])
         least = minimum(minimum(minimum(a, b), minimum(c, d)), least)
+    if last % 4 < 2:
+        a = b = broadcast(0, blocks)
+        for feature in range(blocks.shape[1]):
+            x = load(blocks, (block, feature))
+            a = _add_square(a, x - centers[max(last - 1, 0), feature])
+            b = _add_square(b, x - centers[last, feature])
+        least = minimum(minimum(a, b), least)
     return least
 
 
