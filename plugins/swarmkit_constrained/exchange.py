@@ -33,8 +33,8 @@ class Exchange(NamedTuple):
 class _Outlook(NamedTuple):
     """What spares a sweep most of its offers."""
 
-    inward: Floats  # [cluster]: the most that its mean's shift can save, as a share of a joiner's
-    outward: Floats  # cost for each unit of its weight; and likewise for a leaver
+    inward: Floats  # [cluster]: the most that its mean's shift saves, over a joiner's cost × weight
+    outward: Floats  # likewise, for a leaver
     best_hopes: Floats  # [source][target]
     searches: Integers  # [cluster]: how many are left
 
@@ -44,8 +44,8 @@ def exchange(market: Exchange, ties: Ties) -> None:
     # |u − v|² ≤ (1 + t)|u|² + (1 + 1/t)|v|². A small cluster's own rows lie near its mean,
     # and then a small t is tightest.
     k, tilt = len(market.prices), np.maximum(1 - 1 / market.counts.clip(1), 0.01)
-    shares = (1 + np.array([tilt, 1 / tilt])) / market.masses
-    _sweep(market, ties, _Outlook(*shares, np.full((k, k), np.inf), np.full(k, _SEARCHES)))
+    inward, outward = (1 + tilt) / market.masses, (1 + 1 / tilt) / market.masses
+    _sweep(market, ties, _Outlook(inward, outward, np.full((k, k), np.inf), np.full(k, _SEARCHES)))
 
 
 @leaf
