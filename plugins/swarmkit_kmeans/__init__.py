@@ -36,7 +36,7 @@ class KMeans(_CenterSearch):
 
     Lloyd (1982), from one start. An empty cluster takes the row farthest from its centre. Under
     another objective than SSE the centres are that objective's, which makes k-medians of it.
-    Departure: on large data, k-means++ draws from a weighted sample.
+    Departure: k-means++ takes the best of 12 draws, on large data from a weighted sample.
     """
 
     start: str = parameter(
@@ -65,7 +65,7 @@ class Hartigan(_CenterSearch):
     """Hartigan's local search: move single rows while that lowers the SSE, means and all.
 
     Hartigan and Wong (1979). Where it ends, k-means cannot gain, but it often gains where k-means
-    has ended. Departure: on large data it stops once a pass gains under a millionth of the SSE.
+    has ended. Departure: on large or wide data it stops once a pass gains under 10⁻⁶ of the SSE.
     """
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
@@ -85,7 +85,7 @@ class Swap(_CenterSearch):
 
     After Fränti (2018), Efficiency of random swap clustering. Departures: both ends of a swap are
     guided, the descent is Hartigan's, and a slightly worse partition may be kept. It serves SSE
-    and every Minkowski objective, and searches large data on a sample.
+    and every Minkowski objective, and searches large data on a sample, wide data on its chief axes.
     """
 
     effort: float = parameter(

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
 
 import attrs
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels.descent import Descent, refill
+from swarmkit_kmeans.problem import problem_of
 
 _ROUNDING = 1e-10  # by which an SSE kept up move by move may be too low
 _OVERHEAD = 2e-4  # seconds that a call takes before its run begins and after it ends
@@ -34,7 +34,7 @@ class Polish:
     @classmethod
     def start(cls, run: swarmkit.Run, centers: Floats, hartigan: bool) -> "Polish":
         """Make the first pass."""
-        problem: Any = run.problem
+        problem = problem_of(run)
         run.charge()
         if not problem.is_sse:
             with reserving(run, 2):
@@ -50,7 +50,7 @@ class Polish:
         self.passes += 1
         if isinstance(self.descent, Descent):
             return _step(run, self.descent, tolerance)
-        problem: Any = run.problem
+        problem = problem_of(run)
         before = self.descent
         centers = problem.criterion.centers(problem.data, before.labels, problem.k, problem.weights)
         self.descent = after = _assign(run, centers)
@@ -59,7 +59,7 @@ class Polish:
 
 
 def _step(run: swarmkit.Run, descent: Descent, tolerance: float) -> bool:
-    problem: Any = run.problem
+    problem = problem_of(run)
     going = descent.step(problem.data, problem.weights, run.threads, tolerance)
     if going:
         report(run, descent.centers, descent.sse + _ROUNDING * descent.exact_sse)
@@ -70,7 +70,7 @@ def _step(run: swarmkit.Run, descent: Descent, tolerance: float) -> bool:
 
 
 def _assign(run: swarmkit.Run, centers: Floats) -> Alternation:
-    problem: Any = run.problem
+    problem = problem_of(run)
     labels = problem.criterion.assign(problem.data, centers, run.threads)
     if (empty := np.bincount(labels, problem.weights, len(centers)) == 0).any():
         refill(problem.data, problem.weights, centers, empty, run.threads)
@@ -98,6 +98,6 @@ def report(
     trail: Floats | None = None,
 ) -> None:
     """Offer centres, which rounding may have left just outside the data's range."""
-    problem: Any = run.problem
+    problem = problem_of(run)
     inside = np.minimum(np.maximum(centers, problem.lower), problem.upper)
     run.report(inside, value, violation, trail=trail)

@@ -1,8 +1,8 @@
-"""What a search runs on: all the rows where they are few, else a weighted sample of them."""
+"""Building what a search runs on: all the rows, a weighted sample, or the means of groups."""
 
 import functools
 import weakref
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import attrs
 import numpy as np
@@ -10,132 +10,121 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels import Stream, stream
-from swarmkit.kernels.blocks import middle_row
 from swarmkit.kernels.groups import group_error, group_means
-from swarmkit.kernels.nearest import nearest_centers
-from swarmkit.kernels.sampling import coreset, even_sample, sketch
-from swarmkit.kernels.seeding import plus_plus
+from swarmkit.kernels.nearest import nearest_centers, nearest_labels
+from swarmkit.kernels.projection import Projection
+from swarmkit.kernels.sampling import coreset, even_sample
+from swarmkit.kernels.seeding import further_seeds, plus_plus
 from swarmkit.kernels.swaps import SwapSearch
 from swarmkit.kernels.table import Frame, prepare
+from swarmkit_kmeans.plans import Plan, axis_count, plan_for, sample_size
+from swarmkit_kmeans.problem import ProblemWithK, problem_of
 
-_SMALL = 2_500_000  # rows · (features + 8) of data that is searched whole
-_SAMPLE, _ROWS_A_CLUSTER, _WIDTH = 16_384, 48, 96
-_GROWTH = 4
-_MOST_VALUES = 2**24  # in a stage, unless the data itself has over twice as many
-_WEIGHT_RANGE = 1e5  # what float32 bears
+if TYPE_CHECKING:
+    from swarmkit.kernels.relocation import RelocationSearch
+
+# A centre of its own saves a distinct group this share of a cluster's SSE, and this many rows'.
+_GROUP_SHARE, _GROUP_ROWS = 0.03, 4
+_THOROUGH = 3  # rounds of four draws for each seed, where no swap will mend a poor one
+_WEIGHT_RANGE, _RESOLUTION = 1e5, 1e-7  # what float32 bears
 
 # A hybrid starts many short runs on one problem, which share its table.
-_WHOLE: "weakref.WeakKeyDictionary[Any, dict[type, Frame]]" = weakref.WeakKeyDictionary()
-
-
-@attrs.frozen(eq=False)
-class Plan:
-    """All that it takes to build a stage, so that a saved run need not hold one."""
-
-    precise: bool = False  # float64 rather than float32
-    guide: Floats | None = None  # the centres that steer the sample; None takes all the rows
-    level: int = 0  # each level has four times the rows and features of the last
-    seed: int = 0
-
-    @property
-    def sampled(self) -> bool:
-        return self.guide is not None
-
-    @property
-    def growth(self) -> int:
-        return _GROWTH**self.level
+_WHOLE: "weakref.WeakKeyDictionary[ProblemWithK, dict[object, tuple[Projection | None, Frame]]]"
+_WHOLE = weakref.WeakKeyDictionary()
 
 
 class Stage:
-    """Rows and their weights, and the table that stands for them: a sketch, if they are wide."""
+    """Rows and their weights, and the table that stands for them."""
 
-    def __init__(self, problem: Any, rows: Array, weights: Floats | None, plan: Plan) -> None:
+    def __init__(self, run: swarmkit.Run, rows: Array, weights: Floats | None, plan: Plan) -> None:
+        problem = problem_of(run)
         self.problem, self.rows, self.weights, self.plan = problem, rows, weights, plan
-        width = _WIDTH * plan.growth
-        self._fold: Any = np.asarray
-        if plan.sampled and problem.is_sse and rows.shape[1] >= 2 * width:
-            self._fold = functools.partial(sketch, origin=middle_row(rows), width=width)
+        self._threads = run.threads
         uneven = weights is not None and weights.max() > _WEIGHT_RANGE * weights.min()
         dtype = np.float64 if plan.precise or uneven or not problem.is_sse else np.float32
-        frames = {} if plan.sampled else _WHOLE.setdefault(problem, {})
-        if dtype not in frames:
-            frames[dtype] = prepare(self._fold(rows), weights, dtype)
-        self.frame = frames[dtype]
+        tables = {} if plan.sampled or plan.groups is not None else _WHOLE.setdefault(problem, {})
+        if (dtype, plan.width) not in tables:
+            projection = None
+            if plan.width:
+                extent = float((problem.upper - problem.lower).max())
+                projection = Projection.fit(rows, extent, plan.width, run.threads)
+                rows = projection.project(rows, run.threads)
+            tables[dtype, plan.width] = projection, prepare(rows, weights, dtype)
+        self._projection, self.frame = tables[dtype, plan.width]
+        rounded = dtype == np.float32 or plan.width is not None
+        self.resolution = _RESOLUTION * self.frame.spread if rounded else -1.0  # the least SSE
         blocks, features, _ = self.frame.table.blocks.shape
         self.pass_work = blocks * problem.k * (features + 4)
 
+    @property
+    def _criterion(self) -> swarmkit.Minkowski:
+        return cast(swarmkit.Minkowski, self.problem.criterion)  # no other is searched for
+
     @functools.cached_property
-    def engine(self) -> Any:
+    def engine(self) -> "SwapSearch | RelocationSearch":
+        table, k = self.frame.table, self.problem.k
         if self.problem.is_sse:
-            return SwapSearch(self.frame.table, self.problem.k)
+            return SwapSearch(table, k)
         from swarmkit.kernels.relocation import RelocationSearch
 
-        criterion = self.problem.criterion
-        return RelocationSearch(self.frame.table, self.problem.k, criterion.r, criterion.p)
+        return RelocationSearch(table, k, self._criterion.r, self._criterion.p)
 
     def inward(self, centers: Floats) -> Floats:
         """Centres in the table's coordinates."""
-        return self.frame.inward(self._fold(centers))
+        return self.frame.inward(self._projection.project(centers) if self._projection else centers)
 
     def inward_value(self, value: float) -> float:
         """A value of the objective in the table's units."""
         with np.errstate(all="ignore"):
-            return (
-                value
-                / self.frame.weight_unit
-                * np.power(self.frame.scale, self.problem.criterion.p)
-            )
+            return value / self.frame.weight_unit * np.power(self.frame.scale, self._criterion.p)
 
     def price(self, found: Array) -> tuple[Floats, float]:
         """The centres of what the engine found, and their exact value on the stage's rows."""
-        if not self.problem.is_sse:
-            criterion, centers = self.problem.criterion, self.frame.outward(found)
-            labels = criterion.assign(self.rows, centers, 1)
-            return centers, criterion.cost(self.rows, labels, centers, self.weights)
-        labels = np.empty_like(found)
-        labels[self.frame.order] = found
-        centers = group_means(self.rows, labels, self.problem.k, self.weights)[0]
-        return centers, group_error(self.rows, labels, centers, self.weights)
+        if self.problem.is_sse:
+            labels = np.empty_like(found)
+            labels[self.frame.order] = found
+            centers = group_means(self.rows, labels, self.problem.k, self.weights, self._threads)[0]
+            return centers, group_error(self.rows, labels, centers, self.weights, self._threads)
+        centers = self.frame.outward(found)
+        if self._projection:
+            centers = self._projection.restore(centers)
+        labels = self._criterion.assign(self.rows, centers, self._threads)
+        return centers, self._criterion.cost(self.rows, labels, centers, self.weights)
 
-    def seeds(self, rng: Stream) -> Floats | None:
+    def seeds(self, rng: Stream, rounds: int) -> Floats | None:
         """k-means++ centres, or None if it takes float64 to draw them."""
-        places, sse = plus_plus(self.frame.table, self.problem.k, rng)
+        places, sse = plus_plus(self.frame.table, self.problem.k, rng, rounds)
         centers = self.rows[self.frame.order[places]].astype(np.float64, copy=False)
-        blurred = self.frame.value(sse) < self.frame.resolution
+        blurred = self.frame.value(sse) <= self.resolution
         return None if blurred and nearest_centers(self.rows, centers)[1].any() else centers
 
 
-def sample_size(problem: Any, level: int) -> int | None:
-    """The rows of a level's sample, or None where it takes them all."""
-    count, features = problem.data.shape
-    size = max(_SAMPLE, _ROWS_A_CLUSTER * problem.k) * _GROWTH**level
-    return None if count * (features + 8) <= _SMALL or count < 2 * size else size
-
-
-def fits(problem: Any, level: int) -> bool:
-    """Whether a level's stage is small enough to hold."""
-    count, features = problem.data.shape
-    values = (sample_size(problem, level) or count) * (features + 8)
-    return values <= max(_MOST_VALUES, count * features // 2)
-
-
-def plan_for(run: swarmkit.Run, level: int, guide: Floats) -> Plan:
-    """A fresh sample of that level."""
-    if sample_size(run.problem, level) is None:
-        return Plan(level=level)
-    return Plan(False, guide, level, int(run.rng.integers(2**62)))
-
-
 def first_plan(run: swarmkit.Run) -> Plan:
-    """On large data the first sample is guided by seeds that are drawn from an even one."""
-    problem: Any = run.problem
+    """A first sample is guided by seeds that are drawn from an even one."""
+    problem = problem_of(run)
+    plan = Plan(0, axis_count(problem, 0))
     if (size := sample_size(problem, 0)) is None:
-        return Plan()
+        return plan
     rows = problem.data[even_sample(len(problem.data), problem.weights, size // 4, run.rng)]
-    rng, guide, precise = stream(int(run.rng.integers(2**62))), None, False
-    while guide is None:
-        guide, precise = Stage(problem, rows, None, Plan(precise, rows)).seeds(rng), True
+    plan, rng = attrs.evolve(plan, guide=rows), stream(int(run.rng.integers(2**62)))
+    while (guide := Stage(run, rows, None, plan).seeds(rng, 1)) is None:
+        plan = plan.in_float64()
     return plan_for(run, 0, guide)
+
+
+def condensed(
+    run: swarmkit.Run, stage: Stage, centers: Floats, sse: float, rng: Stream
+) -> Plan | None:
+    """A stage of the groups that clusters consist of, unless each is only one.
+
+    No move of a single row carries a distinct group from one cluster to another. Here it does.
+    """
+    k, frame = len(centers), stage.frame
+    least = float(stage.inward_value(sse * max(_GROUP_SHARE / k, _GROUP_ROWS / len(stage.rows))))
+    places = further_seeds(frame.table, stage.inward(centers), 3 * k + 64, least, rng)
+    groups = np.concatenate([centers, stage.rows[frame.order[places]]])
+    plan = Plan(stage.plan.level, groups=groups, precise=stage.plan.precise)
+    return plan if len(places) and len(stage_of(run, plan).rows) > k else None
 
 
 def stage_of(run: swarmkit.Run, plan: Plan) -> Stage:
@@ -143,39 +132,42 @@ def stage_of(run: swarmkit.Run, plan: Plan) -> Stage:
     if "stage" in run.cache and run.cache["stage"].plan is plan:
         return run.cache["stage"]
     run.cache.pop("stage", None)
-    problem: Any = run.problem
+    problem = problem_of(run)
     rows, weights = problem.data, problem.weights
     if plan.guide is not None and (size := sample_size(problem, plan.level)):
         chosen, weights = coreset(rows, weights, plan.guide, size, stream(plan.seed), run.threads)
         rows = rows[chosen]
-    elif weights is not None and not weights.all():
+    elif plan.groups is not None:
+        labels = nearest_labels(rows, plan.groups, run.threads)
+        rows, weights = group_means(rows, labels, len(plan.groups), weights, run.threads)
+    if weights is not None and not weights.all():
         rows, weights = rows[weights > 0], weights[weights > 0]
-    run.cache["stage"] = Stage(problem, rows, weights, plan)
+    run.cache["stage"] = Stage(run, rows, weights, plan)
     return run.cache["stage"]
 
 
 def given_start(run: swarmkit.Run) -> Floats | None:
     """The centres that were handed to the run, if any."""
-    problem: Any = run.problem
+    problem = problem_of(run)
     starts, run.starts = run.starts, []
     return starts[0].reshape(problem.k, -1).copy() if starts else None
 
 
-def seeded(run: swarmkit.Run, plan: Plan, rng: Stream) -> tuple[Plan, Floats]:
-    """k-means++ centres from the plan's stage, and the plan: turned to float64, if they need it."""
-    centers = stage_of(run, plan).seeds(rng)
-    if centers is None:
-        return seeded(run, attrs.evolve(plan, precise=True), rng)
+def seeded(run: swarmkit.Run, rng: Stream, thorough: bool) -> tuple[Plan, Floats]:
+    """The first plan, and k-means++ centres from its stage: `thorough` ones if no swaps follow."""
+    plan = first_plan(run)
+    while (centers := stage_of(run, plan).seeds(rng, _THOROUGH if thorough else 1)) is None:
+        plan = plan.in_float64()
     return plan, centers
 
 
 def first_centers(run: swarmkit.Run, start: str) -> Floats:
     """Where k-means starts."""
-    problem: Any = run.problem
+    problem = problem_of(run)
     if (given := given_start(run)) is not None:
         return given
     if start == "random":
         return problem.sample(problem.space, run.rng, 1).reshape(problem.k, -1)
-    centers = seeded(run, first_plan(run), stream(run.seed % 2**64))[1]
+    centers = seeded(run, stream(run.seed % 2**64), thorough=True)[1]
     run.cache.clear()
     return centers

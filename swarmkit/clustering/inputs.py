@@ -75,7 +75,8 @@ def _culprits(frame: Any) -> str:
 
 def require_finite(rows: Array, name: str = "X") -> None:
     """Refuse NaN and infinities, saying where the first one is."""
-    if not (np.isfinite(rows.min()) and np.isfinite(rows.max())):
+    # A sum is the quickest look at every value, but it can overflow.
+    if not (np.isfinite(np.einsum("ij->", rows)) or np.isfinite(rows).all()):
         row, column = np.unravel_index(np.isfinite(rows).argmin(), rows.shape)
         found = "NaN" if np.isnan(rows[row, column]) else "an infinity"
         raise ValueError(

@@ -37,9 +37,9 @@ class ClusterObjective(Configured, ABC):
 
     def assign(self, data: Array, centers: Floats, threads: int) -> Array:
         """The best labels (int32) for fixed centres: by default the nearest."""
-        from swarmkit.kernels.nearest import nearest_centers
+        from swarmkit.kernels.nearest import nearest_labels
 
-        return nearest_centers(data, centers, threads)[0]
+        return nearest_labels(data, centers, threads)
 
     def affordable(self, data: Array, k: int) -> int:
         """The evaluations of a search that has no limit: some seconds' worth of NumPy."""

@@ -23,6 +23,7 @@ from swarmkit.kernels.groups import (
 )
 from swarmkit.kernels.nearest import aim, hartigan_factor, nearest_centers, scan
 
+_MANY_ROWS = 40  # to a cluster; with fewer, moves that go unchecked raise the SSE
 _MARGIN = 1 - 1e-9  # a move must gain more than rounding could
 
 
@@ -63,7 +64,8 @@ class Descent:
         self, rows: Array, weights: Floats | None, threads: int, tolerance: float = 0.0
     ) -> bool:
         """Make one pass. False once a plain one gains no more than that share of the SSE."""
-        momentum = max(0, (self.streak - 1) / (self.streak + 2)) if self.hartigan else 0
+        creeping = self.hartigan and len(rows) >= _MANY_ROWS * len(self.centers)
+        momentum = max(0, (self.streak - 1) / (self.streak + 2)) if creeping else 0
         ahead = self.centers.copy()
         if momentum:
             ahead += momentum * (self.centers - self.previous)

@@ -68,7 +68,7 @@ _MOST_SWEEPS = 1000
 def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: float) -> float:
     """Sweep, looking only at the centres that moved most, until little is gained.
 
-    Returns the SSE, or infinity if it looks to stay above `bar`.
+    Returns the SSE. If that looks to stay above `bar`, it gives up and leaves the costs stale.
     """
     for done in range(_MOST_SWEEPS):
         if spent(effort):
@@ -80,7 +80,7 @@ def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: floa
         if not gain > max(_ROUGHLY * sse / len(part.centers), (sse - bar) / HOPE):
             break
     if sse > bar:
-        return np.inf
+        return sse
     sweep(table, part, effort, LOOKING, 0.0)
     return measure(table, part)
 

@@ -13,7 +13,6 @@ from swarmkit.kernels import Array, Floats, inlined, leaf, spans, spread
 from swarmkit.kernels.blocks import (
     aligned,
     distances_to_four,
-    distances_to_one,
     keep_least,
     middle_row,
     readonly,
@@ -25,6 +24,7 @@ from swarmkit.kernels.simd import (
     Vector,
     broadcast,
     cast,
+    interleave,
     lane,
     lane_numbers,
     load,
@@ -44,11 +44,12 @@ _NOTHING = np.empty(0)
 
 
 class Targets(NamedTuple):
-    """The centres, and their float32 copy: shifted, scaled and followed by a row of zeros."""
+    """The centres, and their float32 copy: shifted, scaled and padded to a multiple of four."""
 
     centers: Floats
     rounded: Array
     origin: Floats
+    middle: int  # the centre that serves as the origin
     scale: float
     masses: Floats  # empty, or the clusters' weights, to price a row as Hartigan does
     drifts: Floats  # empty, or for each cluster the margin below which its rows are looked at
@@ -56,24 +57,26 @@ class Targets(NamedTuple):
 
 def aim(centers: Floats, masses: Floats = _NOTHING, drifts: Floats = _NOTHING) -> Targets:
     """Centres in the form that `scan` takes."""
-    origin, rounded = (
-        middle_row(centers),
-        np.zeros((len(centers) + 1, centers.shape[1]), np.float32),
-    )
-    return Targets(centers, rounded, origin, _round(centers, origin, rounded), masses, drifts)
+    rounded = np.zeros((-(-len(centers) // 4) * 4, centers.shape[1]), np.float32)
+    middle, scale = _round(centers, middle_row(centers), rounded)
+    return Targets(centers, rounded, centers[middle], middle, scale, masses, drifts)
 
 
 @leaf
-def _round(centers: Floats, origin: Floats, rounded: Array) -> float:
-    extent = 0.0
+def _round(centers: Floats, median: Floats, rounded: Array) -> tuple[int, float]:
+    middle, least, extent = 0, math.inf, 0.0
     for center in range(len(centers)):
-        for feature in range(len(origin)):
-            extent = max(extent, abs(centers[center, feature] - origin[feature]))
+        farthest = 0.0
+        for feature in range(len(median)):
+            farthest = max(farthest, abs(centers[center, feature] - median[feature]))
+        extent = max(extent, farthest)
+        if farthest < least:
+            middle, least = center, farthest
     scale = 2.0**40 / extent if extent > 1e-280 else 1.0  # high, so that less underflows
     for center in range(len(centers)):
-        for feature in range(len(origin)):
-            rounded[center, feature] = (centers[center, feature] - origin[feature]) * scale
-    return scale
+        for feature in range(len(median)):
+            rounded[center, feature] = (centers[center, feature] - centers[middle, feature]) * scale
+    return middle, scale
 
 
 def nearest_centers(rows: Array, centers: Array, threads: int = 1) -> tuple[Array, Floats]:
@@ -86,6 +89,13 @@ def nearest_centers(rows: Array, centers: Array, threads: int = 1) -> tuple[Arra
         rows, None, aim(np.array(centers, np.float64, order="C")), labels, distances, None, threads
     )
     return labels, distances
+
+
+def nearest_labels(rows: Array, centers: Array, threads: int = 1) -> Array:
+    """`nearest_centers` without the distances."""
+    labels = np.empty(len(rows), np.int32)
+    scan(rows, None, aim(np.array(centers, np.float64, order="C")), labels, _NOTHING, None, threads)
+    return labels
 
 
 def scan(
@@ -102,8 +112,9 @@ def scan(
     Without `moves`, they are written to `labels`. With that (n, 2) scratch array, `labels` is
     only read, and the rows that have a better centre are returned as arrays of (row, centre).
 
-    Without `targets.drifts`, `measures` gets the squared distances. With them it holds each row's
-    margin: its cluster's drift when it was last looked at, plus the lead that the cluster had.
+    Without `targets.drifts`, `measures` gets the squared distances, unless it is empty. With them
+    it holds each row's margin: its cluster's drift when it was last looked at, plus the lead that
+    the cluster had.
     """
     (count, features), k = rows.shape, len(targets.centers)
     if count >= 2**31:
@@ -112,10 +123,10 @@ def scan(
     found = np.empty((0, 2), np.int32) if moves is None else moves
 
     def scan_span(span: tuple[int, int]) -> Array:
-        scratch = aligned((features + k, LANES), np.float32)
+        scratch = aligned((features + 1 + max(len(targets.rounded), LANES + 1), LANES), np.float32)
         mine = found[span[0] :]
         picked = np.zeros((2, LANES), np.int32)
-        block, costs = scratch[np.newaxis, :features], scratch[features:]
+        block, costs = scratch[np.newaxis, :features], scratch[features + 1 :]
         moved = _scan(rows, shares, targets, *span, labels, measures, mine, block, costs, picked)
         return mine[:moved]
 
@@ -146,11 +157,12 @@ def _scan(
             picked[0, count] = start
             count += measures[start] <= drifts[unsigned(labels[start])] if len(moves) else 1
             start += 1
-        _gather(rows, targets, picked[0], count, block)
+        _gather(rows, targets, picked[0], block[0], costs)
         _fill_costs(block, targets.rounded, costs)
+        size = sqrt(load(costs, targets.middle))
         if len(targets.masses):
             _weigh(weights, targets.masses, labels, picked[0], count, costs)
-        lead, limit, doubtful = _rank(block, targets, costs, picked)
+        lead, limit, doubtful = _rank(targets, costs, size, picked)
         while doubtful := doubtful & (1 << count) - 1:
             place = lowest_bit(doubtful)
             picked[1, place] = _decide(
@@ -162,7 +174,7 @@ def _scan(
             row, best = unsigned(picked[0, place]), unsigned(picked[1, place])
             if len(drifts):
                 measures[row] = drifts[best] + costs[0, place] * (1 / targets.scale)
-            else:
+            elif len(measures):
                 measures[row] = squared_distance(rows, row, targets.centers, best)
             if not len(moves):
                 labels[row] = best
@@ -173,28 +185,40 @@ def _scan(
 
 
 @inlined
-def _gather(rows: Array, targets: Targets, picked: Array, count: int, block: Array) -> None:
-    for place in range(count):
+def _gather(rows: Array, targets: Targets, picked: Array, block: Array, square: Array) -> None:
+    """Copy 32 rows into a block: in squares of 32 features, and what is left one by one."""
+    squared = rows.shape[1] // LANES * LANES
+    for at in range(0, squared, LANES):
+        origin = load(targets.origin, at)
+        for place in range(LANES):
+            gaps = cast(load(rows, (picked[place], at)), origin) - origin
+            store(square, place, gaps * targets.scale)
+        _transpose(square, block[at:])
+    for place in range(LANES):
         row = unsigned(picked[place])
-        for feature in range(rows.shape[1]):
-            gap = rows[row, feature] - targets.origin[feature]
-            block[0, feature, place] = gap * targets.scale
-    for place in range(count, LANES):
-        for feature in range(rows.shape[1]):
-            block[0, feature, place] = 0
+        for rest in range(rows.shape[1] % LANES):
+            feature = unsigned(squared) + unsigned(rest)
+            block[feature, place] = (rows[row, feature] - targets.origin[feature]) * targets.scale
+
+
+@inlined
+def _transpose(source: Array, target: Array) -> None:
+    """Five perfect shuffles transpose 32 × 32 numbers (Stone 1971). They overwrite `source`."""
+    for _ in range(5):
+        for at in range(LANES):
+            upper, lower = load(source, (0, 16 * at)), load(source, (16, 16 * at))
+            store(target, at, interleave(upper, lower))
+        source, target = target, source
 
 
 @inlined
 def _fill_costs(block: Array, centers: Array, costs: Array) -> None:
-    fours = len(costs) // 4 * 4
-    for j in range(0, fours, 4):
+    for j in range(0, len(centers), 4):
         a, b, c, d = distances_to_four(block, 0, centers, j, j + 1, j + 2, j + 3)
         store(costs, j, a)
         store(costs, j + 1, b)
         store(costs, j + 2, c)
         store(costs, j + 3, d)
-    for j in range(fours, len(costs)):
-        store(costs, j, distances_to_one(block, 0, centers, j))
 
 
 @inlined
@@ -217,7 +241,7 @@ def _weigh(
         costs[own, place] *= leave / hartigan_factor(masses[own], weight, False)
         if len(weights):
             shares = select(lane_numbers() == place, weight, shares)
-    for j in range(len(costs)):
+    for j in range(len(masses)):
         if len(weights):
             store(costs, j, load(costs, j) * cast(masses[j] / (shares + masses[j]), costs))
         else:
@@ -226,19 +250,18 @@ def _weigh(
 
 @inlined
 def _rank(
-    block: Array, targets: Targets, costs: Array, picked: Array
+    targets: Targets, costs: Array, size: Vector, picked: Array
 ) -> tuple[Vector, Vector, int]:
     """Pick the least costs. Returns their sure leads, the cost that is surely worse, and as bits
-    the lanes where the runner-up is not."""
+    the lanes where the runner-up is not. `size` is the rows' distance from the origin."""
     first = second = broadcast(math.inf, costs)
     label = broadcast(0, picked)
-    for j in range(len(costs)):
+    for j in range(len(targets.centers)):
         cost = load(costs, j)
         second = minimum(maximum(cost, first), second)
         first, label = keep_least(first, label, cost, j)
     store(picked, 1, label)
-    size = sqrt(distances_to_one(block, 0, targets.rounded, len(costs)))
-    rounding = (block.shape[1] + 8) * _EPSILON
+    rounding = (len(targets.origin) + 8) * _EPSILON
     limit = sqrt(first) * (1 + rounding) + size * (4 * _EPSILON) + 1e-17
     lead = sqrt(minimum(second, 1e38)) * (1 - rounding) - limit
     return maximum(lead, 0), limit * limit, mask_bits(~(lead > 0))
@@ -257,7 +280,7 @@ def _decide(
 ) -> int:
     """The best of a row's contenders, in float64."""
     best, least = 0, math.inf
-    for j in range(len(costs)):
+    for j in range(len(targets.centers)):
         if not costs[j, place] > limit:
             cost = squared_distance(rows, unsigned(row), targets.centers, unsigned(j))
             if len(targets.masses):

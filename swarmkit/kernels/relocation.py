@@ -12,7 +12,18 @@ import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf
 from swarmkit.kernels.blocks import block_count, keep_least, unsigned
-from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, spent, trying
+from swarmkit.kernels.effort import (
+    Effort,
+    begin,
+    close_trial,
+    entrants,
+    is_record,
+    open_trial,
+    review,
+    scrutiny,
+    spent,
+    trying,
+)
 from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
 from swarmkit.kernels.partition import features_of
 from swarmkit.kernels.seeding import accumulate, draw
@@ -34,15 +45,16 @@ from swarmkit.kernels.simd import (
 )
 from swarmkit.kernels.table import Table
 
-_DISTANCE, _COST, _LOSS, _KEPT_COST = range(4)
-"""Of a row: its distance, its cost, the rise in that without its centre, and its cost in the
-current solution."""
+_DISTANCE, _COST, _LOSS, _KEPT_COST, _BORDERING = range(5)
+"""Of a row: its distance, its cost, the rise in that without its centre, and in the current
+solution its cost and whether it is near a border."""
 
 _PACE, _SIZE, _STIR, _KEPT_LOSS = range(4)
 """Of a cluster: its centre's last step, its rows, the distances of those that have just come or
 gone, and the rise in cost without it."""
 
 _STEEPEST = 10.0  # a greater r steps as this one does
+_NEAR = 0.05  # a row is near a border if another centre is within this share of as close
 _SETTLED, _HOPE, _MOST_PASSES = 1e-8, 8, 200
 
 
@@ -71,7 +83,7 @@ class RelocationSearch:
             float(p),
             cost_exponent(r, p),
             np.zeros(count, np.int32),
-            np.zeros((4, count)),
+            np.zeros((5, count)),
             np.zeros((4, k)),
             centers,
             pulls,
@@ -87,6 +99,7 @@ class RelocationSearch:
         self.work.labels.fill(-1)
         self.work.clusters.fill(0)
         _search(self.table, self.work, centers, self.best, np.empty_like(centers), effort, rng)
+        review(effort, self.work.rows[_BORDERING, : len(self.table.rows)])
         return self.best if effort["records"] else None
 
 
@@ -105,6 +118,8 @@ def _search(
     _copy(centers, work.centers)
     while True:
         outcome = _descend(table, work, effort, bar, tried)
+        if bar < np.inf:
+            close_trial(effort, len(centers), value, outcome)
         if outcome < bar or bar == np.inf:
             value = outcome
             _copy(tried, centers)
@@ -114,7 +129,10 @@ def _search(
         if not (work.totals[-1] > 0 and trying(effort)):
             return
         bar = open_trial(effort, rng, value)
-        cluster, site = _least_missed(work, rng), draw(table, rng, costs, work.totals)
+        cluster, site = (
+            _least_missed(work, rng, scrutiny(effort)),
+            draw(table, rng, costs, work.totals),
+        )
         _copy(centers, work.centers)
         for feature in range(table.rows.shape[1]):
             work.centers[cluster, feature] = table.rows[site, feature]
@@ -135,14 +153,17 @@ def _keep(table: Table, work: _Work) -> None:
         work.clusters[_KEPT_LOSS, cluster] = 0
     for row in range(len(table.rows)):
         work.rows[_KEPT_COST, row] = work.rows[_COST, row]
+        work.rows[_BORDERING, row] = work.rows[_LOSS, row] < _NEAR * work.p * work.rows[_COST, row]
         work.clusters[_KEPT_LOSS, work.labels[row]] += table.weights[row] * work.rows[_LOSS, row]
     accumulate(table, work.rows[_KEPT_COST], work.totals)
 
 
 @inlined
-def _least_missed(work: _Work, rng: Stream) -> int:
+def _least_missed(work: _Work, rng: Stream, doubt: float) -> int:
     losses, chosen = work.clusters[_KEPT_LOSS], below(rng, len(work.centers))
-    for _ in range(entrants(len(losses), rng, below(rng, 8) == 0) - 1):
+    for _ in range(
+        entrants(len(losses), rng, below(rng, 8) == 0) - 1 + int(3 * len(losses) * doubt)
+    ):
         other = below(rng, len(losses))
         chosen = other if losses[other] < losses[chosen] else chosen
     return chosen

@@ -1,9 +1,9 @@
-"""Smaller stand-ins for large data: fewer rows, and fewer features."""
+"""Weighted samples that stand in for large data."""
 
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, leaf, uniform
-from swarmkit.kernels.blocks import readonly, unsigned
+from swarmkit.kernels.blocks import unsigned
 from swarmkit.kernels.groups import kernel_weights, weight_of
 from swarmkit.kernels.nearest import nearest_centers
 
@@ -71,22 +71,3 @@ def _draw(
             chosen[count], shares[count] = row, hits * weight / chance
             count += 1
     return count
-
-
-def sketch(rows: Array, origin: Floats, width: int) -> Floats:
-    """Rows folded into `width` features, with their distances kept to about √(2 / width).
-
-    This is a count sketch (Charikar, Chen and Farach-Colton 2002), the same for every call.
-    """
-    rng, features = np.random.default_rng(0), rows.shape[1]
-    places, signs = rng.permutation(features) % width, rng.choice([-1.0, 1.0], features)
-    folded = np.zeros((len(rows), width))
-    _fold(readonly(rows), origin, places.astype(np.uint32), signs, folded)
-    return folded
-
-
-@leaf
-def _fold(rows: Array, origin: Floats, places: Array, signs: Floats, folded: Floats) -> None:
-    for row in range(len(rows)):
-        for feature in range(len(places)):
-            folded[row, places[feature]] += signs[feature] * (rows[row, feature] - origin[feature])

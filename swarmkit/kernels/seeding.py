@@ -7,30 +7,67 @@ from swarmkit.kernels.blocks import distances_to_four, distances_to_one
 from swarmkit.kernels.simd import LANES, broadcast, fma, load, minimum, store, total
 from swarmkit.kernels.table import Table
 
+_MOST_MISSES = 3  # draws in a row that save too little
 
-def plus_plus(table: Table, k: int, rng: Stream) -> tuple[Array, float]:
-    """Greedy k-means++ (Arthur and Vassilvitskii 2007): the best of four draws for each centre.
+
+def plus_plus(table: Table, k: int, rng: Stream, rounds: int = 1) -> tuple[Array, float]:
+    """Greedy k-means++ (Arthur and Vassilvitskii 2007): each centre is the best of 4 × `rounds`.
 
     Returns k of the table's rows, by their places, and the SSE about them in the table's units.
     """
-    places, distances = np.empty(k, np.intp), np.ones_like(table.weights)
-    return places, _plus_plus(table, rng, distances, np.empty(len(table.blocks)), places)
+    places, totals = np.empty(k, np.intp), np.empty(len(table.blocks))
+    _seed(table, rng, table.rows[:0], rounds, 0.0, _unserved(table), totals, places)
+    return places, totals[-1]
+
+
+def further_seeds(table: Table, centers: Floats, most: int, least: float, rng: Stream) -> Array:
+    """The places of rows where more centres would each save `least` or more."""
+    places, totals = np.empty(most, np.intp), np.empty(len(table.blocks))
+    given = centers.astype(table.rows.dtype)
+    return places[: _seed(table, rng, given, 1, least, _unserved(table), totals, places)]
+
+
+def _unserved(table: Table) -> Array:
+    """For each row, a squared distance that no centre within the table's range exceeds."""
+    return np.full_like(table.weights, 4 * table.rows.shape[1])
 
 
 @leaf
-def _plus_plus(table: Table, rng: Stream, distances: Array, totals: Floats, places: Array) -> float:
+def _seed(
+    table: Table,
+    rng: Stream,
+    given: Array,
+    rounds: int,
+    least: float,
+    distances: Array,
+    totals: Floats,
+    places: Array,
+) -> int:
+    for center in range(len(given)):
+        _serve(table, given, center, distances)
     accumulate(table, distances, totals)
-    for center in range(len(places)):
-        if center:
-            places[center] = best_of_four(table, rng, distances, totals)
-        else:
-            places[center] = draw(table, rng, distances, totals)
-        for block in range(len(table.blocks)):
-            to_row = distances_to_one(table.blocks, block, table.rows, places[center])
-            known = load(distances, block * LANES) if center else to_row
-            store(distances, block * LANES, minimum(to_row, known))
-        accumulate(table, distances, totals)
-    return totals[-1]
+    count = misses = 0
+    while count < len(places) and misses < _MOST_MISSES:
+        chosen, most = 0, -1.0
+        for _ in range(rounds):
+            row, saving = best_of_four(table, rng, distances, totals)
+            if saving > most:
+                chosen, most = row, saving
+        misses = misses + 1 if most < least else 0
+        if not misses:
+            places[count] = chosen
+            count += 1
+            _serve(table, table.rows, chosen, distances)
+            accumulate(table, distances, totals)
+    return count
+
+
+@leaf
+def _serve(table: Table, centers: Array, center: int, distances: Array) -> None:
+    """Lower the rows' distances to those from one more centre."""
+    for block in range(len(table.blocks)):
+        to_center = distances_to_one(table.blocks, block, centers, center)
+        store(distances, block * LANES, minimum(to_center, load(distances, block * LANES)))
 
 
 @leaf
@@ -60,8 +97,8 @@ def draw(table: Table, rng: Stream, costs: Array, totals: Floats) -> int:
 
 
 @leaf
-def best_of_four(table: Table, rng: Stream, costs: Array, totals: Floats) -> int:
-    """Of four drawn rows, the one where a new centre would save most."""
+def best_of_four(table: Table, rng: Stream, costs: Array, totals: Floats) -> tuple[int, float]:
+    """Of four drawn rows, the one where a new centre would save most, and that saving."""
     a, b = draw(table, rng, costs, totals), draw(table, rng, costs, totals)
     c, d = draw(table, rng, costs, totals), draw(table, rng, costs, totals)
     with_a = with_b = with_c = with_d = broadcast(0, costs)
@@ -76,4 +113,4 @@ def best_of_four(table: Table, rng: Stream, costs: Array, totals: Floats) -> int
     for row, other in (b, total(with_b)), (c, total(with_c)), (d, total(with_d)):
         if other < change:
             chosen, change = row, other
-    return chosen
+    return chosen, -change

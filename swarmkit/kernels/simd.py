@@ -285,6 +285,14 @@ def lane_numbers(_: Any) -> Any:
 
 
 @intrinsic
+def interleave(_: Any, a: Any, b: Any) -> Any:
+    """The first 16 lanes of two vectors in turn: a[0], b[0], a[1], b[1] and so on."""
+    lanes = [at // 2 + at % 2 * LANES for at in range(LANES)]
+    order = ir.Constant(ir.VectorType(_INT32, LANES), lanes)
+    return a(a, a), _lowering(lambda builder, *vectors: builder.shuffle_vector(*vectors, order))
+
+
+@intrinsic
 def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
     """`a * b + c`, in one instruction where the CPU has it."""
     return _common_type(a, b, c)(a, b, c), _lowering(_llvm("fmuladd"))

@@ -8,7 +8,17 @@ import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
 from swarmkit.kernels.blocks import unsigned
-from swarmkit.kernels.effort import Effort, begin, entrants, is_record, open_trial, trying
+from swarmkit.kernels.effort import (
+    Effort,
+    begin,
+    close_trial,
+    entrants,
+    is_record,
+    open_trial,
+    review,
+    scrutiny,
+    trying,
+)
 from swarmkit.kernels.hartigan import FROZEN, HOPE, blocks_of, converge, descend, sweep
 from swarmkit.kernels.partition import (
     CHANGED,
@@ -26,13 +36,13 @@ from swarmkit.kernels.partition import (
     transfer,
 )
 from swarmkit.kernels.seeding import accumulate, best_of_four, draw
-from swarmkit.kernels.simd import LANES, broadcast, fma, load, lowest_bit, select, total
+from swarmkit.kernels.simd import LANES, bit_count, broadcast, fma, load, lowest_bit, select, total
 from swarmkit.kernels.table import Table
 
 _INSET = 0.7  # a new centre starts up to this share of the way from a row to the row's centre
 _LEAST_GREED = 0.05
-_FLAW, _RUINOUS = 0.03, 2  # a fall and a rise, in shares of the SSE of one cluster
-_CHEAP = 2e7  # the work of about 10 ms
+_NEAR = 1.1  # a row is contested if it would cost less than this multiple in another cluster
+_FLAW = 0.03  # a fall, in shares of the SSE of one cluster
 
 
 class SwapSearch:
@@ -48,7 +58,9 @@ class SwapSearch:
         Returns the labels of a new best partition, in the table's order, or None.
         """
         _search(self.table, self.part, *self.scratch, centers, np.empty_like(centers), effort, rng)
-        return self.part.labels[: len(self.table.rows)] if effort["records"] else None
+        count, costs = len(self.table.rows), self.part.costs
+        review(effort, (costs[RIVAL] < _NEAR * costs[OWN])[:count])
+        return self.part.labels[:count] if effort["records"] else None
 
 
 @leaf
@@ -67,10 +79,12 @@ def _search(
     effort.passes += 1
     effort.work += len(table.blocks) * len(centers) * (table.rows.shape[1] + 4)
     own, k, sse, bar, greedy = part.costs[OWN], len(centers), np.inf, np.inf, False
-    outcome = assign(table, part, centers)
+    outcome, hopeful = assign(table, part, centers), True
     while True:
-        if outcome < np.inf:
+        if hopeful:
             outcome = descend(table, part, effort, outcome, bar)
+        if bar < np.inf:
+            close_trial(effort, k, sse, outcome)
         if greedy:  # which pays for as long as there are gross flaws to mend
             mended = outcome < sse * (1 - _FLAW / k)
             effort.greed = min(effort.greed + 0.3, 1.0) if mended else 0.9 * effort.greed
@@ -84,16 +98,17 @@ def _search(
             copy(saved, part.memory)
         if not (totals[-1] > 0 and trying(effort)):
             break
-        bar, greedy = open_trial(effort, rng, sse), uniform(rng) < _LEAST_GREED + effort.greed
+        bar, doubt = open_trial(effort, rng, sse), scrutiny(effort)
+        greedy = uniform(rng) < _LEAST_GREED + effort.greed + doubt
         if greedy:
             site = _in_worst_cluster(table, part, rng, totals, errors)
         else:
-            site = best_of_four(table, rng, own, totals)
-        cluster = _least_missed(table, part, rng, entrants(k, rng, greedy))
-        outcome = _relocate(table, part, effort, cluster, site, _INSET * uniform(rng), bar)
-        effort.work += len(table.blocks) * (4 * table.rows.shape[1] + 20)
-        if outcome > sse * (1 + _RUINOUS / k) and effort.work > _CHEAP:
-            effort.stalled += 5  # a sign of clear-cut clusters, on which patience is wasted
+            site = best_of_four(table, rng, own, totals)[0]
+        count = entrants(k, rng, greedy) + int(3 * k * doubt)
+        cluster = _least_missed(table, part, effort, rng, count)
+        outcome, gain = _relocate(table, part, effort, cluster, site, _INSET * uniform(rng))
+        hopeful = outcome - bar <= HOPE * gain
+        effort.work += len(table.blocks) * (4 * table.rows.shape[1] + 64 * greedy) + len(saved) // 6
     export(part, centers)
     if effort.records:
         assign(table, part, best)
@@ -118,13 +133,14 @@ def _in_worst_cluster(
 
 
 @inlined
-def _least_missed(table: Table, part: Partition, rng: Stream, count: int) -> int:
+def _least_missed(table: Table, part: Partition, effort: Effort, rng: Stream, count: int) -> int:
     """Of some random clusters, the one whose rows would cost least more elsewhere."""
     chosen, lowest = 0, np.inf
     for _ in range(count):
         cluster, loss = below(rng, len(part.centers)), broadcast(0, table.weights)
         for group in range(len(table.boxes)):
             blocks = blocks_of(table, group, part.near[group, cluster])
+            effort.work += 4 + 6 * bit_count(blocks)
             while blocks:
                 at = (group * LANES + lowest_bit(blocks)) * LANES
                 blocks &= blocks - 1
@@ -138,11 +154,11 @@ def _least_missed(table: Table, part: Partition, rng: Stream, count: int) -> int
 
 @leaf
 def _relocate(
-    table: Table, part: Partition, effort: Effort, cluster: int, site: int, inset: float, bar: float
-) -> float:
+    table: Table, part: Partition, effort: Effort, cluster: int, site: int, inset: float
+) -> tuple[float, float]:
     """Put a centre near a row, let the rows choose anew, and recentre.
 
-    Returns the SSE, or infinity if it already looks to stay above `bar`.
+    Returns the SSE, and what the recentring gained.
     """
     donor = part.labels[site]
     transfer(table, part, site, cluster)
@@ -157,4 +173,4 @@ def _relocate(
     part.notes[CHANGED, donor] = part.notes[CHANGED, cluster] = 1
     sse = measure(table, part)
     gain = recenter_changed(part)
-    return np.inf if sse - gain - bar > HOPE * gain else sse - gain
+    return sse - gain, gain

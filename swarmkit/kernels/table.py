@@ -36,7 +36,7 @@ class Frame:
     origin: Floats
     scale: float
     weight_unit: float
-    resolution: float  # the least SSE, in the user's units, that the table's precision resolves
+    spread: float  # the SSE about the origin, in the user's units
 
     def inward(self, centers: Array) -> Floats:
         """Centres in the table's coordinates."""
@@ -62,15 +62,14 @@ def prepare(rows: Array, weights: Floats | None, dtype: Any) -> Frame:
         np.zeros(blocks * LANES, dtype),
         weights is not None,
     )
-    single = table.rows.itemsize == 4
     origin = middle_row(rows)
-    if not single:  # shift only the columns that lie so close together that no digit is lost
+    if table.rows.itemsize == 8:  # shift only the columns so close together that no digit is lost
         origin *= (abs(rows - origin) <= abs(origin) / 2).all(axis=0)
     order = np.arange(count, dtype=np.int32)
     scale, spread = _fill(readonly(rows), origin, order, np.empty(count, dtype), table)
     unit = 1.0 if weights is None else float(weights.mean())
     table.weights[:count] = 1 if weights is None else weights[order] / unit
-    return Frame(table, order, origin, scale, unit, 1e-7 * single * spread * unit / scale / scale)
+    return Frame(table, order, origin, scale, unit, spread * unit / scale / scale)
 
 
 @leaf

@@ -6,12 +6,12 @@ from scipy.spatial.distance import cdist
 
 from swarmkit.kernels import stream
 from swarmkit.kernels.groups import group_error, group_means
-from swarmkit.kernels.nearest import nearest_centers
+from swarmkit.kernels.nearest import nearest_centers, nearest_labels
 from swarmkit.kernels.sampling import coreset
 
 
 @given(
-    shape=st.tuples(st.integers(1, 100), st.integers(1, 40)),
+    shape=st.tuples(st.integers(1, 100), st.integers(1, 100)),
     k=st.integers(1, 12),
     scale=st.sampled_from([1e-100, 1, 1e100]),
     gap=st.sampled_from([0, 1e5, 1e9, 1e30]),
@@ -22,6 +22,7 @@ def test_nearest_centres_are_those_of_float64(shape, k, scale, gap, seed):
     rows = scale * (rng.normal(size=shape) + gap * (rng.random((shape[0], 1)) < 0.3))
     centers = rows[rng.integers(len(rows), size=k)]
     labels, distances = nearest_centers(rows, centers)
+    np.testing.assert_array_equal(nearest_labels(rows, centers), labels)
     expected = cdist(rows, centers, "sqeuclidean")
     np.testing.assert_allclose(distances, expected.min(1), rtol=1e-13)
     np.testing.assert_allclose(expected[np.arange(len(rows)), labels], distances, rtol=1e-13)

@@ -45,6 +45,14 @@ def test_plus_plus_starts_do_better_than_random_ones(blobs):
     assert mean_value("kmeans") < 0.6 * mean_value("kmeans(start=random)")
 
 
+@pytest.mark.parametrize("optimizer", ["kmeans", "hartigan"])
+def test_one_start_ends_lower_than_scikit_learns_on_average(blobs, optimizer):
+    rows = blobs(1000, 16, 12, spread=2)[0]
+    ours = [swarmkit.cluster(rows, 12, optimizer, seed=seed).value for seed in range(40)]
+    theirs = [KMeans(12, random_state=seed).fit(rows).inertia_ for seed in range(40)]
+    assert np.mean(ours) < np.mean(theirs)
+
+
 def test_passes_and_tolerance_end_kmeans_early():
     rows = np.random.default_rng(0).random((2000, 2))
     whole, capped, rough = (

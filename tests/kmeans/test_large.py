@@ -1,25 +1,28 @@
-"""Data that is searched on a sample. Lower thresholds let small data take that path."""
+"""Data that is searched on a stand-in. Lower thresholds let small data take that path."""
 
+import itertools
 import tracemalloc
 
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
 
 import swarmkit
 import swarmkit.testing
-from swarmkit_kmeans import stages
+from swarmkit.core import codec
+from swarmkit_kmeans import plans
 
 
 @pytest.fixture
 def tiny_samples(monkeypatch):
-    for name, value in {"_SMALL": 0, "_SAMPLE": 8, "_ROWS_A_CLUSTER": 3}.items():
-        monkeypatch.setattr(stages, name, value)
+    for name, value in {"_SMALL": 0, "_FEWEST_ROWS": 1, "_SAMPLE": 8, "_ROWS_A_CLUSTER": 3}.items():
+        monkeypatch.setattr(plans, name, value)
 
 
 @pytest.fixture
 def small_samples(monkeypatch):
-    monkeypatch.setattr(stages, "_SMALL", 0)
-    monkeypatch.setattr(stages, "_SAMPLE", 1000)
+    monkeypatch.setattr(plans, "_SMALL", 0)
+    monkeypatch.setattr(plans, "_SAMPLE", 1000)
 
 
 @pytest.mark.parametrize("optimizer", ["swap", "hartigan", "kmeans"])
@@ -106,3 +109,50 @@ def test_large_data_is_not_copied(blobs):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 0.5 * rows.nbytes
+
+
+@pytest.mark.parametrize("objective", ["sse", "distance"])
+@pytest.mark.parametrize("gap", [0, 1e3, 1e9, 1e100])
+def test_wide_rows_keep_their_clusters_beside_far_ones(blobs, gap, objective):
+    rows, planted = blobs(600, 150, 6, spread=1)
+    if gap:
+        rows[7, 3], planted[7] = gap, 6
+    result = swarmkit.cluster(rows, planted.max() + 1, objective=objective, seed=0)
+    assert swarmkit.metrics.rand(planted, result.labels) == 1
+
+
+def test_embeddings_end_no_higher_than_ten_starts_of_scikit_learn(blobs):
+    rows = blobs(2000, 200, 30, spread=0.7)[0] / np.sqrt(np.arange(1, 201))
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    peer = KMeans(10, n_init=10, random_state=0).fit(rows)
+    assert swarmkit.cluster(rows, 10, seed=0).value < peer.inertia_
+
+
+@pytest.mark.parametrize("count", [1000, 8000])
+@pytest.mark.parametrize("k", [2, 3])
+def test_distinct_groups_are_joined_in_the_best_way(blobs, count, k):
+    rows, planted = blobs(count, 100, 7, seed=k)
+    sizes, sums = np.bincount(planted), np.array([rows[planted == g].sum(0) for g in range(7)])
+    joins = np.eye(k)[list(itertools.product(range(k), repeat=7))]
+    explained = (np.einsum("jgc,gf->jcf", joins, sums) ** 2).sum(2) / (sizes @ joins).clip(1)
+    optimum = (rows**2).sum() - explained.sum(1).max()
+    for seed in range(3):
+        assert swarmkit.cluster(rows, k, seed=seed).value == pytest.approx(optimum)
+
+
+def test_clear_cut_clusters_end_the_search_sooner_than_overlapping_ones(blobs):
+    clear, blurred = (blobs(2000, 32, 20, spread)[0] for spread in (30, 0.5))
+    quick, long = (swarmkit.cluster(rows, 20, seed=0).evaluations for rows in (clear, blurred))
+    assert 3 * quick < long
+
+
+@pytest.mark.parametrize("spread", [0.3, 10])
+def test_a_run_resumes_on_any_stage(blobs, spread):
+    problem = swarmkit.ClusteringProblem(blobs(5000, 70, 9, spread)[0], 4)
+    whole, run = swarmkit.solve(problem, seed=0), swarmkit.api.start(problem, seed=0)
+    while not run.stop_reason:
+        run.advance(run.spent + 1)
+        saved, run = codec.encode(run.snapshot()), swarmkit.api.start(problem, seed=0)
+        run.restore(codec.decode(saved))
+    np.testing.assert_array_equal(run.incumbent.x, whole.x)
+    assert run.spent == whole.evaluations

@@ -111,7 +111,7 @@ def test_more_effort_or_a_larger_limit_searches_longer_and_finds_more():
 
 
 def test_the_history_has_each_gain_of_the_search():
-    result = swarmkit.cluster(np.random.default_rng(0).random((300, 4)), 20, seed=0)
+    result = swarmkit.cluster(np.random.default_rng(0).random((300, 4)), 40, seed=0)
     history = result.history
     assert len(history.values) > 5
     assert (np.diff(history.values) < 0).all()
