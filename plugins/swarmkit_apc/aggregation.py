@@ -4,19 +4,20 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from swarmkit.kernels import Floats, Integers, spans, spread
+from swarmkit.kernels import Floats, Integers, kernel, leaf
+from swarmkit.kernels.blocks import distances_to_one, to_blocks
 from swarmkit.kernels.linkage import link_by_average
+from swarmkit.kernels.pairs import euclidean_distances
+from swarmkit.kernels.simd import LANES, broadcast, fma, lane, mask_bits, sqrt
 from swarmkit_apc.hierarchy import LINKAGE, SPACING, VALLEY, Splits
-from swarmkit_apc.pheromone import ascend, lay
-from swarmkit_apc.shapes import members, per_group, principal_axes, totals
+from swarmkit_apc.pheromone import Gait, ascend
+from swarmkit_apc.shapes import condensed, leading_axes, members, totals
 from swarmkit_apc.valleys import axes_for, chance_level, find_valley
 
 if TYPE_CHECKING:
     from swarmkit_apc import PheromoneDensity
 
-_BATCH, _SHARE = 128, 16  # ants that climb between two looks at who is taken, and a thread's share
 _LEAST_CLUSTER = 10
 _SPREAD = 0.3
 _PICKED = 1.0  # the ants' groups already end at chance valleys, which raises the bar
@@ -35,11 +36,10 @@ def aggregate(
             )
         delta *= 0.8
     founders = np.unique(groups, return_index=True)[1]
-    distances = _mean_distances(points, weights, groups, threads)
-    merges, _ = link_by_average(distances, totals(groups, weights))
-    evidence = np.maximum.accumulate(_valleys(points, weights, groups, merges))
+    merges, _ = link_by_average(_mean_distances(points, weights, groups), totals(groups, weights))
+    evidence = np.maximum.accumulate(_valleys(condensed(points), weights, groups, merges))
     linked = Splits(founders[merges], evidence, np.where(evidence > -math.inf, VALLEY, LINKAGE))
-    followers = np.setdiff1d(np.arange(len(points)), founders)
+    followers = np.flatnonzero(founders[groups] != np.arange(len(points)))
     edges = np.column_stack([founders[groups[followers]], followers])
     within = Splits.of(edges, np.full(len(edges), -math.inf), SPACING)
     return Splits.joined(within, linked).strongest_first(), delta
@@ -48,68 +48,87 @@ def aggregate(
 def gather(
     points: Floats, weights: Floats, delta: float, method: "PheromoneDensity", threads: int
 ) -> Integers:
-    """The paper's single pass, in row order: each free ant climbs, and joins or founds a centre."""
-    field, literal = lay(points, weights, delta), method.step == "literal"
-    steps = method.max_steps or (100_000 if literal else 1_000)
-    groups = np.full(len(points), -1)
-    centers, levels, count = np.empty_like(points), np.empty(len(points)), 0
+    """The paper's single pass. No climb depends on another, so all are made first."""
+    literal = method.step == "literal"
+    gait = Gait(float(method.eta), literal, method.max_steps or (100_000 if literal else 1_000))
+    tops, densities = ascend(points, weights, delta, gait, threads)
+    return _join_or_found(
+        to_blocks(points, np.float64), tops, densities, float(delta), float(method.threshold)
+    )
 
-    def climb(ants: Integers) -> tuple[Floats, Floats]:
-        return ascend(field, points[ants], method.eta, literal, steps)
 
-    while len(ants := np.flatnonzero(groups < 0)[:_BATCH]):
-        climbs = spread(climb, [ants[slice(*s)] for s in spans(len(ants), _SHARE)], threads)
-        tops, densities = map(np.concatenate, zip(*climbs, strict=True))
-        for ant, top, density in zip(ants, tops[:, None], densities, strict=True):
-            if groups[ant] >= 0:
-                continue
-            gaps = cdist(top, centers[:count])[0]
-            near = np.flatnonzero(gaps < 2 * delta)
-            ratios = levels[near] / density
-            if len(near := near[np.minimum(ratios, 1 / ratios) > method.threshold]):
-                groups[ant] = near[gaps[near].argmin()]
-            else:
-                groups[(groups < 0) & (cdist(top, points)[0] < delta / 2)] = groups[ant] = count
-                centers[count], levels[count], count = top, density, count + 1
+@kernel
+def _join_or_found(
+    homes: Floats, tops: Floats, densities: Floats, delta: float, threshold: float
+) -> Integers:
+    """In row order, each free ant joins the nearest matching centre, or its top becomes one."""
+    groups, count = np.full(len(tops), -1), 0
+    centers, levels = np.full(homes.shape, math.inf), np.empty(len(tops))
+    for ant in range(len(tops)):
+        if groups[ant] >= 0:
+            continue
+        nearest = (2 * delta) ** 2
+        for first in range(0, count, LANES):
+            squares = distances_to_one(centers, first // LANES, tops, ant)
+            for place in range(LANES if mask_bits(squares < nearest) else 0):
+                if lane(squares, place) < nearest:
+                    ratio = levels[first + place] / densities[ant]
+                    if min(ratio, 1 / ratio) > threshold:
+                        groups[ant], nearest = first + place, lane(squares, place)
+        if groups[ant] >= 0:
+            continue
+        for feature in range(tops.shape[1]):
+            centers[count // LANES, feature, count % LANES] = tops[ant, feature]
+        for block in range(ant // LANES, len(homes)):
+            taken = mask_bits(distances_to_one(homes, block, tops, ant) < (delta / 2) ** 2)
+            for other in range(block * LANES, min((block + 1) * LANES, len(tops)) if taken else 0):
+                if taken >> other % LANES & 1 and groups[other] < 0:
+                    groups[other] = count
+        groups[ant], levels[count], count = count, densities[ant], count + 1
     return groups
 
 
 def _default_delta(points: Floats) -> float:
     """A share of the distance within which a typical point has √n others."""
-    distances = cdist(points[:: len(points) // 200 + 1], points)
-    rank = min(math.isqrt(len(points)), len(points) - 1)
-    return _SPREAD * float(np.median(np.partition(distances, rank)[:, rank])) or 1.0
+    distances = euclidean_distances(points[:: len(points) // 200 + 1], points, np.float64)
+    distances.partition(rank := min(math.isqrt(len(points)), len(points) - 1))
+    return _SPREAD * float(np.median(distances[:, rank])) or 1.0
 
 
-def _mean_distances(points: Floats, weights: Floats, groups: Integers, threads: int) -> Floats:
+def _mean_distances(points: Floats, weights: Floats, groups: Integers) -> Floats:
     """Between each two groups, over all pairs of their members."""
     order = np.argsort(groups, kind="stable")
     points, shares = points[order], (weights / totals(groups, weights)[groups])[order]
-    groups = groups[order]
-    starts = np.flatnonzero(np.diff(groups, prepend=-1))
-    means = np.zeros((len(starts), len(starts)))
-
-    def to_later_groups(span: tuple[int, int]) -> Floats:
-        part, first = slice(*span), groups[span[0]]
-        distances = cdist(points[part], points[starts[first] :]) * shares[starts[first] :]
-        sums = np.add.reduceat(distances, starts[first:] - starts[first], axis=1)
-        return per_group(np.add, groups[part], sums * shares[part, None])
-
-    parts = spans(len(points), 64)
-    for (start, _), sums in zip(parts, spread(to_later_groups, parts, threads), strict=True):
-        means[groups[start] : groups[start] + len(sums), groups[start] :] += sums
-    means = np.triu(means, 1)
+    means = np.zeros((groups.max() + 1,) * 2)
+    _add_distances(points, to_blocks(points, np.float64), shares, groups[order], means)
     return means + means.T
+
+
+@leaf
+def _add_distances(
+    points: Floats, blocks: Floats, shares: Floats, groups: Integers, means: Floats
+) -> None:
+    """Fill the upper triangle. The points are sorted by group."""
+    for block in range(len(blocks)):
+        first, stop = block * LANES, min(block * LANES + LANES, len(points))
+        sums = broadcast(0, blocks)
+        for point in range(stop - 1):
+            sums = fma(sqrt(distances_to_one(blocks, block, points, point)), shares[point], sums)
+            if groups[point] != groups[point + 1]:
+                for other in range(max(first, point + 1), stop):
+                    means[groups[point], groups[other]] += lane(sums, other - first) * shares[other]
+                sums = broadcast(0, blocks)
 
 
 def _valleys(points: Floats, weights: Floats, groups: Integers, merges: Integers) -> Floats:
     """For each merge, by how much the valley between its sides beats chance."""
-    evidence, sides = np.full(len(merges), -math.inf), members(groups)
-    for step, (kept, gone) in enumerate(merges):
+    evidence, sides, columns = np.full(len(merges), -math.inf), members(groups), points.T.copy()
+    for step, (kept, gone) in enumerate(merges.tolist()):
         rows, cut = np.concatenate([sides[kept], sides[gone]]), len(sides[kept])
         sides[kept], sides[gone] = rows, rows[:0]
         if min(cut, len(rows) - cut) >= _LEAST_CLUSTER:
-            leading = principal_axes(points[rows], weights[rows])[:, : axes_for(len(rows))]
-            valley = find_valley(leading, weights[rows], np.arange(len(rows)) >= cut, 0, 0.8)
-            evidence[step] = valley.z - _PICKED - chance_level(len(merges) - step + 1, leading)
+            leading, _ = leading_axes(columns.take(rows, 1), weights[rows], axes_for(len(rows)))
+            side = (np.arange(len(rows)) >= cut).astype(np.float64)
+            z = find_valley(leading, weights[rows], side, 0, 0.8)
+            evidence[step] = z - _PICKED - chance_level(len(merges) - step + 1, *leading.shape)
     return evidence

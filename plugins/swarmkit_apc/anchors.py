@@ -9,10 +9,11 @@ from scipy.spatial import KDTree
 
 from swarmkit.kernels import Array, Floats, Integers, spans, spread
 from swarmkit.kernels.nearest import nearest_centers
-from swarmkit_apc.shapes import members, principal_axes
+from swarmkit_apc.neighbors import Sorted
+from swarmkit_apc.shapes import members
 
 LOW_DIMENSION = 4
-_PATCH = 160
+_PATCH = 120
 _SPAN = 131_072
 
 
@@ -56,15 +57,15 @@ class Anchors:
         return found
 
     def with_patches(self, clusters: Integers) -> "Anchors":
-        """Halve each cluster across its longest axis, again and again."""
-        pending, means = members(clusters), []
-        while pending:
-            points = self.points[patch := pending.pop()]
-            if len(patch) > _PATCH:
-                along = principal_axes(points, np.ones(len(patch)))[:, 0]
-                pending += np.array_split(patch[np.argsort(along)], 2)
-            else:
-                means.append(points.mean(axis=0))
-        patches = np.array(means)
+        """Cut each cluster into runs of near points."""
+        patches = np.array(
+            [
+                run.mean(axis=0)
+                for rows in members(clusters)
+                for run in np.array_split(
+                    Sorted.of(self.points[rows]).points, -(-len(rows) // _PATCH)
+                )
+            ]
+        )
         inhabited = np.unique(nearest_centers(self.points, patches)[0])
         return attrs.evolve(self, patches=patches[inhabited])

@@ -5,26 +5,37 @@ every pair of cells across the cut are mounds with a valley between them. Arcs o
 valleys between them too, but they are no mounds.
 """
 
-import functools
 import itertools
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Integers
-from swarmkit.kernels.groups import group_means
-from swarmkit.kernels.nearest import nearest_centers
+from swarmkit.kernels import Array, Floats, Integers, kernel
 from swarmkit_apc.hierarchy import HALVES, VALLEY
-from swarmkit_apc.shapes import principal_axes, slope
+from swarmkit_apc.shapes import (
+    add_multiple,
+    add_squares,
+    dot,
+    leading_axes,
+    moments,
+    slope,
+    total,
+    trace,
+)
 from swarmkit_apc.terrain import Terrain
-from swarmkit_apc.valleys import Valley, axes_for, chance_level, find_valley
+from swarmkit_apc.valleys import axes_for, chance_level, find_valley
 
-_POINTS_PER_CELL = 25
-_LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 4.0
+_POINTS_PER_CELL = 20
+_LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 8.0
+_FULL_SLOPE = 0.88  # more says nothing: with many features any half of a blob has it
 _NEARLY = -0.7  # a weaker valley among three or four cells says less than plain halves do
-_NO_VALLEY = -3.0  # the evidence for halves, which are on offer where there are many features
+_NO_VALLEY = -3.0  # the evidence for halves
+# The share of the expected density that a valley must fall below: for few axes and many, and for
+# two cells and more. A mound's halves have a ridge between them, but a box's cells have shallow
+# valleys, above all with many axes and where three cells meet.
+_FLOORS = (1.1, 1.05), (0.95, 0.8)
+_KMEANS_STEPS, _POWER_STEPS = 15, 40
 
 
 class Offer(NamedTuple):
@@ -36,92 +47,117 @@ class Offer(NamedTuple):
     gain: float
 
 
-def best_offer(terrain: Terrain, region: Integers, rivals: int, most_cells: int = 4) -> Offer:
-    """The best-founded way to cut these points in two. Its evidence is −∞ if there is none."""
-    typical = terrain.is_typical(region)
-    rows, outliers = region[typical], region[~typical]
-    evidence, basis, sides = -math.inf, VALLEY, np.zeros(len(rows), np.int32)
-    if (most := min(most_cells, len(rows) // _POINTS_PER_CELL)) < 2:
-        return Offer(evidence, basis, rows[:0], 0.0)
-    cloud = _Cloud.of(terrain, rows)
-    for cells, centers in _ever_more_cells(cloud.points, cloud.weights, most):
-        bar = chance_level(len(centers), cloud.points, rivals)
-        to_beat = evidence if len(centers) == 2 else max(evidence, _NEARLY)
-        z, leaving = _best_cut(cloud, cells, centers, to_beat + bar)
-        if 0 < leaving.sum() < len(rows):
-            evidence, basis, sides = z - bar, VALLEY, leaving.astype(np.int32)
-        elif len(centers) == 2 and not terrain.can_be_drawn and np.ptp(cells):
-            evidence, basis, sides = _NO_VALLEY, HALVES, cells
-    means, masses = group_means(terrain.points[rows], sides, 2, cloud.weights)
-    followers = outliers[nearest_centers(terrain.points[outliers], means)[0] == 1]
-    gain = masses.prod() / masses.sum() * np.square(means[0] - means[1]).sum()
-    return Offer(evidence, basis, np.concatenate([rows[sides == 1], followers]), gain)
-
-
 class _Cloud(NamedTuple):
-    points: Floats  # in the leading components
+    columns: Floats  # the leading components
     residue: Floats  # the squared distance from those
     weights: Floats
     relief: Floats
 
-    @classmethod
-    def of(cls, terrain: Terrain, rows: Integers) -> "_Cloud":
-        weights, axes = terrain.weights[rows], axes_for(len(rows))
-        turned = principal_axes(terrain.points[rows], weights)
-        residue = np.square(turned[:, axes:]).sum(axis=1)
-        return cls(turned[:, :axes].copy(), residue, weights, terrain.relief[rows])
 
-    def slope(self, rows: Integers) -> float:
-        if len(rows) < 3:
-            return 0.0
-        points, weights = self.points[rows], self.weights[rows]
-        offsets = points - weights @ points / weights.sum()
-        radii = np.sqrt(np.einsum("ij,ij->i", offsets, offsets) + self.residue[rows])
-        return slope(self.relief[rows], radii)
-
-    def valley(self, rows: Integers, side: Array, floor: float, to_beat: float) -> Valley:
-        """The valley between two cells: the more they are mounds the surer, else none."""
-        z, beyond = find_valley(self.points[rows], self.weights[rows], side, 1, floor)
-        if z + _Z_PER_SLOPE * (1 - _USUAL_SLOPE) > to_beat:
-            steadiness = min(self.slope(rows[beyond]), self.slope(rows[~beyond]))
-            if steadiness > _LEAST_SLOPE:
-                return Valley(z + _Z_PER_SLOPE * (steadiness - _USUAL_SLOPE), beyond)
-        return Valley(-math.inf, beyond)
+def best_offer(terrain: Terrain, rows: Integers, rivals: int, most_cells: int) -> Offer:
+    """The best-founded way to cut these points in two. Its evidence is −∞ if there is none."""
+    best = Offer(-math.inf, VALLEY, rows[:0], 0.0)
+    if (most_cells := min(most_cells, len(rows) // _POINTS_PER_CELL)) < 2:
+        return best
+    weights, cells = terrain.typical_weights(rows), np.zeros(len(rows), np.intp)
+    leading = leading_axes(terrain.columns.take(rows, axis=1), weights, axes_for(len(rows)))
+    cloud = _Cloud(*leading, weights, terrain.relief[rows])
+    for count in range(2, most_cells + 1):
+        _add_cell(cloud.columns, weights, cells, count)
+        z, leaving = _best_cut(cloud, cells, count)
+        evidence, basis = z - chance_level(count, len(cloud.columns), len(rows), rivals), VALLEY
+        if count == 2 and z == -math.inf:
+            evidence, basis, leaving = _NO_VALLEY, HALVES, cells > 0
+        to_beat = best.evidence if count == 2 else max(best.evidence, _NEARLY)
+        if evidence > to_beat and (gain := _gain(cloud.columns, weights, weights * leaving)) > 0:
+            best = Offer(evidence, basis, rows[leaving], gain)
+    return best
 
 
-def _best_cut(cloud: _Cloud, cells: Integers, centers: Floats, z: float) -> tuple[float, Array]:
-    """The division of the cells whose weakest valley is deepest. None leave unless it beats z."""
-    # With more axes, even a box's cells have shallow valleys, above all where three cells meet.
-    floor = ((1.0, 0.95), (0.95, 0.8))[cloud.points.shape[1] > 3][len(centers) > 2]
-
-    @functools.cache
-    def valley(a: int, b: int) -> Valley:
-        rows = np.flatnonzero((cells == a) | (cells == b))
-        return cloud.valley(rows, cells[rows] == b, floor, z)
-
-    pairs = list(itertools.combinations(range(len(centers)), 2))
-    pairs.sort(key=lambda pair: np.linalg.norm(centers[pair[0]] - centers[pair[1]]))
-    leaving = np.zeros(len(cells), bool)
-    for code in range(1, 2 ** (len(centers) - 1)):
-        goes = code >> np.arange(len(centers)) & 1 > 0
-        across = [(a, b) for a, b in pairs if goes[a] != goes[b]]
-        if all(valley(*pair).z > z for pair in across):
-            a, b = min(across, key=lambda pair: valley(*pair).z)
-            z, leaving = valley(a, b).z, goes[cells]
-            leaving[(cells == a) | (cells == b)] = valley(a, b).beyond == goes[b]
-    return z, leaving
+def _best_cut(cloud: _Cloud, cells: Integers, count: int) -> tuple[float, Array]:
+    """The division of the cells whose weakest valley is deepest: its z, and one of its sides."""
+    floor = _FLOORS[len(cloud.columns) > 3][count > 2]
+    pairs = list(itertools.combinations(range(count), 2))
+    valleys = {pair: _valley(cloud, cells, *pair, floor) for pair in pairs}
+    z, side, pair = max(
+        min((valleys[a, b][0], side, (a, b)) for a, b in pairs if (side >> a ^ side >> b) & 1)
+        for side in range(1, 2 ** (count - 1))  # a bit for each cell
+    )
+    return z, side >> valleys[pair][1] & 1 > 0
 
 
-def _ever_more_cells(points: Floats, weights: Floats, most: int) -> Iterator[tuple[Array, Floats]]:
-    """k-means for k = 2 to `most`, each started by halving the widest cell of the one before."""
-    cells, errors = np.zeros(len(points), np.int32), np.square(points).sum(axis=1)
-    for count in range(2, most + 1):
-        widest = np.flatnonzero(cells == np.bincount(cells, weights * errors).argmax())
-        cells = cells.copy()
-        cells[widest[principal_axes(points[widest], weights[widest])[:, 0] > 0]] = count - 1
-        for _ in range(15):
-            centers, _ = group_means(points, cells, count, weights)
-            before, (cells, errors) = cells, nearest_centers(points, centers)
-            if np.count_nonzero(cells != before) * 200 < len(cells):
-                break
-        yield cells, centers
+@kernel
+def _valley(cloud: _Cloud, cells: Integers, a: int, b: int, floor: float) -> tuple[float, Integers]:
+    """The z between two cells, the surer the more they are mounds; and the cells, parted there."""
+    weights, side, redrawn = np.empty(len(cells)), np.empty(len(cells)), cells.copy()
+    for point in range(len(cells)):
+        weights[point] = cloud.weights[point] * ((cells[point] == a) | (cells[point] == b))
+        side[point] = cells[point] == b
+    z, steadiness = find_valley(cloud.columns, weights, side, 1, floor), _FULL_SLOPE
+    for point in range(len(cells)):
+        if (cells[point] == a) | (cells[point] == b):
+            redrawn[point] = b if side[point] else a
+    for cell in a, b:
+        inside, squares = _inside(cloud.weights, redrawn, cell), cloud.residue.copy()
+        add_squares(squares, cloud.columns, inside)
+        steadiness = min(steadiness, slope(cloud.relief, squares, inside))
+    bonus = _Z_PER_SLOPE * (steadiness - _USUAL_SLOPE) if steadiness > _LEAST_SLOPE else -math.inf
+    return z + bonus, redrawn
+
+
+@kernel
+def _add_cell(columns: Floats, weights: Floats, cells: Integers, count: int) -> None:
+    """k-means with one more cell, started by halving the widest across its longest axis."""
+    widest, most, along = 0, 0.0, np.zeros(len(cells))
+    for cell in range(count - 1):
+        inside = _inside(weights, cells, cell)
+        offsets, covariance = moments(columns, inside)
+        error = trace(covariance) * total(inside)
+        if error > most:
+            widest, most, along = cell, error, _along_longest_axis(offsets, covariance)
+    for point in range(len(cells)):
+        if (cells[point] == widest) & (along[point] > 0):
+            cells[point] = count - 1
+    for _ in range(_KMEANS_STEPS):
+        before, least, moved = cells.copy(), np.full(len(cells), math.inf), 0
+        for cell in range(count):
+            squares = np.zeros(len(cells))
+            add_squares(squares, columns, _inside(weights, before, cell))
+            for point in range(len(cells)):
+                if squares[point] < least[point]:
+                    least[point], cells[point] = squares[point], cell
+        for point in range(len(cells)):
+            moved += cells[point] != before[point]
+        if moved * 200 < len(cells):
+            break
+
+
+@kernel
+def _inside(weights: Floats, cells: Integers, cell: int) -> Floats:
+    inside = np.empty(len(cells))
+    for point in range(len(cells)):
+        inside[point] = weights[point] * (cells[point] == cell)
+    return inside
+
+
+@kernel
+def _along_longest_axis(offsets: Floats, covariance: Floats) -> Floats:
+    axis, turned, unit = np.empty(len(offsets)), np.empty(len(offsets)), 1 / trace(covariance)
+    for i in range(len(axis)):
+        axis[i] = 1 / (i + math.pi)  # any start will do that no simple axis is square to
+    for _ in range(_POWER_STEPS):
+        for i in range(len(axis)):
+            turned[i] = dot(covariance[i], axis) * unit
+        axis, turned = turned, axis
+    along = np.zeros(offsets.shape[1])
+    for i in range(len(axis)):
+        add_multiple(along, axis[i], offsets[i])
+    return along
+
+
+@kernel
+def _gain(columns: Floats, weights: Floats, leaving: Floats) -> float:
+    mass, gone, squares = total(weights), total(leaving), 0.0
+    for column in columns:
+        squares += (dot(column, leaving) / gone - dot(column, weights) / mass) ** 2
+    return squares * gone * mass / (mass - gone) if 0 < gone < mass else 0.0

@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree
-from scipy.spatial.distance import cdist
 
 from swarmkit.kernels import Floats
+from swarmkit_apc.basins import spanning_tree
 from swarmkit_apc.hierarchy import GAP, SPACING, Splits
 
 _LEAST_POINTS, _MOST_POINTS = 5, 80
@@ -17,11 +16,13 @@ def wide_gaps(points: Floats) -> Splits | None:
     """The shortest spanning tree, cut at the edges that are far longer than all the others."""
     if not _LEAST_POINTS <= len(points) <= _MOST_POINTS:
         return None
-    distances = cdist(points, points)
-    # SciPy takes a length near zero for no edge at all.
-    tree = minimum_spanning_tree(np.maximum(distances / distances.max(), 1e-7)).tocoo()
-    order = np.argsort(-tree.data, kind="stable")
-    edges, lengths = np.column_stack([tree.row, tree.col])[order].astype(np.intp), tree.data[order]
+    edges, lengths = spanning_tree(
+        points / np.ptp(points, axis=0).max(),
+        np.arange(len(points)),
+        np.zeros(len(points), np.intp),
+    )
+    order = np.argsort(-lengths, kind="stable")
+    edges, lengths = edges[order], lengths[order]
     splits = Splits.of(edges, np.full(len(edges), -math.inf), SPACING)
     chance = 1 + 2 / math.sqrt(points.shape[1])  # distances grow alike as features are added
     for wide in 1 + np.flatnonzero(lengths[:-1] > chance * lengths[1:])[::-1]:

@@ -7,9 +7,13 @@ import numpy as np
 
 from swarmkit.kernels import Floats, Integers, inlined, kernel, leaf
 
+# A dip that holds along a broad front is no chance, however shallow. Its evidence is a difference
+# of two counts' roots: of the points that see the other side, and of the short links that cross.
+_PER_WITNESS, _PER_LINK = 0.25, 0.175
+
 
 class Basins(NamedTuple):
-    """A row for each basin. `peaks` and `variances` (a sum) have a column for each scale."""
+    """A basin has its peak's row. `peaks` and `variances` (a sum) have a column for each scale."""
 
     peaks: Floats
     variances: Floats
@@ -29,16 +33,16 @@ class Borders(NamedTuple):
 
 
 @kernel
-def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floats) -> int:
-    """Fill in (survivor, absorbed) pairs until no border is left, and say how many there are."""
+def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floats) -> None:
+    """Fill in (survivor, absorbed) pairs until no border is left."""
     ends = borders.ends
     live = np.arange(len(ends))
     scores = np.empty(len(ends))
     border_to = np.full(len(basins.sizes), -1)
     for border in range(len(ends)):
         scores[border] = _score(basins, borders, border)
-    done, left = 0, len(live)
-    while left:
+    left = len(live)
+    for done in range(len(merges)):
         weakest = live[0]
         for place in range(left):
             if scores[live[place]] < scores[weakest]:
@@ -46,14 +50,12 @@ def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floa
         survivor, absorbed = ends[weakest, 0], ends[weakest, 1]
         merges[done, 0], merges[done, 1] = survivor, absorbed
         evidence[done] = scores[weakest] + _plausibility(basins, borders, weakest)
-        done += 1
         left = _join_borders(basins, borders, weakest, live[:left], border_to)
-        _join_basins(basins, survivor, absorbed)
+        join_basins(basins, survivor, absorbed)
         for border in live[:left]:
             if ends[border, 0] == survivor:
                 border_to[ends[border, 1]] = -1
                 scores[border] = _score(basins, borders, border)
-    return done
 
 
 @inlined
@@ -85,7 +87,10 @@ def _plausibility(basins: Basins, borders: Borders, border: int) -> float:
     length = _length(basins, borders, border, min(1, basins.peaks.shape[1] - 1))
     contrast = abs(basins.altitudes[a] / basins.sizes[a] - basins.altitudes[b] / basins.sizes[b])
     size = min(basins.sizes[a], basins.sizes[b])
-    return 0.5 * math.log(size) + 2 * min(contrast, 0.5) - 2 * length  # any tail has great contrast
+    contrast = min(contrast, 0.5)  # any tail has more
+    return (
+        0.5 * math.log(size) + 2 * contrast - 2 * length - _PER_LINK * borders.links[border] ** 0.5
+    )
 
 
 @leaf
@@ -120,7 +125,7 @@ def _join_borders(
 
 
 @leaf
-def _join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
+def join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
     share = basins.masses[absorbed] / (basins.masses[survivor] + basins.masses[absorbed])
     for feature in range(basins.means.shape[1]):
         gap = basins.means[absorbed, feature] - basins.means[survivor, feature]
@@ -135,6 +140,31 @@ def _join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
     basins.altitudes[survivor] += basins.altitudes[absorbed]
     basins.masses[survivor] += basins.masses[absorbed]
     basins.sizes[survivor] += basins.sizes[absorbed]
+
+
+@kernel
+def add_fronts(neighbors: Integers, ends: Integers, merges: Integers, evidence: Floats) -> None:
+    """Credit each merge with the points on either side that have a neighbour on the other."""
+    never = len(merges)
+    heirs, absorbed_at = np.arange(len(ends)), np.full(len(ends), never)
+    for step in range(len(merges)):
+        heirs[merges[step, 1]], absorbed_at[merges[step, 1]] = merges[step, 0], step
+    seen_by, credited_by = np.full(len(ends), -1), np.full(never + 1, -1)
+    witnesses = np.zeros(never + 1)
+    for point in range(len(ends)):
+        seen_by[ends[point]] = point
+        for other in neighbors[point]:
+            a, b, step = ends[point], ends[other], -1
+            if seen_by[b] == point:
+                continue
+            seen_by[b] = point
+            while a != b and step != never:  # up to the merge that joins them
+                a, b = (a, b) if absorbed_at[a] < absorbed_at[b] else (b, a)
+                a, step = heirs[a], absorbed_at[a]
+            witnesses[step] += credited_by[step] != point
+            credited_by[step] = point
+    for step in range(len(merges)):
+        evidence[step] += _PER_WITNESS * math.sqrt(witnesses[step])
 
 
 @leaf

@@ -14,7 +14,7 @@ _LEAST_LEVELS = 4  # fewer are categories, and the gaps between them are real
 
 def unlayered(points: Floats) -> Floats:
     """The points, scattered over the rounding interval of each feature that lays them in sheets."""
-    if not 1 < points.shape[1] <= _MOST_LAYERED_FEATURES:
+    if not 1 < points.shape[1] <= _MOST_LAYERED_FEATURES or np.diff(np.sort(points.T)).all():
         return points
     steps = _steps(points, _LEAST_LEVELS)
     if not steps.any():

@@ -10,41 +10,42 @@ _PILOT_ROWS, _PROBE_ROWS = 96, 4_000
 _MOST_STRAYS = 1_000
 
 
-def sample_points(
+def sample_rows(
     rows: Array,
     weights: Floats | None,
     size: int,
     least: int,
     rng: np.random.Generator,
     threads: int,
-) -> tuple[Floats, Floats]:
-    """At least `least` points in row order, and the weight of the rows that each stands for.
+) -> tuple[Array, Floats]:
+    """Rows of which at least `least` differ, and the weight of the rows that each stands for.
 
     Up to `size` rows are all kept, and the generator is then not used.
     """
     weights = np.ones(len(rows)) if weights is None else weights
-    chosen: Integers = np.flatnonzero(weights)
-    masses = weights[chosen]
-    if len(chosen) > size:
-        strays = _strays(rows, rng, threads)[chosen]
-        common = _draw(chosen[~strays], weights, size, rng)
-        rare = _draw(chosen[strays], weights, _MOST_STRAYS, rng)
-        chosen, masses = np.append(common[0], rare[0]), np.append(common[1], rare[1])
-    points, masses = distinct(rows[chosen], masses)
-    if len(points) < least:  # nearly all rows are copies of a few, or k is vast
-        points, masses = distinct(rows[weights > 0], weights[weights > 0])
+    weighty = np.flatnonzero(weights)
+    if len(weighty) <= size:
+        return rows[weighty], weights[weighty]
+    strays = _strays(rows, rng, threads)[weighty]
+    common = _draw(weighty[~strays], weights, size, rng)
+    rare = _draw(weighty[strays], weights, _MOST_STRAYS, rng)
+    points, masses = rows[np.append(common[0], rare[0])], np.append(common[1], rare[1])
+    if least > 1 and len(distinct(points, masses)[0]) < least:
+        # Nearly all rows are copies of a few, or k is vast.
+        points, masses, _ = distinct(rows[weighty], weights[weighty])
         kept = np.sort(np.argsort(-masses, kind="stable")[: max(size, least)])
         points, masses = points[kept], masses[kept]
     return points, masses
 
 
-def distinct(rows: Array, weights: Floats) -> tuple[Floats, Floats]:
-    """Each distinct row, in order of first appearance, with the total weight of its copies."""
+def distinct(rows: Array, weights: Floats) -> tuple[Floats, Floats, Integers]:
+    """Each distinct row in order of first appearance, its copies' weight, and each row's number."""
     points = np.add(rows, 0.0, dtype=np.float64, order="C")  # −0 becomes 0
-    keys = points.view(np.dtype((np.void, points[0].nbytes))).ravel()
-    _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
-    order = np.argsort(first)
-    return points[first[order]], totals(copies, weights)[order]
+    keys = points.view(np.dtype((np.void, points[0].nbytes))).ravel().tolist()
+    numbers: dict[object, int] = {}
+    copies = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
+    firsts = np.diff(np.maximum.accumulate(copies), prepend=-1) > 0
+    return points[firsts], totals(copies, weights), copies
 
 
 def _strays(rows: Array, rng: np.random.Generator, threads: int) -> Array:

@@ -6,12 +6,20 @@ which covers Gaussian, uniform, skewed and heavy-tailed blobs.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, leaf
-from swarmkit_apc.shapes import moments
+from swarmkit.kernels import Floats, kernel, leaf
+from swarmkit_apc.shapes import (
+    add_multiple,
+    add_squares,
+    dot,
+    moments,
+    summing,
+    total,
+    trace,
+    whiten,
+)
 
 _REACHES = (0.12, 0.18, 0.25)
 _PLACES = (0.3, 0.4, 0.5, 0.6, 0.7)
@@ -21,62 +29,76 @@ _LEAST_SIDE = 5
 _SHRINKAGE = 0.15
 
 
-class Valley(NamedTuple):
-    """`z` is its significance, and `beyond` marks the points on its far side."""
-
-    z: float
-    beyond: Array
-
-
 def axes_for(points: int) -> int:
     """How many principal components this many points can bear to be searched in."""
     return min(_MOST_AXES, max(2, points // _POINTS_PER_AXIS))
 
 
-def chance_level(groups: int, points: Floats, rivals: int = 1) -> float:
-    """The z that a real valley among so many groups of these points must beat.
+def chance_level(groups: int, axes: int, points: int, rivals: int = 1) -> float:
+    """The z that a real valley among so many groups must beat.
 
     More groups and axes give chance more ways to make one. With few numbers z has a heavy tail,
     which tells the more, the more `rivals` (clusters) are put to the same test.
     """
-    axes = max(points.shape[1], 2)
-    scarcity = 150 / (len(points) * axes) * (1 + math.log(rivals))
+    axes = max(axes, 2)
+    scarcity = 150 / (points * axes) * (1 + math.log(rivals))
     return _BAR + 0.5 * math.log(groups / 2) + 0.6 * math.log(axes / 2) + scarcity
 
 
-def find_valley(points: Floats, weights: Floats, side: Array, refits: int, floor: float) -> Valley:
-    """The deepest valley between the means of the points in and out of `side`.
+@kernel
+def find_valley(columns: Floats, weights: Floats, side: Floats, refits: int, floor: float) -> float:
+    """The z of the deepest valley between the points whose `side` is 0 and 1. It redraws `side`.
 
     Only a drop below `floor` times the expected density counts. Each refit first moves
     the points to the nearer mean, as the discriminant measures it.
     """
-    if min(side.sum(), (~side).sum()) < _LEAST_SIDE:
-        return Valley(-math.inf, side)
-    along, pull = _discriminant(points, weights, side)
-    if refits:
-        return find_valley(points, weights, along > 0.5, refits - 1, floor)
-    # The sides were fitted to the points, and the line to the sides: take back both pulls.
-    z, place = _deepest(along - 2 * pull, weights, floor)
-    return Valley(z, along > place)
+    z = -math.inf
+    for fit in range(refits + 1):
+        near = far = 0
+        for point in range(len(side)):
+            near += (weights[point] > 0) & (side[point] == 0)
+            far += (weights[point] > 0) & (side[point] != 0)
+        if min(near, far) < _LEAST_SIDE:
+            break
+        along, fair = _discriminant(columns, weights, side)
+        place = 0.5
+        if fit == refits:
+            z, place = _deepest(fair, weights, floor)
+        for point in range(len(side)):
+            side[point] = along[point] > place
+    return z
 
 
-def _discriminant(points: Floats, weights: Floats, side: Array) -> tuple[Floats, Floats]:
-    """Places on Fisher's line, with the means at 0 and 1, and each point's pull on its own."""
-    features = points.shape[1]
-    shares = np.array([weights[~side].sum(), weights[side].sum()])
-    start, near = moments(points[~side], weights[~side])
-    stop, far = moments(points[side], weights[side])
-    pooled = (shares[0] * near + shares[1] * far) / shares.sum()
-    ridge = _SHRINKAGE * np.trace(pooled) / features + 1e-12 * (stop - start) @ (stop - start)
-    whiten = np.linalg.inv(np.linalg.cholesky(pooled + (ridge + 1e-200) * np.eye(features))).T
-    white, line = (points - start) @ whiten, (stop - start) @ whiten
-    length = line @ line or 1.0
-    along = white @ line / length
-    aside = np.einsum("ij,ij->i", white, white) / length - along**2
-    return along, weights * aside / np.where(side, shares[1], -shares[0])
+@kernel
+def _discriminant(columns: Floats, weights: Floats, side: Floats) -> tuple[Floats, Floats]:
+    """Places on Fisher's line, with the means at 0 and 1; and the same, less each point's pull."""
+    features, count = columns.shape
+    mass, far_mass = total(weights), dot(weights, side)
+    share, contrast = far_mass / mass, np.empty(count)  # whose dot product is far less near mean
+    for point in range(count):
+        contrast[point] = weights[point] / (far_mass if side[point] else far_mass - mass)
+    (offsets, pooled), gap = moments(columns, weights), np.empty(features)
+    for i in range(features):
+        gap[i] = dot(offsets[i], contrast)
+    for i in range(features):
+        add_multiple(pooled[i], -share * (1 - share) * gap[i], gap)
+    whiten(offsets, pooled, _SHRINKAGE * trace(pooled) / features + 1e-12 * dot(gap, gap))
+    along, squares, length = np.zeros(count), np.zeros(count), 0.0
+    for i in range(features):
+        stretch = dot(offsets[i], contrast)
+        add_multiple(along, stretch, offsets[i])
+        length += stretch * stretch
+    add_squares(squares, offsets, weights)
+    fair = np.empty(count)
+    for point in range(count):
+        aside = squares[point] / length - (along[point] / length) ** 2
+        along[point] = along[point] / length + share
+        # The sides were fitted to the points, and the line to the sides: take back both pulls.
+        fair[point] = along[point] - 2 * aside * contrast[point]
+    return along, fair
 
 
-@leaf
+@summing
 def _window(along: Floats, weights: Floats, middle: float, reach: float) -> tuple[float, float]:
     """The weight within reach of a place, and its sampling variance."""
     mass = variance = 0.0

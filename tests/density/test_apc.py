@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score as agreement
 from sklearn.preprocessing import minmax_scale
 
 import swarmkit
-from swarmkit_apc.pheromone import ascend, lay
+from swarmkit_apc.pheromone import Gait, ascend
 
 
 def climb(points, place, delta, eta, literal):
@@ -71,11 +71,24 @@ def test_small_data_gets_exactly_the_papers_method(settings):
     assert agreement(expected, result.labels) == 1
 
 
-def test_the_truncated_kernel_equals_the_whole_sum():
-    points = np.random.default_rng(0).uniform(size=(500, 2))
-    _, densities = ascend(lay(points, np.ones(500), 0.03), points, 1.0, False, steps=0)
-    expected = np.exp(-cdist(points, points, "sqeuclidean") / (2 * 0.03**2)).mean(axis=1)
-    assert densities == pytest.approx(expected, rel=1e-12)
+@pytest.mark.parametrize("offset", [0, 1e5], ids=["float32", "float64"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_truncated_kernel_equals_the_whole_sum(offset, weighted):
+    rng = np.random.default_rng(0)
+    points = rng.uniform(size=(501, 2)) + offset * rng.integers(2, size=(501, 1))
+    weights = 10 ** rng.uniform(0, 6 * weighted, 501)
+    _, densities = ascend(points, weights, 0.03, Gait(1.0, False, steps=0), threads=1)
+    scents = np.exp(-cdist(points, points, "sqeuclidean") / (2 * 0.03**2))
+    assert densities == pytest.approx(scents @ weights / weights.sum(), rel=1e-4)
+
+
+@pytest.mark.parametrize("features", [1, 2, 8])
+@pytest.mark.parametrize("eta", [0.3, 1.0, 2.5])
+def test_ants_end_where_plain_steps_would_take_them(features, eta):
+    points, delta = np.random.default_rng(0).normal(size=(70, features)), 0.1 * features
+    tops, _ = ascend(points, np.ones(70), delta, Gait(eta, False, 1000), threads=1)
+    expected = [climb(points, point, delta, eta, literal=False)[0] for point in points]
+    assert np.linalg.norm(tops - expected, axis=1).max() < 0.01 * delta
 
 
 def test_a_tiny_delta_is_average_linkage():

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from sklearn.datasets import load_digits, load_wine, make_blobs, make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 from sklearn.preprocessing import scale
 
 import swarmkit
+from swarmkit_apc.neighbors import nearest_neighbors
 
 
 def spirals(count=1000):
@@ -178,16 +180,22 @@ def test_k_may_exceed_what_a_sample_would_hold(blobs):
     assert len(set(result.labels)) == 200
 
 
-def test_many_features_get_the_same_neighbours_as_a_tree_gives():
-    from scipy.spatial import KDTree
-
-    from swarmkit_apc.neighbors import _by_products
-
-    points = np.random.default_rng(0).normal(size=(300, 20)) + 1e9
+@pytest.mark.parametrize(("count", "features"), [(9, 1), (33, 2), (2500, 2), (300, 20)])
+def test_the_neighbours_are_those_of_scipys_tree(count, features):
+    points = np.random.default_rng(0).standard_t(2, size=(count, features)) + 1e9
     distances, neighbors = KDTree(points).query(points, range(2, 10))
-    found, lengths = _by_products(points, 8, threads=2)
+    found, squares = nearest_neighbors(points, 8, threads=2)
     assert np.array_equal(found, neighbors)
-    assert lengths == pytest.approx(distances)
+    assert squares == pytest.approx(distances**2)
+
+
+def test_long_bars_side_by_side_are_parted_by_the_breadth_of_their_front():
+    def found(seed):
+        rng = np.random.default_rng(seed)
+        heights = rng.normal(6.5 * np.arange(3).repeat(150), 1)
+        return swarmkit.cluster(np.column_stack([rng.uniform(0, 35, 450), heights])).k
+
+    assert np.mean([found(seed) == 3 for seed in range(20)]) >= 0.8
 
 
 @pytest.mark.parametrize("unit", [1, 1e120])
