@@ -10,6 +10,7 @@ import swarmkit
 Stage = tuple[str, float]
 
 _AMPLE_EFFORT = 10_000  # enough for two population searches; assumed where it is not known
+_SWEEP_EFFORT = 20  # with less, a sweep ends before it has made its moves
 _MOST_FOR_SLSQP = 1_500  # variables; beyond, one of its steps would hold the run up for seconds
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
 
@@ -25,7 +26,9 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if problem.constrained and not suits_slsqp:
         return "de"
     if not reals:
-        return _chain([_sweep(effort, 12), ("de", 1.0)])
+        return _chain([_sweep(effort, 12), ("de", 1.0)]) if effort >= _SWEEP_EFFORT else "de"
+    if effort <= 1 and not problem.constrained:  # no gradient: `local` only prices its start
+        return _chain([("local(spread=0.1)", 1e-4), ("cma_es(step=0.05)", 1.0)])
     if problem.constrained:
         stages = _constrained(effort, reals < variables)
     elif reals < variables:
@@ -38,10 +41,10 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
 
 
 def _continuous(effort: float, variables: int) -> list[Stage]:
-    first = "local(spread=0.1)" if effort < 1000 else "local(spread=0.1, polishes=1)"
+    first = f"local(spread=0.1, polishes={int(effort >= 1000)})"
     return [
         (first, min(0.95, max(0.15, 250 / effort))),
-        _sweep(effort, 200),
+        _sweep(effort, 200, most=min(0.6, max(0.25, 120 / effort))),
         ("local(starts=1000, polishes=0)", 0.55 if variables <= _FEW_VARIABLES else 0.1),
         *([("de", 0.4)] if effort >= _AMPLE_EFFORT else []),
         ("cma_es", 0.98),
@@ -53,8 +56,8 @@ def _constrained(effort: float, has_integers: bool) -> list[Stage]:
     return [("local(starts=50)", share), ("de", 0.95)]
 
 
-def _sweep(effort: float, points: int) -> Stage:
-    return f"axes(points={points}, sweeps=1)", min(0.25, max(0.01, 1.25 * points / effort))
+def _sweep(effort: float, points: int, most: float = 0.25) -> Stage:
+    return f"axes(points={points}, sweeps=1)", min(most, max(0.01, 1.25 * points / effort))
 
 
 def _chain(stages: list[Stage]) -> str:

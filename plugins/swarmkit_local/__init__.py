@@ -10,6 +10,7 @@ from swarmkit import parameter
 
 _MOST_BLIND_STARTS = 50
 _MOST_FOR_SLSQP = 100  # variables; its steps cost their cube
+_SPARE_GRADIENTS = 10  # SLSQP overtakes L-BFGS-B after about one for each variable, and these
 
 
 @attrs.frozen
@@ -37,7 +38,8 @@ class Local(swarmkit.Optimizer):
     )
     method: str = parameter(
         "auto",
-        f"by default L-BFGS-B above {_MOST_FOR_SLSQP} variables without constraints, else SLSQP",
+        f"by default SLSQP, or unconstrained L-BFGS-B above {_MOST_FOR_SLSQP} variables or on a "
+        "small budget",
         choices=("auto", "slsqp", "lbfgsb"),
     )
     iterations: int = parameter(
@@ -77,8 +79,10 @@ class Local(swarmkit.Optimizer):
         return run.with_starts(space.repair(x))[0]
 
     def _method_for(self, run: swarmkit.Run) -> str:
-        large = run.space.size > _MOST_FOR_SLSQP and not run.problem.constrained
-        by_lbfgsb = large if self.method == "auto" else self.method == "lbfgsb"
+        size, left = run.space.size, run.share().evaluations
+        hurried = left is not None and run.spent + left < (size + _SPARE_GRADIENTS) * (size + 1)
+        suits = (size > _MOST_FOR_SLSQP or hurried) and not run.problem.constrained
+        by_lbfgsb = suits if self.method == "auto" else self.method == "lbfgsb"
         return "L-BFGS-B" if by_lbfgsb else "SLSQP"
 
 

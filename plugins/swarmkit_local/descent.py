@@ -99,7 +99,7 @@ class _Call:
             self._value,
             start,
             method=method,
-            jac=self._gradient,
+            jac=self._gradient if method == "SLSQP" else self._gradient_if_lower,
             bounds=optimize.Bounds(*self.surface.bounds),
             constraints=[rooms] if len(self._margins) else [],
             options=options,
@@ -116,13 +116,26 @@ class _Call:
         return bool(near) and _gains((0.0, value), self.surface.best)
 
     def _value(self, u: Floats) -> float:
-        value = (self.surface.reading(u)[0] - self._first[0]) * self._step / self._scales[0]
+        return self._scaled(self.surface.reading(u)[0])
+
+    def _scaled(self, value: float) -> float:
+        value = (value - self._first[0]) * self._step / self._scales[0]
         return float(value) if abs(value) < _HUGE else _HUGE
 
     def _gradient(self, u: Floats) -> Floats:
         self.surface.reading(u)
         self._arrive(u)
-        return self.surface.slopes(u)[0] * (self._step / self._scales[0])
+        self._last_gradient = self.surface.slopes(u)[0] * (self._step / self._scales[0])
+        return self._last_gradient
+
+    def _gradient_if_lower(self, u: Floats) -> Floats:
+        """L-BFGS-B asks for the gradient at every point of a line search, but reads only the slope
+        along the line at one that it must reject. A parabola gives that for nothing."""
+        if not self.trail or self.surface.reading(u)[0] <= self.trail[-1][0]:
+            return self._gradient(u)
+        move, rise = u - self.last, self._value(u) - self._scaled(self.trail[-1][0])
+        bend = 2 * (rise - self._last_gradient @ move) / (move @ move)
+        return self._last_gradient + bend * move
 
     def _rooms(self, u: Floats) -> Floats:
         rooms = -(self.surface.reading(u)[2:] + self._margins) / self._scales[2:]

@@ -11,6 +11,7 @@ Score = tuple[float, float]  # violation, then value: the order of Deb's rules
 
 _FORWARD_STEP, _CENTRAL_STEP, _LEAST_MOVE = 1.5e-8, 1e-6, 1e-9  # relative to a variable's size
 _MOST_ROWS, _MOST_VALUES = 512, 2**21  # in one batch of differences, which bounds memory
+_CACHED_VALUES = 2**14  # in one, where larger batches gain nothing and would leave the CPU's cache
 
 
 class Stop(Exception):
@@ -76,11 +77,12 @@ class Surface:
     def _differences(self, steps: Floats) -> tuple[Floats, Floats]:
         """Difference quotients along each variable, and the steps as they were rounded."""
         own, readings = self._x[self._free], []
-        moved = np.clip(own + steps, self._lower, self._upper)
-        rows = min(_MOST_ROWS, _MOST_VALUES // len(self._x) + 1)
+        moved = np.minimum(np.maximum(own + steps, self._lower), self._upper)
+        in_batches = getattr(self._run.problem, "prefers_batches", True)
+        rows = min(_MOST_ROWS, (_MOST_VALUES if in_batches else _CACHED_VALUES) // len(self._x) + 1)
         for start in range(0, len(own), rows):
             columns = self._free[start : start + rows]
-            x = np.tile(self._x, (len(columns), 1))
+            x = self._x[np.newaxis].repeat(len(columns), axis=0)
             x[np.arange(len(columns)), columns] = moved[start : start + rows]
             readings.append(self._read(x))
         return (np.concatenate(readings) - self._reading).T / (moved - own), moved - own

@@ -175,6 +175,27 @@ def test_auto_solves_a_smooth_function_on_a_small_budget():
     assert solve(rosen, "auto", 300, 2).value < 1e-6
 
 
+def test_auto_needs_only_a_few_gradients_for_a_round_bowl():
+    assert solve(lambda x: np.sum((x - 1.3) ** 2), "auto", 300, size=60).value < 1e-8
+
+
+def test_auto_gains_on_a_budget_below_one_gradient():
+    history = solve(lambda x: np.sum((x - 1.3) ** 2), "auto", 150, size=200).history
+    assert history.values[-1] < 0.95 * history.values[0]
+
+
+def test_lbfgsb_takes_no_gradient_at_a_point_that_it_rejects():
+    values = []
+
+    def steep(x):
+        values.append(np.sum(np.logspace(0, 3, 40) * (x - 0.01) ** 2))
+        return values[-1]
+
+    result = solve(steep, "local(method=lbfgsb)", 60, size=40, x0=np.zeros(40))
+    assert values[41] > values[0]  # the first step overshoots
+    assert result.value < 0.5 * values[0]
+
+
 def test_auto_solves_hundreds_of_variables():
     centre = np.linspace(-4, 4, 300)
     result = solve(lambda x: ((x - centre) ** 2).sum(axis=1), "auto", 3_000, 300, vectorized=True)
