@@ -7,7 +7,9 @@ import numpy as np
 
 from swarmkit import Run, Space
 from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf, normal
+from swarmkit.kernels.blocks import natural
 from swarmkit.kernels.selection import Pool, Ranking, price, rank
+from swarmkit.kernels.variation import clip
 from swarmkit_cma_es.rates import Rates
 
 _MARGIN = 0.05  # the share of a range, on either side of a bound, over which the fold is rounded
@@ -59,14 +61,15 @@ class Frame(NamedTuple):
 
     free: Integers
     lower: Floats
+    upper: Floats
     width: Floats
     least_step: Floats
 
     @staticmethod
     def of(space: Space) -> "Frame":
         free = np.flatnonzero(space.lower < space.upper).astype(np.int64)
-        width = (space.upper - space.lower)[free]
-        return Frame(free, space.lower[free], width, _LEAST_WHOLE_STEP * space.integral[free])
+        lower, upper = space.lower[free], space.upper[free]
+        return Frame(free, lower, upper, upper - lower, _LEAST_WHOLE_STEP * space.integral[free])
 
 
 class Sample(NamedTuple):
@@ -75,16 +78,15 @@ class Sample(NamedTuple):
     z: Floats  # standard normal
     y: Floats  # distributed as N(0, C)
     reach: Floats  # turns y into a step
+    point: Floats
     pool: Pool
     ranking: Ranking
-    lower: Floats
-    upper: Floats
 
     @staticmethod
     def empty(count: int, n: int, space: Space) -> "Sample":
         pool = Pool(np.tile(space.lower, (count, 1)), np.empty(count), np.empty(count))
-        draws = np.empty((count, n)), np.empty((count, n)), np.empty(n)
-        return Sample(*draws, pool, Ranking.empty(count), space.lower, space.upper)
+        draws = np.empty((count, n)), np.empty((count, n)), np.empty(n), np.empty(n)
+        return Sample(*draws, pool, Ranking.empty(count))
 
 
 def adapt(run: Run, gaussian: Gaussian, frame: Frame, rates: Rates, until: int) -> bool:
@@ -129,9 +131,10 @@ def _draw(evaluator: Evaluator, gaussian: Gaussian, frame: Frame, sample: Sample
         for i in range(n * full):
             _add(z[i], root[i, i:], y[i:])
         for i in range(n):
-            place, point = frame.free[i], gaussian.mean[i] + sample.reach[i] * y[i]
-            folded = _fold(point, frame.lower[i], frame.width[i])
-            x[place] = min(max(folded, sample.lower[place]), sample.upper[place])
+            point = gaussian.mean[i] + sample.reach[i] * y[i]
+            sample.point[i] = _fold(point, frame.lower[i], frame.upper[i])
+        for i in range(n):  # a loop of its own, so that the one above runs on vectors
+            x[natural(frame.free[i])] = sample.point[i]
 
 
 @inlined
@@ -141,19 +144,14 @@ def _add(factor: float, source: Floats, target: Floats) -> None:
 
 
 @inlined
-def _fold(point: float, lower: float, width: float) -> float:
+def _fold(point: float, lower: float, upper: float) -> float:
     """Mirror the line into a range, smoothly, so that an optimum on a bound is a round one."""
-    share = (point - lower) / width
-    if _MARGIN <= share <= 1 - _MARGIN:
-        return point
-    span = 1 + 2 * _MARGIN
-    along = (share + _MARGIN) % (2 * span)
-    along = min(along, 2 * span - along)
-    if along < 2 * _MARGIN:
-        return lower + width * along**2 / (4 * _MARGIN)
-    if along > 1:
-        return lower + width * (1 - (span - along) ** 2 / (4 * _MARGIN))
-    return lower + width * (along - _MARGIN)
+    share, span = (point - lower) / (upper - lower), 1 + 2 * _MARGIN
+    along = abs(share + _MARGIN - 2 * span * np.rint((share + _MARGIN) * (0.5 / span)))
+    low_bend, high_bend = max(2 * _MARGIN - along, 0.0), max(along - 1, 0.0)
+    folded = along - _MARGIN + (low_bend**2 - high_bend**2) * (0.25 / _MARGIN)
+    held = clip(lower + (upper - lower) * folded, lower, upper)
+    return point if abs(share - 0.5) <= 0.5 - _MARGIN else held
 
 
 @leaf
