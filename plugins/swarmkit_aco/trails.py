@@ -32,7 +32,7 @@ def search_labels(run: Run, count: int, manners: Manners) -> None:
     space = run.space
     assert isinstance(space, Labels)
     if run.state is None:
-        first = run.evaluate(run.sample(count))
+        first = run.evaluate(run.sample(count).astype(np.float32))  # halves the spare copy
         pheromone = run.rng.uniform(0.5, 1.5, (space.k, space.size))
         run.state = Trails(first.x, first.values, first.violations, pheromone)
     *ants, pheromone = run.state

@@ -115,7 +115,8 @@ def _populate(run: Run, count: int) -> None:
     from swarmkit.kernels.selection import Pool
 
     if run.state is None:
-        run.state = Pool.of(run.evaluate(run.sample(count)))
+        exact = "float32" if run.space.kind == "labels" else "float64"  # halves the spare copy
+        run.state = Pool.of(run.evaluate(run.sample(count).astype(exact, copy=False)))
 
 
 def _given(rate: float | None, default: float) -> float:

@@ -22,7 +22,7 @@ from swarmkit.kernels import (
 )
 from swarmkit.kernels.blocks import nearest_in_block, readonly, to_blocks
 from swarmkit.kernels.groups import fill_means, kernel_weights, squared_distance, weight_of
-from swarmkit.kernels.selection import Pool, copy_member, fill_wheel, rank, roulette
+from swarmkit.kernels.selection import Pool, Ranking, copy_member, fill_wheel, rank, roulette
 from swarmkit.kernels.simd import LANES, store
 from swarmkit.kernels.variation import skip
 from swarmkit_ga.breeding import Nursery, mate, succeed
@@ -157,32 +157,54 @@ def _shift(rng: Stream, x: Floats, reach: float, lower: Floats, upper: Floats) -
 
 def breed_gka(run: Run, mutation: float) -> None:
     """Breed until the slice ends."""
-    run.call(_breed_gka, run.state, Nursery.of(run.state), _grouping(run), mutation)
+    count = len(run.state.x)
+    scratch = Ranking.empty(count), np.empty(count), np.empty(count, np.int64)
+    run.call(_breed_gka, run.state, *scratch, _grouping(run), mutation)
 
 
 @leaf
 def _breed_gka(
-    evaluator: Evaluator, parents: Pool, nursery: Nursery, grouping: Grouping, mutation: float
+    evaluator: Evaluator,
+    pool: Pool,
+    ranking: Ranking,
+    wheel: Floats,
+    litters: Integers,
+    grouping: Grouping,
+    mutation: float,
 ) -> None:
-    rng, children = evaluator.rng, nursery.children
+    """In place, since strings are long: copies of the chosen replace those who were not."""
     while going(evaluator):
-        rank(evaluator, parents.values, parents.violations, nursery.ranking)
-        _fill_truncated_wheel(parents, nursery.ranking.order, nursery.wheel)
-        for child in range(len(children.x)):
+        rank(evaluator, pool.values, pool.violations, ranking)
+        _fill_truncated_wheel(pool, ranking.order, wheel)
+        _select(evaluator.rng, pool, wheel, litters)
+        for member in range(len(pool.x)):
             if not remaining(evaluator):
                 return
-            parent = parents.x[roulette(rng, nursery.wheel)]
-            for row in range(len(parent)):
-                grouping.labels[row] = parent[row]
-            _redraw_labels(rng, grouping, mutation)
+            string = pool.x[member]
+            for row in range(len(string)):
+                grouping.labels[row] = string[row]
+            _redraw_labels(evaluator.rng, grouping, mutation)
             _average(grouping, grouping.means)
             _assign(grouping, grouping.means)
-            for row in range(len(parent)):
-                children.x[child, row] = grouping.labels[row]
+            for row in range(len(string)):
+                string[row] = grouping.labels[row]
             charge(evaluator, 1)
-            _price_child(evaluator, children, child)
-        for child in range(len(children.x)):
-            copy_member(children, child, parents, child)
+            _price_child(evaluator, pool, member)
+
+
+@inlined
+def _select(rng: Stream, pool: Pool, wheel: Floats, litters: Integers) -> None:
+    for member in range(len(litters)):
+        litters[member] = 0
+    for _ in range(len(litters)):
+        litters[roulette(rng, wheel)] += 1
+    vacant = 0
+    for parent in range(len(litters)):
+        for _ in range(litters[parent] - 1):
+            while litters[vacant]:
+                vacant += 1
+            copy_member(pool, parent, pool, vacant)
+            vacant += 1
 
 
 @inlined

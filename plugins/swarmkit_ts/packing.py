@@ -63,10 +63,11 @@ def _shortest_links(data: Array) -> Array:
     from scipy.spatial import KDTree
 
     count, width = len(data), min(len(data), _NEIGHBOURS + 1)
-    distances, ends = KDTree(data).query(data, width, eps=0 if count <= _EXACT_ROWS else 10)
-    # Ranks from 1 stand in for lengths, since a sparse graph has no edge of length 0.
-    ranks = 1.0 + distances.argsort(axis=None, kind="stable").argsort()
-    pairs = np.array([np.arange(count).repeat(width), ends.ravel()], np.int32)
-    graph = coo_array((ranks, tuple(pairs)), (count, count))
+    tree = KDTree(data, balanced_tree=False)
+    order = tree.indices  # close rows in a row find the same nodes in the CPU's cache
+    distances, ends = tree.query(data[order], width, eps=0 if count <= _EXACT_ROWS else 10)
+    lengths = np.maximum(distances.ravel(), 1e-300)  # a sparse graph has no edge of length 0
+    pairs = order.astype(np.int32).repeat(width), ends.ravel().astype(np.int32)
+    graph = coo_array((lengths, pairs), (count, count))
     forest = csgraph.minimum_spanning_tree(graph).tocoo()
-    return np.array([forest.row, forest.col])[:, forest.data.argsort()]
+    return np.array([forest.row, forest.col])[:, forest.data.argsort(kind="stable")]

@@ -35,7 +35,8 @@ class Space:
 
     def repair(self, x: Floats) -> Floats:
         """A copy moved to the nearest point of the space. NaN goes to the lower bound."""
-        inside = np.fmin(np.fmax(x, self.lower), self.upper, order="C")
+        inside = np.fmax(x, self.lower, order="C")
+        np.fmin(inside, self.upper, out=inside)
         return np.rint(inside, out=inside, where=self.integral) if self.has_integers else inside
 
 
@@ -90,3 +91,7 @@ class Labels(Space):
         self.lower = np.broadcast_to(0.0, size)
         self.upper = np.broadcast_to(k - 1.0, size)
         self.integral = np.broadcast_to(True, size)
+
+    def sample(self, rng: np.random.Generator, count: int) -> Floats:
+        narrow = np.min_scalar_type(self.k)
+        return rng.integers(self.k, size=(count, self.size), dtype=narrow).astype(np.float64)
