@@ -85,7 +85,7 @@ class Islands(_SideBySide):
 
     example: ClassVar[str] = "islands(abc, pso)"
 
-    epochs: int = parameter(8, "stretches of search, with a migration between two", at_least=1)
+    epochs: int = parameter(5, "stretches of search, with a migration between two", at_least=1)
 
     def advance(self, run: Run) -> None:
         parts = self._runs(run)

@@ -51,8 +51,12 @@ class Optimizer(Configured, ABC):
 
     def receive(self, run: "Run", newcomer: Population) -> None:
         """Take in one solution in mid-run. By default it replaces a worse member."""
-        members = self.members(run)
-        if members is not None and (worst := int(run.order(members + newcomer)[-1])) < len(members):
+        if (members := self.members(run)) is None:
+            return
+        values = np.concatenate((members.values, newcomer.values))
+        violations = np.concatenate((members.violations, newcomer.violations))
+        worst = int(run.order(Population(members.x, values, violations))[-1])  # x is not read
+        if worst < len(members):
             self.replace(run, worst, newcomer)
 
     def replace(self, run: "Run", index: int, newcomer: Population) -> None:

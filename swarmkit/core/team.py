@@ -150,7 +150,9 @@ class Team:
             part.tally.until = part.spent + max(quota, 1)
 
     def _take_steps_together(self, parts: Sequence["Run"], mark: Mark) -> None:
-        mine, threads = self._tally, self._run.threads if self._run.problem.concurrent else 1
+        mine, threads = self._tally, self._run.threads
+        if threads > 1 and not self._run.problem.concurrent:
+            threads = 1
         pause_at = min(mine.pause_at, self._time_of(mark))
         cut_off = min(mine.deadline, mine.cut_off)
         # Under a deadline each part gets a shift of the slice. Otherwise they keep their order.
