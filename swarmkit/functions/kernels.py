@@ -21,6 +21,7 @@ from swarmkit.kernels.simd import LANES, load, load_within, maximum, minimum, st
 
 _MEASURE = float64(VECTOR)
 _call_measure = call_at(_MEASURE)
+_address_of = functools.lru_cache(256)(address_of.__wrapped__)  # or no user's function is freed
 
 
 class _Calls(NamedTuple):
@@ -66,9 +67,7 @@ def link(function: Function, constraints: list[tuple[Function, bool]], space: Sp
 
 def _entry(kernel: Any, function: Function, reader: Any, is_equality: bool) -> tuple[int, ...]:
     """A kernel's address or 0, then the ids of the function and of what reads an odd outcome."""
-    # Uncached, or no user's function is ever freed.
-    address = address_of.__wrapped__(kernel, _MEASURE) if kernel else 0
-    return address, id(function), id(reader), is_equality
+    return _address_of(kernel, _MEASURE) if kernel else 0, id(function), id(reader), is_equality
 
 
 def _native_outcome(function: Any) -> Any:

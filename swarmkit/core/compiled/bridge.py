@@ -17,6 +17,8 @@ from swarmkit.core.problem import Problem
 from swarmkit.core.space import Space
 from swarmkit.core.tally import LOG_COLUMNS, Tally
 
+_MOVES_TO_REPAY = 16  # the filling of one slot's cache, and its fresh memory
+
 
 class Bridge:
     def __init__(
@@ -110,7 +112,9 @@ class Bridge:
     def _link_moves(self, slots: int) -> None:
         registers, self._loaded = self._registers, np.zeros(slots)
         registers.loaded, registers.price = address(self._loaded), 0
-        if moves := self._problem.moves(self._space, slots):
+        planned = self._tally.planned
+        repaid = planned is None or planned >= _MOVES_TO_REPAY * slots
+        if repaid and (moves := self._problem.moves(self._space, slots)):
             registers.moves = self._pin(moves.context)
             registers.load = address_of(moves.load, memory.LOAD)
             registers.price = address_of(moves.price, memory.PRICE)
