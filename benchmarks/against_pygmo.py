@@ -9,7 +9,7 @@ import swarmkit
 from benchmarks.harness import section, table, timed
 from benchmarks.problems import compiled_rosenbrock, rosenbrock
 
-SIZE, SEEDS = 30, 11
+SIZE, SEEDS = 30, 31
 BOUNDS = [(-5.0, 10.0)] * SIZE  # those of pygmo's Rosenbrock
 
 
