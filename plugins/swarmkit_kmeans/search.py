@@ -22,6 +22,7 @@ from swarmkit_kmeans.stages import condensed, given_start, seeded, stage_of
 
 _FIRST_STEP, _LONGEST_STEP = 3e6, 2e8  # of work
 _MOST_PASSES = 1000
+_FIRST_PASSES = 8  # made however little time is left: bare seeds are a poor answer, and no quicker
 _HEATS = 0.02, 0.06  # of one cluster's share of the value, in alternate rounds
 _NEXT_STAGE = 8  # the time that a larger stage needs, as a multiple of setting up the first
 
@@ -138,7 +139,7 @@ def _most_work(run: swarmkit.Run, course: Course, search: Search) -> float:
 
 
 def _over(run: swarmkit.Run, course: Course, search: Search) -> bool:
-    if run.spent >= search.last_pass or run.seconds_left < search.seconds_kept:
+    if run.spent >= search.last_pass or (run.spent and run.seconds_left < search.seconds_kept):
         return True
     return stopping.is_exhausted(search.effort[0], _most_work(run, course, search))
 
@@ -153,6 +154,9 @@ def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
     accounts["quota"] = min(work + step, _most_work(run, course, search))
     accounts["most_passes"] = min(search.last_pass - run.spent, run.remaining)
     accounts["seconds"] = run.seconds_left - max(search.seconds_kept, 0)
+    if not run.spent and accounts["seconds"] < course.setup_seconds:
+        accounts["seconds"] = math.inf
+        accounts["most_passes"] = min(accounts["most_passes"], _FIRST_PASSES)
     if run.budget.target is not None and not search.plan.rough:
         accounts["goal"] = stage.inward_value(run.budget.target) * (1 - 1e-6)
     found = stage.engine.advance(search.current, accounts, course.rng[0])
