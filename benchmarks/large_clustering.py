@@ -25,6 +25,7 @@ PEERS = {
     "MiniBatchKMeans": lambda data, k: MiniBatchKMeans(k, random_state=0).fit(data).labels_,
     "faiss": by_faiss,
 }
+HELD = "swarmkit, given faiss's time"
 
 
 def cases():
@@ -37,6 +38,11 @@ def cases():
     yield "100,000 × 768 in 256 blobs, float32", data, 256, planted
     yield "1,000,000 × 2 uniform, k = 100", rng.random((1_000_000, 2)), 100, None
     yield "1,000,000 × 8 uniform, k = 100", rng.random((1_000_000, 8)), 100, None
+    yield "100,000 × 4 normal, k = 1,000", rng.normal(size=(100_000, 4)), 1000, None
+
+
+def mean_sse(data, runs):
+    return np.mean([sse(data, result.labels) for _, result in runs])
 
 
 def contest(name, data, k, planted):
@@ -46,10 +52,16 @@ def contest(name, data, k, planted):
         for threads in (1, 2)
     )
     one, two = (np.median([seconds for seconds, _ in runs]) for runs in (singly, doubly))
-    found = {"swarmkit": (one, np.mean([sse(data, result.labels) for _, result in singly]))}
+    found = {"swarmkit": (one, mean_sse(data, singly))}
     for peer, fit in PEERS.items():
         seconds, labels = timed(functools.partial(fit, data, k))
         found[peer] = seconds, sse(data, labels)
+    limit = found["faiss"][0]
+    if one > limit:
+        held = [
+            timed(functools.partial(run, seed=s, threads=1, max_seconds=limit)) for s in range(3)
+        ]
+        found[HELD] = np.median([seconds for seconds, _ in held]), mean_sse(data, held)
     base = found["KMeans"][1] if planted is None else sse(data, planted)
     times = [
         (name, method, seconds, seconds / one, f"{value / base - 1:+.2%}")
@@ -64,8 +76,9 @@ def main():
     section(
         "Large data",
         """Every method at its defaults on one thread, from the array to a label for each row. The
-        SSE is that of the labels, as a gap to the planted partition's or, on uniform data, to
-        KMeans'. swarmkit has the median time and mean SSE of three seeds; each peer runs once.""",
+        SSE is that of the labels, as a gap to the planted partition's or, where there is none, to
+        KMeans'. swarmkit has the median time and mean SSE of three seeds; each peer runs once.
+        Where faiss is the quicker, swarmkit also runs with that time as its `max_seconds`.""",
     )
     table(
         ["data", "method", "seconds", "× swarmkit's", "SSE"],

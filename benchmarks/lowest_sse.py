@@ -7,9 +7,11 @@ import numpy as np
 from bkmeans import BKMeans
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
+from sklearn.datasets import load_digits
 from threadpoolctl import threadpool_limits
 
 import swarmkit
+from benchmarks.everything.inputs import blobs, kinds
 from benchmarks.harness import IMAGES, load, section, table, timed
 from benchmarks.problems import BEST_KNOWN
 
@@ -137,6 +139,38 @@ def draw(contests):
     print("![The gap to the best-known SSE against time](images/gap-against-time.png)\n")
 
 
+def everyday_inputs():
+    """By name, data and k of the kinds that people bring."""
+    rng = np.random.default_rng(0)
+
+    def embeddings(rows, features):
+        topics = blobs(rows, features, 60)[0] / 3 + rng.normal(size=(rows, features))
+        data = topics / np.sqrt(np.arange(1, features + 1))
+        return (data / np.linalg.norm(data, axis=1, keepdims=True)).astype(np.float32)
+
+    return kinds(40_000) | {
+        "200 × 4, k = 3": (blobs(200, 4, 3)[0], 3),
+        "digits": (load_digits().data, 10),
+        "1,000 × 10 normal, k = 30": (rng.normal(size=(1_000, 10)), 30),
+        "30,000 × 8 uniform, k = 20": (rng.random((30_000, 8)), 20),
+        "20,000 × 100 in 12 blobs, k = 5": (blobs(20_000, 100, 12)[0], 5),
+        "5,000 × 384 embeddings, k = 20": (embeddings(5_000, 384), 20),
+        "10,000 × 768, k = 20": (blobs(10_000, 768, 20)[0], 20),
+    }
+
+
+def against_one_start(data, k):
+    def ours(seconds):
+        run = functools.partial(swarmkit.cluster, data, k, max_seconds=seconds, threads=1)
+        run(seed=0)  # loads the kernels
+        return repeated(lambda seed: run(seed=seed).value)
+
+    peer = repeated(lambda seed: KMeans(k, random_state=seed).fit(data).inertia_, 10)
+    yield from (1e3 * peer.seconds, f"{peer.sse / peer.least - 1:+.2%}")
+    for outcome in ours(None), ours(peer.seconds / 2):
+        yield from (1e3 * outcome.seconds, f"{outcome.sse / peer.least - 1:+.2%}")
+
+
 def best_known():
     for name, (k, *values) in (BEST_KNOWN | {"cmc": (3, None, 5532.1847)}).items():
         data, cells = load(f"uci/{name}")[0], []
@@ -172,6 +206,17 @@ def main():
     }
     show_gaps(contests)
     draw(contests)
+    section(
+        "Against one start of KMeans",
+        f"""The median milliseconds, and the mean SSE as a gap to the best of ten KMeans starts.
+        KMeans has those ten seeds and swarmkit {SEEDS}, on one thread. The last two columns give
+        swarmkit half of one start's time as `max_seconds`. k is 10 unless stated, and the second
+        to fourth sets have the shape of the first.""",
+    )
+    table(
+        ["data", "KMeans, ms", "SSE", "swarmkit, ms", "SSE", "held to half, ms", "SSE"],
+        [(name, *against_one_start(*case)) for name, case in everyday_inputs().items()],
+    )
     section(
         "Best-known values",
         "Runs of `cluster(X, k)` that end within a millionth of the best known.",

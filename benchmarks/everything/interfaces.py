@@ -8,19 +8,22 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.cluster import KMeans
+from typer.main import get_command
 
 import swarmkit
 from benchmarks.everything.inputs import blobs
 from benchmarks.harness import section, table, timed
-from swarmkit.cli.cluster import cluster as command
+from swarmkit.cli import app
 from swarmkit.sklearn import SwarmClustering
 
+COMMAND = get_command(app)
 SHAPES = [(200, 4, 3), (500_000, 16, 20), (10_000, 768, 20)]
 
 
 def by_command(path, k):
+    options = f"-k {k} --scale none --seed 0 --threads 1".split()
     with contextlib.redirect_stdout(io.StringIO()):
-        command(str(path), str(k), scale="none", seed=0, threads=1)
+        COMMAND(["cluster", str(path), *options], standalone_mode=False)
 
 
 def fronts(data, k, path):
@@ -31,7 +34,8 @@ def fronts(data, k, path):
         functools.partial(by_command, path, k),
         functools.partial(KMeans(k, random_state=0).fit, data),
     ]
-    rounds = [[1e3 * timed(call)[0] for call in calls] for _ in range(3)]
+    repeats = 3 if data.size > 10_000 else 30
+    rounds = [[1e3 * timed(call)[0] for call in calls] for _ in range(repeats)]
     function, estimator, *others = np.min(rounds, axis=0)
     return function, estimator, f"{estimator / function - 1:+.0%}", *others
 
@@ -42,7 +46,7 @@ def methods(data, k):
         model.fit(data[:2_000])
     for name in "predict", "transform", "score":
         calls = [functools.partial(getattr(model, name), data) for model in models]
-        yield " / ".join(f"{1e3 * timed(call, 3)[0]:.3g}" for call in calls)
+        yield " / ".join(f"{1e3 * timed(call, 9, warm=True)[0]:.3g}" for call in calls)
 
 
 def main():
@@ -54,10 +58,10 @@ def main():
             uses.append((name, *methods(data, k)))
     section(
         "Every interface",
-        """Milliseconds for `auto` on one thread, the least of 3. The estimator should add under 10%
-        on large data. The command, called in this process, also reads a .npy file, scores the
-        clusters and describes them. The second table has the estimator's other methods, and then
-        those of KMeans.""",
+        """Milliseconds for `auto` on one thread: the least of 3, or of 30 on small data. The
+        estimator should add under 10% on large data. The command, called in this process, also
+        reads a .npy file, scores the clusters and describes them. The second table has the
+        estimator's other methods, and then those of KMeans: the median of 9.""",
     )
     table(["", "`cluster`", "estimator", "added", "command", "KMeans"], fits)
     table(["", "`predict`", "`transform`", "`score`"], uses)
