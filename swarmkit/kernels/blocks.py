@@ -77,12 +77,17 @@ def fill_blocks(rows: Array, origin: Array, scale: float, blocks: Array) -> None
 
 
 @inlined
+def add_square(squares: Vector, gap: Vector) -> Vector:
+    """`squares + gap²`, in one instruction where the CPU has it."""
+    return fma(gap, gap, squares)
+
+
+@inlined
 def distances_to_one(blocks: Array, block: int, centers: Array, center: int) -> Vector:
     """The squared distances from a block's rows to `centers[center]`."""
     distances = broadcast(0, blocks)
     for feature in range(blocks.shape[1]):
-        gap = load(blocks, (block, feature)) - centers[center, feature]
-        distances = fma(gap, gap, distances)
+        distances = add_square(distances, load(blocks, (block, feature)) - centers[center, feature])
     return distances
 
 
@@ -94,10 +99,10 @@ def distances_to_four(
     to_a = to_b = to_c = to_d = broadcast(0, blocks)
     for feature in range(blocks.shape[1]):
         x = load(blocks, (block, feature))
-        gap_a, gap_b = x - centers[a, feature], x - centers[b, feature]
-        gap_c, gap_d = x - centers[c, feature], x - centers[d, feature]
-        to_a, to_b = fma(gap_a, gap_a, to_a), fma(gap_b, gap_b, to_b)
-        to_c, to_d = fma(gap_c, gap_c, to_c), fma(gap_d, gap_d, to_d)
+        to_a = add_square(to_a, x - centers[a, feature])  # one gap at a time fits the registers
+        to_b = add_square(to_b, x - centers[b, feature])
+        to_c = add_square(to_c, x - centers[c, feature])
+        to_d = add_square(to_d, x - centers[d, feature])
     return to_a, to_b, to_c, to_d
 
 

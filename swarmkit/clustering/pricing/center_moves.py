@@ -113,50 +113,96 @@ def _price(
     cache, step = unpack(context, CACHE), abs(new - x[index])
     blur = _CANCELLING * (step * step if cache.r == 2 else step)
     least_cost = cache.total_weight * (blur if cache.exponent == 1 else blur**cache.exponent)
-    cost, empty, doubtful = _price_by_difference(context, slot, index, new, cache.doubt > 0)
-    if doubtful or cost < least_cost:
+    cost, former_cost, is_safe = _price_by_difference(context, slot, index, new)
+    empty, close = (0, 0) if is_safe else _count_empty(context, slot, index, new)
+    if close or cost < max(least_cost, _CANCELLING * former_cost):
         _apply(context, slot, x, index, new)
-        cost, empty, _ = _price_by_difference(context, slot, index, new, True)
+        cost = _price_by_difference(context, slot, index, new)[0]
+        empty = _count_empty(context, slot, index, new)[0]
         _apply(context, slot, x, index, x[index])
-    elif empty < 0:
-        empty = _price_by_difference(context, slot, index, new, True)[1]
     return cost, float(empty)
 
 
 @leaf
 def _price_by_difference(
-    context: int, slot: int, index: int, new: float, counting: bool
-) -> tuple[float, int, bool]:
-    """The cost, empty clusters (below 0 if only `counting` can tell), and whether to doubt it."""
+    context: int, slot: int, index: int, new: float
+) -> tuple[float, float, bool]:
+    """The cost after a move and before it, and whether the clusters need no counting."""
+    cache = unpack(context, CACHE)
+    center, feature = divmod(natural(index), natural(cache.blocks.shape[1]))
+    old, former_cost = cache.centers[slot, center, feature], 0.0
+    rises, taken, held = broadcast(0, cache.blocks), 0, 0
+    for at in range(0, len(cache.blocks), LANES):
+        former_cost += total(load(cache.summaries, (slot, COST, at)))
+        near = _reached(cache, slot, center, at, feature, old, new)
+        tenants = load(cache.tenants, (slot, center & cache.way_mask, at))
+        evicted = near & mask_bits(tenants != center)
+        if evicted:
+            _measure_blocks(context, slot, at, evicted, center)
+        while near:
+            block, near = natural(at + lowest_bit(near)), near & (near - 1)
+            span = _moved_spans(cache, slot, block, center, feature, old, new)[0]
+            first, second, _, owner, _ = ranks_of(cache, slot, block)
+            weight = load(cache.weights, block * LANES)
+            rival_span = select(owner == center, second, first)
+            costs = raised(minimum(span, rival_span), cache.exponent)
+            rises = fma(weight, costs - raised(first, cache.exponent), rises)
+            taken += bit_count(mask_bits((span <= first) & (owner != center)))
+            held = held or mask_bits((span < rival_span) & (weight > 0))
+    # No cluster is empty if the moved centre holds a row, and takes fewer than the others have.
+    is_safe = held != 0 and not cache.doubt
+    for other in range(cache.sizes.shape[1]):
+        is_safe &= (other == center) | (cache.sizes[slot, other] > taken)
+    return former_cost + total(rises), former_cost, is_safe
+
+
+@leaf
+def _count_empty(context: int, slot: int, index: int, new: float) -> tuple[int, int]:
+    """The empty clusters after the move just priced, and whether a row comes close to a tie."""
     cache = unpack(context, CACHE)
     center, feature = divmod(natural(index), natural(cache.blocks.shape[1]))
     old, sizes = cache.centers[slot, center, feature], cache.sizes[-1]
+    empty = close = 0
     for cluster in range(len(sizes)):
         sizes[cluster] = cache.sizes[slot, cluster]
-    former_cost, rises = 0.0, broadcast(0, cache.blocks)
-    taken = held = close = 0
     for at in range(0, len(cache.blocks), LANES):
-        former_cost += total(load(cache.summaries, (slot, COST, at)))
-        floors = _floors(cache, slot, center, at, feature, old, new)
-        near = mask_bits(floors <= load(cache.summaries, (slot, REACH, at)))
+        near = _reached(cache, slot, center, at, feature, old, new)
         while near:
             block, near = natural(at + lowest_bit(near)), near & (near - 1)
-            change = _change(load(cache.blocks, (block, feature)), old, new, cache.r)
-            span = maximum(spans_to(cache, slot, block, center) + change, 0.0)
+            span, change = _moved_spans(cache, slot, block, center, feature, old, new)
             first, second, _, owner, runner_up = ranks_of(cache, slot, block)
-            owned, weight = owner == center, load(cache.weights, block * LANES)
+            owned = owner == center
             rival_span, rival = select(owned, second, first), select(owned, runner_up, owner)
-            costs = raised(minimum(span, rival_span), cache.exponent)
-            rises = fma(weight, costs - raised(first, cache.exponent), rises)
-            if counting:
-                won = (span < rival_span) | ((span == rival_span) & (rival > center))
-                recount(owner, select(won, center, rival), weight, sizes)
-                close |= mask_bits(abs(span - rival_span) < cache.doubt * (span + abs(change)))
-            else:
-                taken += bit_count(mask_bits((span <= rival_span) & ~owned))
-                held = held or mask_bits((span < rival_span) & (weight > 0))
-    # No cluster is empty if the moved centre holds a row, and takes fewer than the others have.
-    empty, cost = 0, former_cost + total(rises)
-    for cluster in range(len(sizes)):
-        empty += sizes[cluster] <= taken if counting or cluster != center else not held
-    return cost, empty if counting else -empty, close != 0 or cost < _CANCELLING * former_cost
+            won = (span < rival_span) | ((span == rival_span) & (rival > center))
+            recount(owner, select(won, center, rival), load(cache.weights, block * LANES), sizes)
+            if cache.doubt:
+                close |= mask_bits(abs(span - rival_span) <= cache.doubt * (span + abs(change)))
+    for size in sizes:
+        empty += size == 0
+    return empty, close
+
+
+@inlined
+def _reached(
+    cache: Cache, slot: int, center: int, at: int, feature: int, old: float, new: float
+) -> int:
+    """As bits from `at`, the blocks in which the centre may be a row's nearest."""
+    floors = _floors(cache, slot, center, at, feature, old, new)
+    return mask_bits(floors <= load(cache.summaries, (slot, REACH, at)))
+
+
+@leaf
+def _measure_blocks(context: int, slot: int, at: int, chosen: int, center: int) -> None:
+    cache = unpack(context, CACHE)
+    while chosen:
+        spans_to(cache, slot, natural(at + lowest_bit(chosen)), center)
+        chosen &= chosen - 1
+
+
+@inlined
+def _moved_spans(
+    cache: Cache, slot: int, block: int, center: int, feature: int, old: float, new: float
+) -> tuple[Vector, Vector]:
+    change = _change(load(cache.blocks, (block, feature)), old, new, cache.r)
+    kept = load(cache.spans, (slot, center & cache.way_mask, block * LANES))
+    return maximum(kept + change, 0.0), change

@@ -83,9 +83,9 @@ def new_cache(
     room = min(max(CPU_CACHE, 4 * blocks.nbytes), MOST_BYTES) // (slots * weights.nbytes)
     ways = 1 << (max(room - _FIXED_LAYERS, 1).bit_length() - 1)
     width = block_count(count) * LANES
-    ends, summaries = np.zeros((features, 2, width)), np.zeros((slots, 3, width))
+    ends, summaries = _zeros(features, 2, width), _zeros(slots, 3, width)
     ends[:, 0, :count], ends[:, 1, :count] = blocks.min(axis=2).T, blocks.max(axis=2).T
-    summaries[:, REACH:] = -math.inf  # no move reaches the blocks that only fill a vector
+    summaries[:, REACH:] = math.nan  # no move reaches the blocks that only fill a vector
     return Cache(
         blocks,
         weights,
@@ -100,10 +100,16 @@ def new_cache(
         tenants=aligned((slots, min(ways, k), width), np.int32),
         ranks=aligned((slots, 3, rows), np.float64),
         labels=aligned((slots, 2, rows), np.int32),
-        floors=np.zeros((slots, k, width)),
+        floors=_zeros(slots, k, width),
         summaries=summaries,
         sizes=np.empty((slots + 1, k), np.int64),
     )
+
+
+def _zeros(*shape: int) -> Floats:
+    zeros = aligned(shape, np.float64)
+    zeros.fill(0)
+    return zeros
 
 
 @inlined

@@ -11,7 +11,7 @@ from swarmkit.core.arrays import Floats
 from swarmkit.core.problem import Compiled, Moves
 from swarmkit.core.space import Space
 from swarmkit.kernels import inlined, layout, leaf, spans, spread, unpack
-from swarmkit.kernels.blocks import padded, to_blocks
+from swarmkit.kernels.blocks import add_square, distances_to_four, padded, to_blocks
 from swarmkit.kernels.minkowski import cost_exponent, least_spans, raised
 from swarmkit.kernels.simd import LANES, Vector, broadcast, fma, load, mask_bits, minimum, total
 
@@ -135,24 +135,13 @@ def _least_square(blocks: Floats, block: int, centers: Floats) -> Vector:
     """Four centres at a time, then two. Repeating the last costs less than a pass of its own."""
     least, last = broadcast(np.inf, blocks), len(centers) - 1
     for j in range(0, last - 1, 4):
-        a = b = c = d = broadcast(0, blocks)
-        for feature in range(blocks.shape[1]):
-            x = load(blocks, (block, feature))
-            a = _add_square(a, x - centers[j, feature])  # one gap at a time fits the registers
-            b = _add_square(b, x - centers[j + 1, feature])
-            c = _add_square(c, x - centers[j + 2, feature])
-            d = _add_square(d, x - centers[min(j + 3, last), feature])
+        a, b, c, d = distances_to_four(blocks, block, centers, j, j + 1, j + 2, min(j + 3, last))
         least = minimum(minimum(minimum(a, b), minimum(c, d)), least)
     if last % 4 < 2:
         a = b = broadcast(0, blocks)
         for feature in range(blocks.shape[1]):
             x = load(blocks, (block, feature))
-            a = _add_square(a, x - centers[max(last - 1, 0), feature])
-            b = _add_square(b, x - centers[last, feature])
+            a = add_square(a, x - centers[max(last - 1, 0), feature])
+            b = add_square(b, x - centers[last, feature])
         least = minimum(minimum(a, b), least)
     return least
-
-
-@inlined
-def _add_square(squares: Vector, gap: Vector) -> Vector:
-    return fma(gap, gap, squares)
