@@ -35,6 +35,7 @@ class Search:
     effort: Array
     current: Floats  # in the table's coordinates
     best: Floats
+    value: float = math.inf  # of the best, on the stage's rows
     # A search on a rough stage leaves half of the evaluations and seconds for all the rows.
     last_pass: int = 2**62
     seconds_kept: float = -math.inf
@@ -67,6 +68,10 @@ def advance(run: swarmkit.Run, effort: float) -> None:
             _next_round(run, course)
     elif search is None:
         _begin(run, course)
+    elif _wants_groups(run, course, search):
+        course.may_condense, stage = False, stage_of(run, search.plan)
+        if plan := condensed(run, stage, search.best, search.value, course.rng[0]):
+            _open(run, course, plan, search.best)
     elif not _over(run, course, search):
         _search(run, course, search)
     elif _wants_more_rows(run, course, search):
@@ -89,6 +94,18 @@ def _begin(run: swarmkit.Run, course: Course) -> None:
     else:
         with reserving(run, 0.4):
             _open(run, course, plan, centers)
+
+
+def _wants_groups(run: swarmkit.Run, course: Course, search: Search) -> bool:
+    """Whether the clusters are clear-cut, and swaps among the rows have stopped gaining."""
+    accounts = search.effort[0]
+    return (
+        course.may_condense
+        and search.value < math.inf
+        and accounts["contested"] < CLEAR_CUT
+        and not _cut_short(run, search)
+        and (accounts["stalled"] >= accounts["proof"] or _over(run, course, search))
+    )
 
 
 def _wants_more_rows(run: swarmkit.Run, course: Course, search: Search) -> bool:
@@ -138,10 +155,14 @@ def _most_work(run: swarmkit.Run, course: Course, search: Search) -> float:
     return course.effort * stopping.most_work(stage_of(run, search.plan), contested)
 
 
+def _cut_short(run: swarmkit.Run, search: Search) -> bool:
+    late = run.spent > 0 and run.seconds_left < search.seconds_kept
+    return late or run.spent >= search.last_pass
+
+
 def _over(run: swarmkit.Run, course: Course, search: Search) -> bool:
-    if run.spent >= search.last_pass or (run.spent and run.seconds_left < search.seconds_kept):
-        return True
-    return stopping.is_exhausted(search.effort[0], _most_work(run, course, search))
+    most_work = _most_work(run, course, search)
+    return _cut_short(run, search) or stopping.is_exhausted(search.effort[0], most_work)
 
 
 def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
@@ -168,9 +189,5 @@ def _search(run: swarmkit.Run, course: Course, search: Search) -> None:
         report(run, centers, value, trail=trail_of(accounts, value))
     if stage.problem.is_sse and 0 < value < stage.resolution:
         _open(run, course, search.plan.in_float64(), search.best)
-        return
-    search.best = centers
-    if course.may_condense and accounts["contested"] < CLEAR_CUT:
-        course.may_condense = False
-        if plan := condensed(run, stage, centers, value, course.rng[0]):
-            _open(run, course, plan, centers)
+    else:
+        search.best, search.value = centers, value

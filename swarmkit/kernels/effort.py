@@ -13,7 +13,8 @@ _TRAIL = 128
 _RUINOUS, _SAME = 0.15, 1e-3  # a rise, and no change, in shares of the value of one cluster
 CLEAR_CUT = 0.01
 """Clusters are clear-cut where less than this share of the rows is contested."""
-_UNKNOWN = 1.0  # that share, until the first call has ended
+_UNKNOWN = 1.0  # that share during the first call,
+_FIRST_LOOK = 12  # which ends after this many trials without progress
 
 Effort: TypeAlias = Any
 EFFORT = np.dtype(
@@ -92,7 +93,8 @@ def spent(effort: Effort) -> bool:
 def trying(effort: Effort) -> bool:
     """Whether to make another trial."""
     hopeful = effort.stalled < effort.patience and effort.futile < effort.proof
-    wanted = hopeful and not effort.best < effort.goal
+    due_for_review = effort.contested == _UNKNOWN and effort.stalled >= _FIRST_LOOK
+    wanted = hopeful and not due_for_review and not effort.best < effort.goal
     return wanted and effort.work < effort.quota and not spent(effort)
 
 
@@ -105,13 +107,9 @@ def open_trial(effort: Effort, rng: Stream, value: float) -> float:
 
 @inlined
 def close_trial(effort: Effort, k: int, value: float, outcome: float) -> None:
-    """Note whether a trial, which led from `value` to `outcome`, was futile.
-
-    In the first call any trial without progress is, so that `review` soon sees the partition.
-    """
+    """Note whether a trial, which led from `value` to `outcome`, was futile."""
     rise = k * (outcome / value - 1)
-    futile = rise > _RUINOUS or abs(rise) < _SAME or effort.contested == _UNKNOWN
-    effort.futile = min(effort.futile + 1, effort.stalled) if futile else 0
+    effort.futile = effort.futile + 1 if rise > _RUINOUS or abs(rise) < _SAME else 0
 
 
 @inlined

@@ -7,7 +7,7 @@ from swarmkit.kernels.blocks import distances_to_four, distances_to_one
 from swarmkit.kernels.simd import LANES, broadcast, fma, load, minimum, store, total
 from swarmkit.kernels.table import Table
 
-_MOST_MISSES = 3  # draws in a row that save too little
+_MOST_MISSES = 3  # draws in a row that save too little; more among many centres
 
 
 def plus_plus(table: Table, k: int, rng: Stream, rounds: int = 1) -> tuple[Array, float]:
@@ -47,7 +47,7 @@ def _seed(
         _serve(table, given, center, distances)
     accumulate(table, distances, totals)
     count = misses = 0
-    while count < len(places) and misses < _MOST_MISSES:
+    while count < len(places) and misses < _MOST_MISSES + len(given) // 16:
         chosen, most = 0, -1.0
         for _ in range(rounds):
             row, saving = best_of_four(table, rng, distances, totals)

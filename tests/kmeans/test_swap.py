@@ -140,3 +140,10 @@ def test_the_result_names_the_recipe_that_auto_stands_for():
     spelled_out = swarmkit.cluster(rows, 9, automatic.optimizer, seed=3)
     assert automatic.optimizer == "swap"
     np.testing.assert_array_equal(automatic.centers, spelled_out.centers)
+
+
+def test_none_of_many_clear_cut_clusters_is_missed(blobs, sse_of):
+    rows, planted = blobs(8000, 8, 400, spread=20)
+    best = sse_of(rows, planted)
+    for seed in range(8):
+        assert swarmkit.cluster(rows, 400, seed=seed).value <= best * (1 + 1e-6)
