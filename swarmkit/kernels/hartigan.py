@@ -65,32 +65,27 @@ _MOST_SWEEPS = 1000
 
 
 @leaf
-def descend(table: Table, part: Partition, effort: Effort, sse: float, bar: float) -> float:
-    """Sweep, looking only at the centres that moved most, until little is gained.
+def descend(
+    table: Table, part: Partition, effort: Effort, sse: float, bar: float, fully: bool
+) -> float:
+    """Sweep at the centres that moved most until little is gained, or `fully` until nothing is.
 
     Returns the SSE. If that looks to stay above `bar`, it gives up and leaves the costs stale.
     """
+    negligible, roughly = (0.0, 0.0) if fully else (_NEGLIGIBLE, _ROUGHLY)
     for done in range(_MOST_SWEEPS):
         if spent(effort):
             break
-        gain = sweep(table, part, effort, MOVING, _NEGLIGIBLE if done else 0.0)
+        gain = sweep(table, part, effort, MOVING, negligible if done else 0.0)
         sse -= gain
         if sse < gain:  # so great a fall leaves few digits
             sse = measure(table, part)
-        if not gain > max(_ROUGHLY * sse / len(part.centers), (sse - bar) / HOPE):
+        if not gain > max(roughly * sse / len(part.centers), (sse - bar) / HOPE):
             break
-    if sse > bar:
+    if fully or sse > bar:
         return sse
     sweep(table, part, effort, LOOKING, 0.0)
     return measure(table, part)
-
-
-@leaf
-def converge(table: Table, part: Partition, effort: Effort) -> None:
-    """Sweep until no row's move gains."""
-    for _ in range(_MOST_SWEEPS):
-        if spent(effort) or sweep(table, part, effort, MOVING, 0.0) == 0:
-            break
 
 
 @leaf

@@ -6,7 +6,7 @@ of Lloyd's, early rejection of hopeless trials, and a slight tolerance for worse
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
+from swarmkit.kernels import Array, Floats, Stream, below, compiler, inlined, leaf, uniform
 from swarmkit.kernels.blocks import unsigned
 from swarmkit.kernels.effort import (
     Effort,
@@ -19,7 +19,7 @@ from swarmkit.kernels.effort import (
     scrutiny,
     trying,
 )
-from swarmkit.kernels.hartigan import FROZEN, HOPE, blocks_of, converge, descend, sweep
+from swarmkit.kernels.hartigan import FROZEN, HOPE, blocks_of, descend, sweep
 from swarmkit.kernels.partition import (
     CHANGED,
     JOIN,
@@ -43,6 +43,7 @@ _INSET = 0.7  # a new centre starts up to this share of the way from a row to th
 _LEAST_GREED = 0.05
 _NEAR = 1.1  # a row is contested if it would cost less than this multiple in another cluster
 _FLAW = 0.03  # a fall, in shares of the SSE of one cluster
+_pasted = compiler(_nrt=False, inline="always")  # into the one caller, so as to be compiled once
 
 
 class SwapSearch:
@@ -82,7 +83,7 @@ def _search(
     outcome, hopeful = assign(table, part, centers), True
     while True:
         if hopeful:
-            outcome = descend(table, part, effort, outcome, bar)
+            outcome = descend(table, part, effort, outcome, bar, False)
         if bar < np.inf:
             close_trial(effort, k, sse, outcome)
         if greedy:  # which pays for as long as there are gross flaws to mend
@@ -111,11 +112,10 @@ def _search(
         effort.work += len(table.blocks) * (4 * table.rows.shape[1] + 64 * greedy) + len(saved) // 6
     export(part, centers)
     if effort.records:
-        assign(table, part, best)
-        converge(table, part, effort)
+        descend(table, part, effort, assign(table, part, best), np.inf, True)
 
 
-@inlined
+@_pasted
 def _in_worst_cluster(
     table: Table, part: Partition, rng: Stream, totals: Floats, errors: Floats
 ) -> int:
@@ -152,7 +152,7 @@ def _least_missed(table: Table, part: Partition, effort: Effort, rng: Stream, co
     return chosen
 
 
-@leaf
+@_pasted
 def _relocate(
     table: Table, part: Partition, effort: Effort, cluster: int, site: int, inset: float
 ) -> tuple[float, float]:
