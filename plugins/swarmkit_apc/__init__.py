@@ -15,9 +15,9 @@ class PheromoneDensity(swarmkit.Partitioner):
     Ghosh, Halder, Kothari and Ghosh (2008), Aggregation pheromone density based data clustering.
     An ant joins the nearest matching centre and founds one only if none matches, where the paper's
     listing founds one for every mismatch. Departures: features are scaled to [0, 1], on which the
-    paper is silent; the default step divides by the density and not by n, which reaches the same
-    peaks far sooner; a large table is sampled. Without k, merging stops at the first significant
-    valley between two groups.
+    paper is silent; the default step divides by the density and not by n, and is lengthened where
+    it creeps, which reaches the peaks far sooner; a large table is sampled. Without k, merging
+    stops at the first significant valley between two groups.
     """
 
     finds_k: ClassVar[bool] = True

@@ -58,14 +58,8 @@ class Anchors:
 
     def with_patches(self, clusters: Integers) -> "Anchors":
         """Cut each cluster into runs of near points."""
-        patches = np.array(
-            [
-                run.mean(axis=0)
-                for rows in members(clusters)
-                for run in np.array_split(
-                    Sorted.of(self.points[rows]).points, -(-len(rows) // _PATCH)
-                )
-            ]
-        )
+        ordered = [Sorted.of(self.points[rows]).points for rows in members(clusters)]
+        runs = [run for each in ordered for run in np.array_split(each, 1 + len(each) // _PATCH)]
+        patches = np.array([run.mean(axis=0) for run in runs])
         inhabited = np.unique(nearest_centers(self.points, patches)[0])
         return attrs.evolve(self, patches=patches[inhabited])

@@ -72,10 +72,8 @@ def _climb(
     for point in range(len(steps)):
         best = point
         for other in terrain.neighbors[point, : 0 if terrain.spikes[point] else reach]:
-            if regions[other] == regions[point] and (altitude[other], other) > (
-                altitude[best],
-                best,
-            ):
+            is_higher = (altitude[other], other) > (altitude[best], best)
+            if is_higher and regions[other] == regions[point]:
                 best = other
         steps[point] = ends[point] = best
     for point in range(len(steps)):

@@ -27,14 +27,12 @@ from swarmkit_apc.terrain import Terrain
 from swarmkit_apc.valleys import axes_for, chance_level, find_valley
 
 _POINTS_PER_CELL = 20
-_LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 8.0
-_FULL_SLOPE = 0.88  # more says nothing: with many features any half of a blob has it
+_LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 4.0
 _NEARLY = -0.7  # a weaker valley among three or four cells says less than plain halves do
 _NO_VALLEY = -3.0  # the evidence for halves
 # The share of the expected density that a valley must fall below: for few axes and many, and for
-# two cells and more. A mound's halves have a ridge between them, but a box's cells have shallow
-# valleys, above all with many axes and where three cells meet.
-_FLOORS = (1.1, 1.05), (0.95, 0.8)
+# two cells and more. Even a box's cells have shallow valleys, above all where three meet.
+_FLOORS = (1.0, 0.95), (0.95, 0.8)
 _KMEANS_STEPS, _POWER_STEPS = 15, 40
 
 
@@ -93,7 +91,7 @@ def _valley(cloud: _Cloud, cells: Integers, a: int, b: int, floor: float) -> tup
     for point in range(len(cells)):
         weights[point] = cloud.weights[point] * ((cells[point] == a) | (cells[point] == b))
         side[point] = cells[point] == b
-    z, steadiness = find_valley(cloud.columns, weights, side, 1, floor), _FULL_SLOPE
+    z, steadiness = find_valley(cloud.columns, weights, side, 1, floor), 1.0
     for point in range(len(cells)):
         if (cells[point] == a) | (cells[point] == b):
             redrawn[point] = b if side[point] else a

@@ -9,7 +9,7 @@ from swarmkit.kernels import Floats, Integers, inlined, kernel, leaf
 
 # A dip that holds along a broad front is no chance, however shallow. Its evidence is a difference
 # of two counts' roots: of the points that see the other side, and of the short links that cross.
-_PER_WITNESS, _PER_LINK = 0.25, 0.175
+_PER_LINK = 0.19
 
 
 class Basins(NamedTuple):
@@ -88,9 +88,8 @@ def _plausibility(basins: Basins, borders: Borders, border: int) -> float:
     contrast = abs(basins.altitudes[a] / basins.sizes[a] - basins.altitudes[b] / basins.sizes[b])
     size = min(basins.sizes[a], basins.sizes[b])
     contrast = min(contrast, 0.5)  # any tail has more
-    return (
-        0.5 * math.log(size) + 2 * contrast - 2 * length - _PER_LINK * borders.links[border] ** 0.5
-    )
+    crossings = _PER_LINK * math.sqrt(borders.links[border])
+    return 0.5 * math.log(size) + 2 * contrast - 2 * length - crossings
 
 
 @leaf
@@ -144,27 +143,31 @@ def join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
 
 @kernel
 def add_fronts(neighbors: Integers, ends: Integers, merges: Integers, evidence: Floats) -> None:
-    """Credit each merge with the points on either side that have a neighbour on the other."""
+    """Credit each merge with the points that have a neighbour across it, on the side with fewer."""
     never = len(merges)
     heirs, absorbed_at = np.arange(len(ends)), np.full(len(ends), never)
     for step in range(len(merges)):
         heirs[merges[step, 1]], absorbed_at[merges[step, 1]] = merges[step, 0], step
     seen_by, credited_by = np.full(len(ends), -1), np.full(never + 1, -1)
-    witnesses = np.zeros(never + 1)
+    witnesses = np.zeros((never + 1, 2))  # by side
     for point in range(len(ends)):
         seen_by[ends[point]] = point
         for other in neighbors[point]:
-            a, b, step = ends[point], ends[other], -1
+            a, b, step, side = ends[point], ends[other], -1, 0
             if seen_by[b] == point:
                 continue
             seen_by[b] = point
             while a != b and step != never:  # up to the merge that joins them
-                a, b = (a, b) if absorbed_at[a] < absorbed_at[b] else (b, a)
-                a, step = heirs[a], absorbed_at[a]
-            witnesses[step] += credited_by[step] != point
+                step, side = (
+                    min(absorbed_at[a], absorbed_at[b]),
+                    int(absorbed_at[a] < absorbed_at[b]),
+                )
+                a, b = (heirs[a], b) if side else (a, heirs[b])
+            witnesses[step, side] += credited_by[step] != point
             credited_by[step] = point
+    depth = math.sqrt(max(neighbors.shape[1], 32))  # more neighbours see from farther back
     for step in range(len(merges)):
-        evidence[step] += _PER_WITNESS * math.sqrt(witnesses[step])
+        evidence[step] += math.sqrt(min(witnesses[step, 0], witnesses[step, 1]) / depth)
 
 
 @leaf

@@ -14,9 +14,9 @@ from swarmkit_apc.merging import raise_to_children
 from swarmkit_apc.shapes import condensed, members
 from swarmkit_apc.terrain import Terrain, survey
 
-_DOUBT = np.array([0.25, 5.0])  # a dip below this range is chance, and one above it is real
-_ON_A_LINE = 3.0  # there every border is a narrow neck, and chance dips score this much more
-_BEYOND_DOUBT = 0.7  # times the log of a gap's part above that range is added to its width
+_DOUBT = np.array([0.0, 5.0])  # a dip below this range is chance, and one above it is real
+_ON_A_LINE = 3.5  # there every border is a narrow neck, and chance dips score this much more
+_LENIENCE, _BEYOND_DOUBT = 6.0, 0.7
 _MOST_CELLS, _SPARE_SPLITS = 4, 8
 _VALLEYS_LEAD = 1.0  # by which an insignificant valley may trail a dip and still be preferred
 _FAINT = -1.0  # a fainter dip says nothing, and waits for the spare splits
@@ -42,11 +42,14 @@ def find_splits(points: Floats, weights: Floats, threads: int) -> Splits:
 
 def _widest_gap(evidence: Floats, doubt: Floats) -> float:
     """The middle of the widest gap in the evidence, within the range where there is doubt."""
+    # The fewer of the dips are plainly chance, the likelier it is that a doubtful one is real.
+    own = np.unique(evidence[evidence > doubt[0]])  # a parent may only repeat its child's
+    doubt = doubt - _LENIENCE * (len(own) / (len(evidence) + 10)) ** 2
     levels = np.sort(np.append(evidence[(doubt[0] < evidence) & (evidence < doubt[1])], doubt))
     widths = np.diff(levels)
-    if len(sure := evidence[evidence >= doubt[1]]):
+    if len(sure := evidence[evidence >= doubt[1]]):  # the last gap goes on beyond the range
         widths[-1] += _BEYOND_DOUBT * math.log1p(sure.min() - doubt[1])
-    return levels[widths.argmax()] + np.diff(levels)[widths.argmax()] / 2
+    return levels[widths.argmax() :][:2].mean()
 
 
 def _steps(terrain: Terrain, steps: Integers) -> Splits:

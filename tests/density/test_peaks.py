@@ -78,6 +78,13 @@ def test_one_blob_or_uniform_noise_is_one_cluster(draw, features):
     assert swarmkit.cluster(getattr(rng, draw)(size=(700, features))).k == 1
 
 
+@pytest.mark.parametrize("shape", [(20_000, 1), (20_000, 3), (8_000, 30)], ids=str)
+@pytest.mark.parametrize("draw", ["normal", "uniform"])
+def test_a_full_sample_of_one_blob_is_still_one_cluster(draw, shape):
+    rng = np.random.default_rng(0)
+    assert [swarmkit.cluster(getattr(rng, draw)(size=shape)).k for _ in range(2)] == [1, 1]
+
+
 @pytest.mark.parametrize(
     "change",
     [
