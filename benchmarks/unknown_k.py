@@ -4,6 +4,7 @@ import warnings
 
 import fast_hdbscan
 import genieclust
+import numba
 import numpy as np
 from sklearn.cluster import HDBSCAN, KMeans, MeanShift
 from sklearn.datasets import load_digits, make_blobs
@@ -11,11 +12,24 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
 import swarmkit
+from benchmarks import drawn
+from benchmarks.everything.inputs import blobs
 from benchmarks.harness import data_dir, load, section, table, timed
 
 METHODS = ["peaks", "HDBSCAN", "peaks, told k", "Genie, told k", "KMeans, told k"]
 BLOBS = (1_000_000, 2, 50, 4.0), (50_000, 10, 10, 7.0), (30_000, 2, 10, 1.0)  # box, bandwidth
 HDBSCAN_ROWS = 100_000  # fast_hdbscan takes most of a minute on a million
+DRAWS, UNSEEN_SEED = 8, 1000
+SHAPES = (
+    (100, 2),
+    (2_000, 2),
+    (8_000, 2),
+    (1_000, 1),
+    (2_000, 4),
+    (8_000, 8),
+    (1_000, 64),
+    (1_000, 768),
+)
 
 
 def scores(rows, classes):
@@ -27,7 +41,7 @@ def scores(rows, classes):
         result.labels,
         HDBSCAN(min_cluster_size=15, copy=True).fit_predict(rows),
         result.model.cut(k),
-        genieclust.Genie(n_clusters=k).fit_predict(rows),
+        genieclust.Genie(n_clusters=k).fit_predict(rows if rows.shape[1] > 1 else rows * [1, 0]),
         KMeans(k, n_init=10, random_state=0).fit_predict(rows),
     ]
     return [k, result.k, *(adjusted_rand_score(classes[scored], x[scored]) for x in labelings)]
@@ -61,6 +75,55 @@ def accuracy():
     }
     digits = load_digits()
     compare(tables | {"digits": (digits.data, digits.target + 1)})
+
+
+def halved(rng, rows, classes):
+    kept = rng.choice(len(rows), len(rows) // 2, replace=False)
+    return rows[kept], classes[kept]
+
+
+def held_out():
+    section(
+        "Drawn anew, without k",
+        f"""Mean adjusted Rand on sets from a seed that no constant was chosen with: {DRAWS} of each
+        generated kind, and one random half of each of the shapes above. Constants were chosen on
+        other draws of the same kinds.""",
+    )
+    rng = np.random.default_rng(UNSEEN_SEED)
+    kinds = {name: [draw(rng) for _ in range(DRAWS)] for name, draw in drawn.KINDS.items()}
+    kinds["half of a shape"] = [
+        halved(rng, X, y.astype(int)) for X, y in sets_in("shapes").values()
+    ]
+    means = {
+        name: np.mean([scores(*case) for case in sets], axis=0) for name, sets in kinds.items()
+    }
+    table(
+        ["kind", *METHODS], [[name, *(f"{x:z.3f}" for x in row[2:])] for name, row in means.items()]
+    )
+
+
+def small_tables():
+    section(
+        "Small tables without k",
+        """Milliseconds on five overlapping blobs, on one thread, after a warm-up. Both peers are at
+        their defaults. fast_hdbscan is left out above 30 features, where it needs pynndescent.""",
+    )
+    methods = {
+        "peaks": lambda x: swarmkit.cluster(x, threads=1),
+        "apc": lambda x: swarmkit.cluster(x, optimizer="apc", seed=0, threads=1),
+        "HDBSCAN": HDBSCAN(copy=True).fit,
+        "fast_hdbscan": lambda x: fast_hdbscan.HDBSCAN().fit(x),
+    }
+
+    def cell(name, data):
+        if name == "fast_hdbscan" and data.shape[1] > 30:
+            return ""
+        return 1e3 * timed(lambda: methods[name](data), 3, warm=True)[0]
+
+    tables = {f"{count:,} × {features}": blobs(count, features, 5)[0] for count, features in SHAPES}
+    table(
+        ["data", *methods], [[size, *(cell(m, X) for m in methods)] for size, X in tables.items()]
+    )
 
 
 def speed():
@@ -104,5 +167,8 @@ def speed():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    numba.set_num_threads(1)  # for fast_hdbscan
     accuracy()
+    held_out()
+    small_tables()
     speed()
