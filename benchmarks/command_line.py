@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from sklearn.datasets import load_wine, make_blobs
+from typer.main import get_command
 
 import swarmkit
 from benchmarks.harness import section, table, timed
@@ -99,8 +100,8 @@ def large_file() -> None:
 def overhead() -> None:
     section(
         "Command line: what it adds to `cluster`",
-        """The same file, already loaded and scaled, with the options parsed. The rest of the
-        command (numbering, indices and the summary) is set against the time within `cluster`.
+        """The same file, already loaded and scaled. The rest of the
+        command (options, numbering, indices and the summary) is set against the time within `cluster`.
         Median of 5.""",
     )
     data, cluster, inside = files.load("large.csv", scale="standard"), swarmkit.cluster, []
@@ -110,7 +111,7 @@ def overhead() -> None:
         inside.append(seconds)
         return result
 
-    outside = []
+    command, outside = get_command(cli.app), []
     with (
         mock.patch.object(files, "load", return_value=data),
         mock.patch("swarmkit.cluster", watched),
@@ -118,7 +119,7 @@ def overhead() -> None:
         for _ in range(6):
             started = time.perf_counter()
             with contextlib.redirect_stdout(io.StringIO()):
-                cli.cluster.cluster("large.csv", str(K))
+                command(["cluster", "large.csv", "-k", str(K)], standalone_mode=False)
             outside.append(time.perf_counter() - started - inside[-1])
     own, added = np.median(inside[1:]), np.median(outside[1:])
     table(["cluster, s", "added, s", "added"], [(own, added, f"{added / own:.0%}")])
