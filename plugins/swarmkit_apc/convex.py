@@ -77,11 +77,13 @@ def _best_cut(cloud: _Cloud, cells: Integers, count: int) -> tuple[float, Array]
     floor = _FLOORS[len(cloud.columns) > 3][count > 2]
     pairs = list(itertools.combinations(range(count), 2))
     valleys = {pair: _valley(cloud, cells, *pair, floor) for pair in pairs}
-    z, side, pair = max(
-        min((valleys[a, b][0], side, (a, b)) for a, b in pairs if (side >> a ^ side >> b) & 1)
-        for side in range(1, 2 ** (count - 1))  # a bit for each cell
-    )
-    return z, side >> valleys[pair][1] & 1 > 0
+
+    def weakest_across(leaving: int) -> tuple[float, int, tuple[int, int]]:  # a bit for each cell
+        across = ((a, b) for a, b in pairs if (leaving >> a) & 1 != (leaving >> b) & 1)
+        return min((valleys[pair][0], leaving, pair) for pair in across)
+
+    z, leaving, pair = max(map(weakest_across, range(1, 2 ** (count - 1))))
+    return z, (leaving >> valleys[pair][1]) & 1 == 1
 
 
 @kernel

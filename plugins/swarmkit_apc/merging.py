@@ -158,10 +158,8 @@ def add_fronts(neighbors: Integers, ends: Integers, merges: Integers, evidence: 
                 continue
             seen_by[b] = point
             while a != b and step != never:  # up to the merge that joins them
-                step, side = (
-                    min(absorbed_at[a], absorbed_at[b]),
-                    int(absorbed_at[a] < absorbed_at[b]),
-                )
+                step = min(absorbed_at[a], absorbed_at[b])
+                side = int(absorbed_at[a] == step)
                 a, b = (heirs[a], b) if side else (a, heirs[b])
             witnesses[step, side] += credited_by[step] != point
             credited_by[step] = point

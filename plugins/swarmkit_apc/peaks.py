@@ -16,7 +16,8 @@ from swarmkit_apc.terrain import Terrain, survey
 
 _DOUBT = np.array([0.0, 5.0])  # a dip below this range is chance, and one above it is real
 _ON_A_LINE = 3.5  # there every border is a narrow neck, and chance dips score this much more
-_LENIENCE, _BEYOND_DOUBT = 6.0, 0.7
+_LENIENCE = 6.0  # how far that range falls if every dip looks real
+_BEYOND_DOUBT = 0.7  # the weight, on a log scale, of a gap's part above that range
 _MOST_CELLS, _SPARE_SPLITS = 4, 8
 _VALLEYS_LEAD = 1.0  # by which an insignificant valley may trail a dip and still be preferred
 _FAINT = -1.0  # a fainter dip says nothing, and waits for the spare splits
