@@ -78,9 +78,10 @@ def _cycles(
     while going(evaluator):
         for source in range(len(colony.x)):
             flight.waiting[source] = 1
-        _fly(evaluator, colony, habits, flight, lower, upper)
-        _recruit_onlookers(evaluator, colony, habits, flight)
-        _fly(evaluator, colony, habits, flight, lower, upper)
+        for onlooking in range(2):  # the employed bees first
+            if onlooking:
+                _recruit_onlookers(evaluator, colony, habits, flight)
+            _fly(evaluator, colony, habits, flight, lower, upper)
         colony.cycles[0] += 1
         if colony.cycles[0] % habits.scout_period == 0:
             stalest = 0

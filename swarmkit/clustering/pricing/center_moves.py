@@ -113,27 +113,35 @@ def _price(
     cache, step = unpack(context, CACHE), abs(new - x[index])
     blur = _CANCELLING * (step * step if cache.r == 2 else step)
     least_cost = cache.total_weight * (blur if cache.exponent == 1 else blur**cache.exponent)
-    cost, former_cost, is_safe = _price_by_difference(context, slot, index, new)
+    former_cost, (rise, is_safe) = _cost(cache, slot), _rise(context, slot, index, new)
+    cost = former_cost + rise
     empty, close = (0, 0) if is_safe else _count_empty(context, slot, index, new)
     if close or cost < max(least_cost, _CANCELLING * former_cost):
         _apply(context, slot, x, index, new)
-        cost = _price_by_difference(context, slot, index, new)[0]
-        empty = _count_empty(context, slot, index, new)[0]
+        cost, empty = _cost(cache, slot), 0
+        for cluster in range(cache.sizes.shape[1]):
+            cache.sizes[-1, cluster] = cache.sizes[slot, cluster]
+            empty += cache.sizes[slot, cluster] == 0
         _apply(context, slot, x, index, x[index])
     return cost, float(empty)
 
 
-@leaf
-def _price_by_difference(
-    context: int, slot: int, index: int, new: float
-) -> tuple[float, float, bool]:
-    """The cost after a move and before it, and whether the clusters need no counting."""
+@inlined
+def _cost(cache: Cache, slot: int) -> float:
+    costs = broadcast(0, cache.blocks)
+    for at in range(0, len(cache.blocks), LANES):
+        costs += load(cache.summaries, (slot, COST, at))
+    return total(costs)
+
+
+@inlined
+def _rise(context: int, slot: int, index: int, new: float) -> tuple[float, bool]:
+    """What a move adds to the cost, and whether the clusters need no counting."""
     cache = unpack(context, CACHE)
     center, feature = divmod(natural(index), natural(cache.blocks.shape[1]))
-    old, former_cost = cache.centers[slot, center, feature], 0.0
+    old = cache.centers[slot, center, feature]
     rises, taken, held = broadcast(0, cache.blocks), 0, 0
     for at in range(0, len(cache.blocks), LANES):
-        former_cost += total(load(cache.summaries, (slot, COST, at)))
         near = _reached(cache, slot, center, at, feature, old, new)
         tenants = load(cache.tenants, (slot, center & cache.way_mask, at))
         evicted = near & mask_bits(tenants != center)
@@ -147,13 +155,13 @@ def _price_by_difference(
             rival_span = select(owner == center, second, first)
             costs = raised(minimum(span, rival_span), cache.exponent)
             rises = fma(weight, costs - raised(first, cache.exponent), rises)
-            taken += bit_count(mask_bits((span <= first) & (owner != center)))
+            taken += bit_count(mask_bits(span <= first) & ~mask_bits(owner == center))
             held = held or mask_bits((span < rival_span) & (weight > 0))
     # No cluster is empty if the moved centre holds a row, and takes fewer than the others have.
     is_safe = held != 0 and not cache.doubt
     for other in range(cache.sizes.shape[1]):
         is_safe &= (other == center) | (cache.sizes[slot, other] > taken)
-    return former_cost + total(rises), former_cost, is_safe
+    return total(rises), is_safe
 
 
 @leaf
