@@ -100,9 +100,8 @@ def large_file() -> None:
 def overhead() -> None:
     section(
         "Command line: what it adds to `cluster`",
-        """The same file, already loaded and scaled. The rest of the
-        command (options, numbering, indices and the summary) is set against the time within `cluster`.
-        Median of 5.""",
+        """The same file, already loaded and scaled. The rest of the command (options, numbering,
+        indices and the summary) is set against the time within `cluster`. Median of 5.""",
     )
     data, cluster, inside = files.load("large.csv", scale="standard"), swarmkit.cluster, []
 
