@@ -16,7 +16,8 @@ class TabuSearch(swarmkit.Optimizer):
     together, and released by halves until single rows move; then it ends. Departure: the first unit
     that can gain moves, and the best of all only where none can. On a box, neighbours are Gaussian
     steps that shrink over the run, and in a tenth of them a centre leaps to a row. In either form a
-    stalled search goes back to its best.
+    stalled search goes back to its best, but one on labels that has neither rows to pack nor a
+    starting point begins again at random.
     """
 
     form: str | None = parameter(

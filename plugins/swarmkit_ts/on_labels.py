@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import Labels, Population, Run
+from swarmkit import ClusteringProblem, Labels, Population, Run
 from swarmkit.kernels import (
     Evaluator,
     Floats,
@@ -23,9 +23,9 @@ from swarmkit_ts.packing import Units, most_joins, units_after
 
 _PACKED_SHARE = 0.5  # of the budget, at most
 
-JOINS, MOVES, STALLED, NEXT, SEEN, UNIT, LABEL = range(7)
+JOINS, MOVES, STALLED, NEXT, SEEN, UNIT, LABEL, ROAMS = range(8)
 """NEXT is the unit to look at, and SEEN counts those looked at since the last move. Their best
-move takes a UNIT to a LABEL; UNIT is −1 while there is none."""
+move takes a UNIT to a LABEL; UNIT is −1 while there is none. A search that ROAMS never ends."""
 
 RECORD, PENDING = range(2)
 
@@ -58,7 +58,9 @@ def search_labels(run: Run, tenure: int, patience: int, packing: float) -> None:
     units, undo = units_after(run, joins), np.empty(run.space.size)
     if not run.call(_search, run.state, units, undo, run.space.k, patience, due, slots=1):
         return
-    if not joins:
+    if run.state.counts[ROAMS]:
+        run.state.go_to(run, run.evaluate(run.sample(1)))
+    elif not joins:
         run.finish()
     elif run.incumbent:
         run.state.counts[JOINS] = joins // 2
@@ -66,12 +68,13 @@ def search_labels(run: Run, tenure: int, patience: int, packing: float) -> None:
 
 
 def _begin(run: Run, joins: int, tenure: int) -> None:
+    roams = not (run.starts or isinstance(run.problem, ClusteringProblem))
     rows, starts = units_after(run, joins)
     x = run.space.sample(run.rng, len(run.starts) or 1)
     x[0, rows] = x[0, : len(starts) - 1].repeat(np.diff(starts))
     first = run.best(run.evaluate(run.with_starts(x)), 1)
-    counts, tabu = np.zeros(7, np.int64), np.zeros((tenure, 2), np.int64)
-    counts[JOINS] = joins
+    counts, tabu = np.zeros(8, np.int64), np.zeros((tenure, 2), np.int64)
+    counts[JOINS], counts[ROAMS] = joins, roams
     run.state = Sorting(first.x, first.values, first.violations, counts, np.zeros((2, 2)), tabu)
     run.state.go_to(run, first)
 
