@@ -13,12 +13,14 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels import stream
+from swarmkit.kernels.descent import Descent
 from swarmkit.kernels.effort import CLEAR_CUT, trail_of
 from swarmkit_kmeans import stopping
-from swarmkit_kmeans.plans import Plan, fits, is_pilot, plan_for
+from swarmkit_kmeans.grouping import condensed, uncovered
+from swarmkit_kmeans.plans import Plan, axis_count, fits, is_pilot, plan_for
 from swarmkit_kmeans.polish import Polish, report, reserving
 from swarmkit_kmeans.problem import problem_of
-from swarmkit_kmeans.stages import condensed, given_start, seeded, stage_of
+from swarmkit_kmeans.stages import given_start, seeded, stage_of
 
 _FIRST_STEP, _LONGEST_STEP = 3e6, 2e8  # of work
 _MOST_PASSES = 1000
@@ -48,6 +50,7 @@ class Course:
     effort: float
     rng: Array
     may_condense: bool
+    may_uncover: bool
     rounds: int = 0
     setup_seconds: float = 0.0  # of the first stage, under a time limit
     search: Search | None = None  # the latest
@@ -59,13 +62,14 @@ def advance(run: swarmkit.Run, effort: float) -> None:
     problem = problem_of(run)
     if run.state is None:
         rng = np.array([stream((run.seed + run.spent) % 2**64)])
-        run.state = Course(effort, rng, may_condense=effort > 0 and problem.is_sse)
+        may_group = effort > 0 and problem.is_sse
+        run.state = Course(effort, rng, may_group, may_group and bool(axis_count(problem, 0)))
     course: Course = run.state
     search = course.search
     if course.polish:
         tolerance = stopping.pass_tolerance(problem, effort * (search.plan.growth if search else 1))
         if not course.polish.step(run, tolerance) or course.polish.passes >= _MOST_PASSES:
-            _next_round(run, course)
+            _after_passes(run, course, course.polish)
     elif search is None:
         _begin(run, course)
     elif _wants_groups(run, course, search):
@@ -117,6 +121,16 @@ def _wants_more_rows(run: swarmkit.Run, course: Course, search: Search) -> bool:
         and run.seconds_left > _NEXT_STAGE * course.setup_seconds
         and fits(problem_of(run), 1)
     )
+
+
+def _after_passes(run: swarmkit.Run, course: Course, polish: Polish) -> None:
+    descent = polish.descent
+    if course.may_uncover and course.search and isinstance(descent, Descent):
+        course.may_uncover = course.may_condense = False
+        if plan := uncovered(run, course.search.plan.level, descent, course.rng[0]):
+            _open(run, course, plan, descent.centers)
+            return
+    _next_round(run, course)
 
 
 def _next_round(run: swarmkit.Run, course: Course) -> None:

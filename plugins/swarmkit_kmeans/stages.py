@@ -14,7 +14,7 @@ from swarmkit.kernels.groups import group_error, group_means
 from swarmkit.kernels.nearest import nearest_centers, nearest_labels
 from swarmkit.kernels.projection import Projection
 from swarmkit.kernels.sampling import coreset, even_sample
-from swarmkit.kernels.seeding import further_seeds, plus_plus
+from swarmkit.kernels.seeding import plus_plus
 from swarmkit.kernels.swaps import SwapSearch
 from swarmkit.kernels.table import Frame, prepare
 from swarmkit_kmeans.plans import Plan, axis_count, plan_for, sample_size
@@ -23,8 +23,6 @@ from swarmkit_kmeans.problem import ProblemWithK, problem_of
 if TYPE_CHECKING:
     from swarmkit.kernels.relocation import RelocationSearch
 
-# A centre of its own saves a distinct group this share of a cluster's SSE, and this many rows'.
-_GROUP_SHARE, _GROUP_ROWS = 0.03, 4
 _THOROUGH = 3  # rounds of four draws for each seed, where no swap will mend a poor one
 _WEIGHT_RANGE, _RESOLUTION = 1e5, 1e-7  # what float32 bears
 
@@ -110,21 +108,6 @@ def first_plan(run: swarmkit.Run) -> Plan:
     while (guide := Stage(run, rows, None, plan).seeds(rng, 1)) is None:
         plan = plan.in_float64()
     return plan_for(run, 0, guide)
-
-
-def condensed(
-    run: swarmkit.Run, stage: Stage, centers: Floats, sse: float, rng: Stream
-) -> Plan | None:
-    """A stage of the groups that clusters consist of, unless each is only one.
-
-    No move of a single row carries a distinct group from one cluster to another. Here it does.
-    """
-    k, frame = len(centers), stage.frame
-    least = float(stage.inward_value(sse * max(_GROUP_SHARE / k, _GROUP_ROWS / len(stage.rows))))
-    places = further_seeds(frame.table, stage.inward(centers), 3 * k + 64, least, rng)
-    groups = np.concatenate([centers, stage.rows[frame.order[places]]])
-    plan = Plan(stage.plan.level, groups=groups, precise=stage.plan.precise)
-    return plan if len(places) and len(stage_of(run, plan).rows) > k else None
 
 
 def stage_of(run: swarmkit.Run, plan: Plan) -> Stage:

@@ -54,6 +54,14 @@ def test_only_values_on_all_the_rows_are_reported(blobs, budget):
     assert all(progress.value >= result.value * (1 - 1e-12) for progress in seen)
 
 
+def test_most_tiny_groups_that_the_principal_axes_hide_are_found(sse_of):
+    rng = np.random.default_rng(5)
+    planted = np.repeat(np.arange(120), [4] * 15 + [90] * 105)
+    X = 1.5 * rng.normal(size=(120, 200))[planted] + rng.normal(size=(len(planted), 200))
+    values = [swarmkit.cluster(X, 120, seed=seed).value for seed in range(5)]
+    assert np.mean(values) < 1.0025 * sse_of(X, planted)  # a group that stays hidden costs 0.07%
+
+
 @pytest.mark.usefixtures("small_samples")
 def test_wide_rows_reach_the_planted_partition(blobs, sse_of):
     rows, planted = blobs(5000, 300, 40, spread=1)
