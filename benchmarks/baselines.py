@@ -12,11 +12,11 @@ from niapy.task import Task
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.algorithms.soo.nonconvex.pso import PSO
 from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs
-from sklearn.metrics import adjusted_rand_score
 
 import swarmkit
-from benchmarks.harness import load, section, table, timed
+from benchmarks.harness import load, section, study, table, timed
 from benchmarks.problems import squared_error
+from swarmkit.studies import Case
 
 PEERS = {
     "ga": [GeneticAlgorithm, GA],
@@ -78,16 +78,17 @@ def speed():
 
 
 def median_gap(data, k, best, method, seeds, **options):
-    runs = [swarmkit.cluster(data, k, method, seed=s, threads=1, **options) for s in range(seeds)]
-    return f"{max(0, 100 * (np.median([run.value for run in runs]) / best - 1)):.2f}%"
+    values = study([data], [method], seeds, k=k, **options).values()
+    return f"{max(0, np.median(values) / best - 1):.2%}"
 
 
 def quality():
     iris, wine = load_iris().data, load_wine().data
     blobs, truth = make_blobs(500, centers=10 * np.eye(5, 4, -1), random_state=0)
+    planted = Case(swarmkit.ClusteringProblem(blobs, 5), truth)
     for method in METHODS + [f"{name}(form='labels')" for name in TWO_FORMS]:
-        runs = [swarmkit.cluster(blobs, 5, method, seed=seed, threads=1) for seed in range(10)]
-        recovered = sum(adjusted_rand_score(truth, run.labels) > 0.99 for run in runs)
+        runs = study([planted], [method], 10, indices=["adjusted_rand"])
+        recovered = (runs.values("adjusted_rand") > 0.99).sum()
         gaps = median_gap(iris, 3, 78.85144, method, 20), median_gap(wine, 3, 2370689.7, method, 5)
         yield f"`{method}`", *gaps, f"{recovered} of 10"
 

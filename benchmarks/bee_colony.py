@@ -7,7 +7,7 @@ import pygmo
 from sklearn.datasets import load_digits, load_wine, make_blobs
 
 import swarmkit
-from benchmarks.harness import load, section, table, timed
+from benchmarks.harness import load, section, study, table, timed
 from benchmarks.problems import BEST_KNOWN, squared_error
 
 
@@ -50,11 +50,9 @@ def quality():
     for name, (k, *best_values) in BEST_KNOWN.items():
         data = load(f"uci/{name}")[0]
         for objective, best in zip(("sse", "distance"), best_values, strict=True):
-            runs = [
-                swarmkit.cluster(data, k, "abc", objective=objective, seed=s) for s in range(20)
-            ]
-            gaps = 100 * (np.array([run.value for run in runs]) / best - 1)
-            milliseconds = 1e3 * np.median([run.seconds for run in runs])
+            runs = study([data], ["abc"], 20, k=k, objective=objective)
+            gaps = 100 * (runs.values() / best - 1)
+            milliseconds = 1e3 * np.median(runs.values("seconds"))
             yield (
                 name,
                 objective,

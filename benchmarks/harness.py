@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+import swarmkit
+
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
 
@@ -38,6 +40,12 @@ def timed(work: Callable[[], Any], repeats: int = 1, warm: bool = False) -> tupl
         outcome = work()
         seconds.append(time.perf_counter() - started)
     return statistics.median(seconds), outcome
+
+
+def study(problems: Any, recipes: list[str], runs: int, **options: Any) -> Any:
+    """`swarmkit.compare` in this process, with each optimizer's own rule unless given a limit."""
+    quietly = {"seed": 0, "indices": (), "workers": 1, "progress": False, "equal_budgets": False}
+    return swarmkit.compare(problems, recipes, runs=runs, **quietly | options)
 
 
 def peak_bytes(work: Callable[[], Any]) -> int:

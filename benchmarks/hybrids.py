@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 import swarmkit
-from benchmarks.harness import load, section, table, timed
+from benchmarks.harness import load, section, study, table, timed
 from benchmarks.problems import compiled_rastrigin, compiled_rosenbrock
 
 EVALUATIONS, REPEATS = 100_000, 15
@@ -90,13 +90,6 @@ def threads() -> None:
     table(["Threads", "Seconds", "Value"], rows)
 
 
-def errors(X: np.ndarray, k: int, recipe: str) -> np.ndarray:
-    """The SSE of each seed, after a run that warms up."""
-    options = {"max_seconds": SECONDS, "threads": 1}
-    runs = [swarmkit.cluster(X, k, recipe, seed=seed, **options) for seed in (0, *range(SEEDS))]
-    return np.array([run.value for run in runs[1:]])
-
-
 def gains() -> None:
     section(
         "A hybrid against its parts",
@@ -106,8 +99,8 @@ def gains() -> None:
     )
     rows = []
     for name, k in SETS.items():
-        X, _ = load(name)
-        ours, *theirs = found = [errors(X, k, recipe) for recipe in (HYBRID, *RIVALS)]
+        runs = study([load(name)[0]], [HYBRID, *RIVALS], SEEDS, k=k, max_seconds=SECONDS)
+        ours, *theirs = found = runs.values()[0]
         gaps = 100 * (np.mean(found, axis=1) / np.min(found) - 1)
         test = mannwhitneyu(ours, min(theirs, key=np.mean), alternative="less")
         rows.append([name.split("/")[1], k, *(f"{gap:.2f}%" for gap in gaps), f"{test.pvalue:.0e}"])

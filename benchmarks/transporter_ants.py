@@ -1,21 +1,17 @@
 """ATTA-C against its published results, and its growth with the rows."""
 
-import functools
-
-import numpy as np
 from sklearn.datasets import make_blobs
 
 import swarmkit
-from benchmarks.harness import load, section, table, timed
+from benchmarks.harness import load, section, study, table
+from swarmkit.studies import Case
 
 PUBLISHED = {"wine": (0.840, 2.9, 7.2), "wbc": (0.943, 2.0, 13.9)}  # Rand, clusters, seconds
 
 
 def measure(data, truth, seeds):
-    run = functools.partial(swarmkit.cluster, data, optimizer="atta_c", threads=1)
-    runs = [timed(functools.partial(run, seed=seed)) for seed in range(seeds)]
-    outcomes = [(swarmkit.metrics.rand(truth, r.labels), r.k, took) for took, r in runs]
-    return np.mean(outcomes, axis=0)
+    runs = study([Case(swarmkit.ClusteringProblem(data), truth)], ["atta_c"], seeds, indices="rand")
+    return [runs.values(name).mean() for name in ("rand", "k", "seconds")]
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from sklearn.cluster import HDBSCAN, AgglomerativeClustering, KMeans
 
 import swarmkit
 from benchmarks.everything.inputs import blobs, kinds
-from benchmarks.harness import peak_bytes, section, table, timed
+from benchmarks.harness import peak_bytes, section, study, table, timed
 
 EVALUATIONS = 200
 DESCENTS = ["auto", "swap", "kmeans", "hartigan", "constrained_kmeans"]
@@ -35,14 +35,12 @@ NORMS = {
 }
 
 
-def study(inputs, recipes, objective="sse", **budget):
+def measured(inputs, recipes, objective="sse", **budget):
     """The seconds, values and evaluations of one run each, as [recipe, input]. NaN if refused."""
     criterion = swarmkit.objective(objective)
     problems = {name: swarmkit.ClusteringProblem(*case, criterion) for name, case in inputs.items()}
-    quietly = {"runs": 1, "seed": 0, "indices": (), "workers": 1, "progress": False}
-    first = next(iter(problems.values()))
-    swarmkit.compare([first], recipes, max_evaluations=20, **quietly)  # loads the kernels
-    runs = swarmkit.compare(problems, recipes, equal_budgets=False, **quietly, **budget)
+    study(problems, recipes, 1, max_evaluations=20)  # loads the kernels
+    runs = study(problems, recipes, 1, **budget)
     return [runs.values(measure)[..., 0].T for measure in ("seconds", "value", "evaluations")]
 
 
@@ -57,7 +55,7 @@ def price_by_scipy(data, k, objective="sse"):
 
 
 def fitted(model, data):
-    return timed(functools.partial(model.fit, data))
+    return timed(functools.partial(model.fit, data), warm=True)
 
 
 def descents():
@@ -67,7 +65,7 @@ def descents():
         starts. k is 10 unless stated. The second to fourth sets have the shape of the first.""",
     )
     inputs = kinds(40_000)
-    seconds, values, _ = study(inputs, DESCENTS)
+    seconds, values, _ = measured(inputs, DESCENTS)
     rows = {
         f"`{name}`": list(zip(*pair, strict=True))
         for name, *pair in zip(DESCENTS, seconds, values, strict=True)
@@ -90,7 +88,7 @@ def partitioners():
         go through all pairs of rows, at least on wide data, so the sets are small.""",
     )
     inputs, recipes = kinds(2_000), DENSITIES + QUADRATIC
-    seconds = study(inputs, recipes)[0]
+    seconds = measured(inputs, recipes)[0]
     rows = [
         (f"`{name}`", *map(shown, 1e3 * row)) for name, row in zip(recipes, seconds, strict=True)
     ]
@@ -109,7 +107,7 @@ def searches():
         heavily. SciPy's row is one pricing of centres by `cdist`, with no optimizer around it.""",
     )
     inputs = kinds(10_000)
-    seconds, _, evaluations = study(inputs, SEARCHES, max_evaluations=EVALUATIONS)
+    seconds, _, evaluations = measured(inputs, SEARCHES, max_evaluations=EVALUATIONS)
     costs = zip(SEARCHES, 1e6 * seconds / evaluations, strict=True)
     rows = [(f"`{name}`", *map(shown, row)) for name, row in costs]
     peer = [shown(price_by_scipy(*case)) for case in inputs.values()]
@@ -123,7 +121,7 @@ def objectives():
     )
     inputs, rows = kinds(10_000), []
     for name in NORMS:
-        seconds, _, evaluations = study(inputs, ["pso"], name, max_evaluations=40)
+        seconds, _, evaluations = measured(inputs, ["pso"], name, max_evaluations=40)
         costs = zip(1e6 * seconds[0] / evaluations[0], inputs.values(), strict=True)
         cells = [f"{ours:,.0f} / {price_by_scipy(*case, name):,.0f}" for ours, case in costs]
         rows.append((f"`{name}`", *cells))
