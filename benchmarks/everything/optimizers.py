@@ -39,7 +39,7 @@ def measured(inputs, recipes, objective="sse", **budget):
     """The seconds, values and evaluations of one run each, as [recipe, input]. NaN if refused."""
     criterion = swarmkit.objective(objective)
     problems = {name: swarmkit.ClusteringProblem(*case, criterion) for name, case in inputs.items()}
-    study(problems, recipes, 1, max_evaluations=20)  # loads the kernels
+    study(problems, recipes, 1, **budget)  # loads the kernels
     runs = study(problems, recipes, 1, **budget)
     return [runs.values(measure)[..., 0].T for measure in ("seconds", "value", "evaluations")]
 
