@@ -43,7 +43,7 @@ class ClusteringProblem(Problem):
         init: Any = None,
         **constraints: Any,
     ) -> None:
-        from swarmkit.clustering.survey import column_ranges, require_distinct
+        from swarmkit.clustering.survey import column_ranges, first_distinct
 
         self.data = as_rows(data)
         self.feature_names = column_names(data)
@@ -60,7 +60,7 @@ class ClusteringProblem(Problem):
             k = len(as_rows(init, "init"))
         if k is not None:
             check("k", k, "int", at_least=1)
-            require_distinct(self.data, self.weights, k := int(k))
+            first_distinct(self.data, self.weights, k := int(k))  # refuses too large a k
             if init is not None:
                 centers = as_centers(init, k, len(self.lower), self.feature_names)
                 self.start = Solution(centers.ravel(), np.inf, np.inf, "box")
@@ -161,10 +161,17 @@ class ClusteringProblem(Problem):
         """In the box, k different rows of the data: uniform centres would leave clusters empty."""
         if space.kind != "box" or self.k is None:
             return space.sample(rng, count)
+        from swarmkit.clustering.survey import first_distinct
+
         rows = np.arange(len(self.data)) if self.weights is None else np.flatnonzero(self.weights)
         deals = spans(count, len(rows) // self.k)
-        picks = [rng.choice(rows, (stop - start, self.k), replace=False) for start, stop in deals]
-        return self.data[np.concatenate(picks)].reshape(count, -1).astype(np.float64)
+        picks = np.concatenate(
+            [rng.choice(rows, (stop - start, self.k), replace=False) for start, stop in deals]
+        )
+        # Among equal rows that is not enough, so the first candidate is made sure of.
+        offered = np.append(picks[0], first_distinct(self.data, self.weights, self.k))
+        picks[0] = offered[first_distinct(as_rows(self.data[offered]), None, self.k)]
+        return self.data[picks].reshape(count, -1).astype(np.float64)
 
     def align(self, x: Floats) -> Floats:
         """The candidates, each with its centres matched to the first's, if that is quick."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from swarmkit.clustering.inputs import require_finite
-from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.kernels import leaf
 from swarmkit.kernels.groups import kernel_weights, weight_of
 from swarmkit.kernels.simd import LANES, cast, load, maximum, minimum, store
@@ -43,8 +43,8 @@ def _fold_extremes(stretches: Array, extremes: Floats) -> None:
             store(extremes, (2, at), load(extremes, (2, at)) + (x - x))  # NaN unless x is finite
 
 
-def require_distinct(rows: Array, weights: Floats | None, k: int) -> None:
-    """Refuse a k above the number of distinct rows that have weight."""
+def first_distinct(rows: Array, weights: Floats | None, k: int) -> Integers:
+    """The numbers of the first k distinct rows that have weight. Refuses too large a k."""
     wanted = min(k, len(rows))
     seen = np.full(2 * wanted + 1, -1)
     if (found := _count_distinct(rows, kernel_weights(weights), wanted, seen)) < k:
@@ -52,6 +52,7 @@ def require_distinct(rows: Array, weights: Floats | None, k: int) -> None:
             f"k = {k} is more than the {found} distinct row{'s' * (found != 1)} in the data"
             + ("" if weights is None else " with a weight above zero")
         )
+    return np.sort(seen)[-k:]
 
 
 @leaf

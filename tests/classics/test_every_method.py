@@ -157,3 +157,10 @@ def test_tabu_search_packs_wide_rows_by_their_groups():
     data, truth = make_blobs(1_000, 500, centers=4, random_state=0)
     result = swarmkit.cluster(data, 4, "ts(form='labels', packing=0.01)", seed=0)
     assert adjusted_rand_score(truth, result.labels) == 1
+
+
+@pytest.mark.parametrize("method", ["abc", "axes", "ga", "pso", "sa", "ts"])
+def test_many_equal_rows_leave_no_cluster_empty(method):
+    rows = np.repeat(np.arange(8.0), [300, 100, 30, 10, 3, 1, 1, 1])
+    result = swarmkit.cluster(rows, 8, method, seed=0, max_evaluations=30)
+    assert (result.feasible, result.value) == (True, 0)
