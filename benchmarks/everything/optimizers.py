@@ -55,7 +55,7 @@ def price_by_scipy(data, k, objective="sse"):
 
 
 def fitted(model, data):
-    return timed(functools.partial(model.fit, data), warm=True)
+    return timed(functools.partial(model.fit, data), repeats=3)
 
 
 def descents():
