@@ -19,7 +19,7 @@ from sklearn.datasets import load_wine, make_blobs
 from typer.main import get_command
 
 import swarmkit
-from benchmarks.harness import section, table, timed
+from benchmarks.harness import hold_pandas_to_one_thread, section, table, timed
 from swarmkit import cli, files
 
 ROWS, FEATURES, K = 1_000_000, 16, 50
@@ -79,8 +79,7 @@ def large_file() -> None:
         file, in multiples of the float64 array. Both read and write on one thread, except that
         pandas may use more within the whole command.""",
     )
-    with contextlib.suppress(pd.errors.OptionError):  # from 3.1 it reads a large CSV on every core
-        pd.set_option("mode.max_threads", 1)
+    hold_pandas_to_one_thread()
     read, data = timed(lambda: files.load("large.csv"), 3)
     labels = np.zeros(ROWS, np.int32)
     write, _ = timed(lambda: files.write_labelled(data, labels, "out.csv"))

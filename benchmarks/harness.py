@@ -1,6 +1,7 @@
 """What the topics share: arguments, data, timing and Markdown."""
 
 import argparse
+import contextlib
 import statistics
 import time
 import tracemalloc
@@ -28,6 +29,13 @@ def load(name: str) -> tuple[np.ndarray, np.ndarray | None]:
     if cells[0, -1] == "class":
         return cells[1:, :-1].astype(float), cells[1:, -1]
     return cells[1:].astype(float), None
+
+
+def hold_pandas_to_one_thread() -> None:
+    import pandas as pd
+
+    with contextlib.suppress(pd.errors.OptionError):  # from 3.1 it reads a large CSV on every core
+        pd.set_option("mode.max_threads", 1)
 
 
 def timed(work: Callable[[], Any], repeats: int = 1, warm: bool = False) -> tuple[float, Any]:

@@ -1,6 +1,5 @@
 """Reading every file format into an array of numbers."""
 
-import contextlib
 import functools
 import tempfile
 from pathlib import Path
@@ -11,7 +10,7 @@ import polars as pl
 from scipy.io import arff
 
 from benchmarks.everything.inputs import blobs
-from benchmarks.harness import section, table, timed
+from benchmarks.harness import hold_pandas_to_one_thread, section, table, timed
 from swarmkit import files
 
 SHAPES = [(200, 4), (20_000, 16), (200_000, 16), (2_000, 768)]
@@ -78,8 +77,7 @@ def contest(name, frame, folder):
 
 
 def main():
-    with contextlib.suppress(pd.errors.OptionError):  # from 3.1 it reads a large CSV on every core
-        pd.set_option("mode.max_threads", 1)
+    hold_pandas_to_one_thread()
     section(
         "Every file format",
         f"""Milliseconds from the file to an array of rows, with any gaps filled by means: first

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from swarmkit.kernels import Array, Floats, Integers, spans, spread
-from swarmkit.kernels.nearest import nearest_centers
+from swarmkit.kernels.nearest import nearest_centers, nearest_labels
 from swarmkit_apc.neighbors import Sorted
 from swarmkit_apc.shapes import members
 
@@ -41,17 +41,17 @@ class Anchors:
 
     def _searcher(self) -> Callable[[Floats], Integers]:
         if self.patches is not None:
-            homes = members(nearest_centers(self.points, self.patches)[0])
+            homes = members(nearest_labels(self.points, self.patches))
             return functools.partial(self._search_patches, self.patches, homes)
         if len(self.columns) <= LOW_DIMENSION:
             tree = KDTree(self.points)
             return lambda rows: tree.query(rows)[1].clip(max=tree.n - 1)  # n if it overflowed
-        return lambda rows: nearest_centers(rows, self.points)[0]
+        return lambda rows: nearest_labels(rows, self.points)
 
     def _search_patches(self, patches: Floats, homes: list[Integers], rows: Floats) -> Integers:
         # Quicker than a tree, and with many features a mean is steadier than any one neighbour.
         found = np.empty(len(rows), np.int32)
-        for home, inside in zip(homes, members(nearest_centers(rows, patches)[0]), strict=False):
+        for home, inside in zip(homes, members(nearest_labels(rows, patches)), strict=False):
             if len(inside):
                 found[inside] = home[nearest_centers(rows.take(inside, 0), self.points[home])[0]]
         return found
@@ -61,5 +61,5 @@ class Anchors:
         ordered = [Sorted.of(self.points[rows]).points for rows in members(clusters)]
         runs = [run for each in ordered for run in np.array_split(each, 1 + len(each) // _PATCH)]
         patches = np.array([run.mean(axis=0) for run in runs])
-        inhabited = np.unique(nearest_centers(self.points, patches)[0])
+        inhabited = np.unique(nearest_labels(self.points, patches))
         return attrs.evolve(self, patches=patches[inhabited])

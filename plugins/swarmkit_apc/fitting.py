@@ -55,8 +55,7 @@ def _finer(splits: Splits, rival: Splits | None) -> Splits:
 
 
 def _problem(run: swarmkit.Run) -> swarmkit.ClusteringProblem:
-    assert isinstance(run.problem, swarmkit.ClusteringProblem)
-    return run.problem
+    return swarmkit.ClusteringProblem.require(run.problem)
 
 
 def _anchor(run: swarmkit.Run, size: int, rescale: bool) -> _Sample:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from swarmkit.kernels import Floats, Integers, compiler, kernel, leaf
+from swarmkit.kernels.groups import group_order
 
 _MOST_FEATURES = 64
 
@@ -14,8 +15,7 @@ summing = compiler(_nrt=False, fastmath={"reassoc", "contract"})
 
 def members(labels: Integers) -> list[Integers]:
     """The rows of each label."""
-    order = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")  # by radix
-    stops = np.bincount(labels).cumsum().tolist()
+    order, stops = group_order(labels), np.bincount(labels).cumsum().tolist()
     return [order[start:stop] for start, stop in zip([0, *stops], stops, strict=False)]
 
 

@@ -56,9 +56,8 @@ def fit_at(grid: Grid, sight: Sight, row: int, y: int, x: int, alpha: float) -> 
 def fit_in_place(grid: Grid, sight: Sight, row: int, alpha: float) -> float:
     """`fit_at` the cell that the row lies on."""
     if grid.company[row, _CEILING] >= alpha:
-        greatest = _look_around(grid, sight, row, grid.places[row, 0], grid.places[row, 1], alpha)[
-            2
-        ]
+        y, x = grid.places[row, 0], grid.places[row, 1]
+        _, _, greatest = _look_around(grid, sight, row, y, x, alpha)
         if greatest >= alpha:
             return 0.0
         grid.company[row, _CEILING] = greatest

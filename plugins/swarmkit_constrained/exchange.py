@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Integers, compiler, inlined, leaf
+from swarmkit.kernels import Array, Floats, Integers, inlined, leaf
+from swarmkit.kernels.groups import inlined_sum
 from swarmkit_constrained.ties import Ties
 
 _NOBODY = -1
@@ -141,7 +142,7 @@ def _meets_enemy(ties: Ties, labels: Array, unit: int, cluster: int, leaver: int
     return False
 
 
-@compiler(_nrt=False, forceinline=True, fastmath={"reassoc", "contract"})
+@inlined_sum
 def _error_change(
     market: Exchange, cluster: int, joiner: int, gained: float, leaver: int, lost: float
 ) -> float:

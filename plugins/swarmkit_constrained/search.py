@@ -140,4 +140,4 @@ def _descend(run: swarmkit.Run, board: Board, centers: Floats, rival: Fit | None
 def _report(run: swarmkit.Run, board: Board, fit: Fit) -> None:
     problem, labels = board.problem, fit.labels[board.units]
     value, violation = problem.judge(*problem.decode(labels, "labels"))
-    run.report(labels, -value if problem.maximize else value, violation, "labels")
+    run.report(labels, run.sign * value, violation, "labels")

@@ -76,7 +76,7 @@ def _assign(run: swarmkit.Run, centers: Floats) -> Alternation:
         refill(problem.data, problem.weights, centers, empty, run.threads)
         labels = problem.criterion.assign(problem.data, centers, run.threads)
     value, violation = problem.judge(labels, centers)
-    value = -value if problem.maximize else value
+    value *= run.sign
     report(run, centers, value, violation)
     return Alternation(labels, centers, value)
 

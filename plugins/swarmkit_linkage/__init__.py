@@ -22,7 +22,7 @@ class AverageLinkage(swarmkit.Partitioner):
 
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
         from swarmkit.kernels.linkage import components, link_by_average
-        from swarmkit.kernels.nearest import nearest_centers
+        from swarmkit.kernels.nearest import nearest_labels
         from swarmkit.kernels.pairs import euclidean_distances
 
         problem = swarmkit.ClusteringProblem.require(run.problem)
@@ -35,7 +35,7 @@ class AverageLinkage(swarmkit.Partitioner):
         distances = euclidean_distances(points, points, np.float64, run.threads, fused=False)
         merges, _ = link_by_average(distances, weights[weights > 0])
         labels = components(len(points), merges[: len(points) - k])
-        return labels if weights.all() else labels[nearest_centers(rows, points, run.threads)[0]]
+        return labels if weights.all() else labels[nearest_labels(rows, points, run.threads)]
 
 
 @swarmkit.hookimpl

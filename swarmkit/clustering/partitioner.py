@@ -43,6 +43,8 @@ class Partitioner(Optimizer):
         return None
 
     def advance(self, run: Run) -> None:
+        from swarmkit.kernels.groups import renumbered
+
         problem = ClusteringProblem.require(run.problem)
         labels = np.asarray(self.partition(run))
         if (
@@ -51,10 +53,9 @@ class Partitioner(Optimizer):
             or labels.min() < 0
         ):
             raise ValueError(f"{self.name}.partition must give each row a whole number from 0 up")
-        if problem.k is None:  # close any gaps
-            numbers = np.cumsum(np.bincount(labels) > 0) - 1
-            labels = numbers[labels.astype(np.intp)]
+        if problem.k is None:
+            labels = renumbered(labels)
         value, violation = problem.judge(*problem.decode(labels, "labels"))
         run.charge()
-        run.report(labels, -value if problem.maximize else value, violation)
+        run.report(labels, run.sign * value, violation)
         run.finish()

@@ -117,7 +117,7 @@ class ClusteringProblem(Problem):
     def with_k(self, k: int) -> "ClusteringProblem":
         """The same problem, once another method has found the number of clusters."""
         narrowed = copy.copy(self)
-        for name in ("space", "labels"):
+        for name in ("space", "labels", "_distinct_rows"):
             vars(narrowed).pop(name, None)
         narrowed.k = k
         return narrowed
@@ -169,9 +169,15 @@ class ClusteringProblem(Problem):
             [rng.choice(rows, (stop - start, self.k), replace=False) for start, stop in deals]
         )
         # Among equal rows that is not enough, so the first candidate is made sure of.
-        offered = np.append(picks[0], first_distinct(self.data, self.weights, self.k))
+        offered = np.append(picks[0], self._distinct_rows)
         picks[0] = offered[first_distinct(as_rows(self.data[offered]), None, self.k)]
         return self.data[picks].reshape(count, -1).astype(np.float64)
+
+    @functools.cached_property
+    def _distinct_rows(self) -> Array:
+        from swarmkit.clustering.survey import first_distinct
+
+        return first_distinct(self.data, self.weights, self.k or 1)
 
     def align(self, x: Floats) -> Floats:
         """The candidates, each with its centres matched to the first's, if that is quick."""

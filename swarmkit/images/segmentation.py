@@ -16,8 +16,8 @@ from swarmkit.core.parameters import check, check_keywords
 from swarmkit.core.threads import available_threads, spans, spread
 from swarmkit.files.images import Picture, read_picture, write_segments
 from swarmkit.images.colors import distinct_colors
-from swarmkit.kernels.groups import group_error, group_means
-from swarmkit.kernels.nearest import nearest_centers
+from swarmkit.kernels.groups import group_error, group_means, renumbered
+from swarmkit.kernels.nearest import nearest_labels
 from swarmkit.parts import Recipe
 
 _MOST_PLACED = 200_000  # pixels that are clustered when no two are alike; the rest follow them
@@ -123,7 +123,7 @@ def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Fo
     result = search(*_pool(distinct, colors, counts)) if pooled else search(colors, counts)
     palette, labels = _as_colors(result.centers, pixels.dtype), result.labels
     if result.model is None and str(result.objective) == "sse":  # rounding has moved the centres
-        labels = nearest_centers(colors, palette, threads)[0]
+        labels = nearest_labels(colors, palette, threads)
     elif pooled:
         labels = result.predict(colors, threads)
     return _Found(result, palette, colors, counts, labels, paint)
@@ -132,9 +132,8 @@ def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Fo
 def _pool(distinct: Array, colors: Array, counts: Floats) -> tuple[Floats, Floats]:
     """The mean and weight of each cube of 4 × 4 × 4 colours, which a palette seldom divides."""
     red, green, blue = (distinct.T >> 2).astype(np.int32)
-    cubes = red << 12 | green << 6 | blue
-    numbers = np.cumsum(np.bincount(cubes) > 0, dtype=np.int32) - 1  # of the cubes in use
-    return group_means(colors, numbers[cubes], numbers[-1] + 1, counts)
+    cubes = renumbered(red << 12 | green << 6 | blue)
+    return group_means(colors, cubes, cubes.max() + 1, counts)
 
 
 def _by_place(

@@ -35,6 +35,13 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     )
 
 
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> Array:
+    """`np.zeros` that starts on a cache line."""
+    zeros = aligned(shape, dtype)
+    zeros.fill(0)
+    return zeros
+
+
 def readonly(array: Array) -> Array:
     """A view that cannot be written. Numba would otherwise compile once for each kind."""
     view = array.view()

@@ -9,7 +9,9 @@ from swarmkit.kernels.blocks import readonly
 
 _NO_WEIGHTS = np.empty(0)
 _PIECE, _MOST_PIECES = 2**20, 16  # values that pay for a thread; each piece has sums of its own
-_summing = compiler(_nrt=False, forceinline=True, fastmath={"reassoc", "contract"})
+
+inlined_sum = compiler(_nrt=False, forceinline=True, fastmath={"reassoc", "contract"})
+"""Like `inlined`, but sums may be taken in any order, and so in vectors."""
 
 
 def kernel_weights(weights: Floats | None) -> Floats:
@@ -22,13 +24,24 @@ def weight_of(weights: Floats, row: int) -> float:
     return weights[row] if len(weights) else 1.0
 
 
-@_summing
+@inlined_sum
 def squared_distance(rows: Array, row: int, centers: Floats, center: int) -> float:
     total = 0.0
     for feature in range(rows.shape[1]):
         gap = rows[row, feature] - centers[center, feature]
         total += gap * gap
     return total
+
+
+def renumbered(labels: Array) -> Array:
+    """Whole numbers from 0 up as int32 labels in the same order, with no number left unused."""
+    labels = labels.astype(np.intp, copy=False)
+    return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
+
+
+def group_order(labels: Array) -> Array:
+    """The numbers of the rows, group by group."""
+    return labels.astype(np.min_scalar_type(labels.max())).argsort(kind="stable")  # by radix
 
 
 def _pieces(rows: Array) -> list[slice]:

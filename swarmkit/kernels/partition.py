@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, inlined, leaf
-from swarmkit.kernels.blocks import aligned, block_count, nearest_in_block, unsigned
+from swarmkit.kernels.blocks import aligned_zeros, block_count, nearest_in_block, unsigned
 from swarmkit.kernels.simd import (
     LANES,
     Vector,
@@ -57,8 +57,7 @@ def allocate(table: Table, k: int) -> Partition:
     if not 1 <= k <= len(table.rows):
         raise ValueError(f"{len(table.rows)} rows cannot fill {k} clusters")
     size, fields = _layout(*table.blocks.shape[:2], k, table.blocks.dtype)
-    memory = aligned((size,), np.int32)
-    memory.fill(0)
+    memory = aligned_zeros((size,), np.int32)
     views = [np.ndarray(shape, dtype, memory, offset) for shape, dtype, offset in fields]
     return Partition._make([memory, *views, np.zeros((5, block_count(k) * LANES), np.int32)])
 

@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, leaf, spans, spread
-from swarmkit.kernels.blocks import aligned, block_count, middle_row, readonly
+from swarmkit.kernels.blocks import aligned_zeros, block_count, middle_row, readonly
 from swarmkit.kernels.simd import LANES, broadcast, fma, load, store, total
 
 _ROWS_AN_AXIS = 8  # in the first step, which only has to be rough
@@ -28,7 +28,7 @@ class Projection:
     @classmethod
     def fit(cls, rows: Array, extent: float, width: int, threads: int) -> "Projection":
         """`width` axes for rows in which no feature varies by more than `extent`."""
-        axes = _zeros(rows.shape[1], width)
+        axes = aligned_zeros((rows.shape[1], width), np.float32)
         axes[:] = np.random.default_rng(0).random(axes.shape, np.float32) - 0.5
         projection = cls(middle_row(rows), 1 / (extent or 1.0), axes)
         for some in rows[:: len(rows) // (_ROWS_AN_AXIS * width) + 1].copy(), rows:
@@ -54,20 +54,14 @@ class Projection:
         )
 
         def through(span: tuple[int, int]) -> Array:
-            shifted, along = _zeros(LANES, length), _zeros(LANES, width)
-            across, pulls = _zeros(width, LANES), _zeros(width if pulling else 0, length)
+            shapes = (LANES, length), (LANES, width), (width, LANES), (width * pulling, length)
+            shifted, along, across, pulls = (aligned_zeros(shape, np.float32) for shape in shapes)
             some, out = readonly(rows[slice(*span)]), coordinates[slice(*span)]
             _project(some, self.origin, self.scale, self.axes, shifted, along, across, out, pulls)
             return pulls
 
         pieces = spans(len(rows), max(_PIECE, len(rows) // _MOST_PIECES + 1))
         return coordinates, sum(spread(through, pieces, threads), np.zeros(length))
-
-
-def _zeros(*shape: int) -> Array:
-    zeros = aligned(shape, np.float32)
-    zeros.fill(0)
-    return zeros
 
 
 @leaf

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmkit.clustering.inputs import as_rows, require_finite
 from swarmkit.core.arrays import Array, Floats, Integers
-from swarmkit.kernels.groups import group_means
+from swarmkit.kernels.groups import group_means, group_order, renumbered
 
 
 class Clusters(NamedTuple):
@@ -39,8 +39,7 @@ class Clusters(NamedTuple):
 
     def in_order(self) -> tuple[Integers, Integers]:
         """The rows' numbers, cluster by cluster, and the k + 1 edges between the clusters."""
-        short = self.codes.astype(np.min_scalar_type(self.k))  # short codes sort by radix
-        return short.argsort(kind="stable"), np.append(0, self.sizes.cumsum()).astype(np.intp)
+        return group_order(self.codes), np.append(0, self.sizes.cumsum()).astype(np.intp)
 
 
 def as_labels(labels: Any) -> Array:
@@ -56,8 +55,7 @@ def as_codes(labels: Array) -> Array:
     if not len(labels):
         raise ValueError("every row is noise, so there is nothing to score")
     if labels.dtype.kind in "iu" and labels.min() >= 0 and labels.max() <= 2 * len(labels):
-        is_used = np.bincount(labels.astype(np.intp, copy=False)) > 0
-        return (np.cumsum(is_used, dtype=np.int32) - 1)[labels]
+        return renumbered(labels)
     if labels.dtype.hasobject:
         names: dict[Any, int] = {}
         return np.array([names.setdefault(label, len(names)) for label in labels], np.int32)

@@ -8,7 +8,7 @@ from numba import float64, int32, int64
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.kernels import inlined, layout, leaf, unpack
-from swarmkit.kernels.blocks import aligned, block_count, natural
+from swarmkit.kernels.blocks import aligned, aligned_zeros, block_count, natural
 from swarmkit.kernels.minkowski import raised, spans_to_one
 from swarmkit.kernels.simd import (
     LANES,
@@ -83,7 +83,8 @@ def new_cache(
     room = min(max(CPU_CACHE, 4 * blocks.nbytes), MOST_BYTES) // (slots * weights.nbytes)
     ways = 1 << (max(room - _FIXED_LAYERS, 1).bit_length() - 1)
     width = block_count(count) * LANES
-    ends, summaries = _zeros(features, 2, width), _zeros(slots, 3, width)
+    ends = aligned_zeros((features, 2, width), np.float64)
+    summaries = aligned_zeros((slots, 3, width), np.float64)
     ends[:, 0, :count], ends[:, 1, :count] = blocks.min(axis=2).T, blocks.max(axis=2).T
     summaries[:, REACH:] = math.nan  # no move reaches the blocks that only fill a vector
     return Cache(
@@ -100,16 +101,10 @@ def new_cache(
         tenants=aligned((slots, min(ways, k), width), np.int32),
         ranks=aligned((slots, 3, rows), np.float64),
         labels=aligned((slots, 2, rows), np.int32),
-        floors=_zeros(slots, k, width),
+        floors=aligned_zeros((slots, k, width), np.float64),
         summaries=summaries,
         sizes=np.empty((slots + 1, k), np.int64),
     )
-
-
-def _zeros(*shape: int) -> Floats:
-    zeros = aligned(shape, np.float64)
-    zeros.fill(0)
-    return zeros
 
 
 @inlined

@@ -12,6 +12,7 @@ from swarmkit.core.problem import Compiled, Moves
 from swarmkit.core.space import Space
 from swarmkit.kernels import inlined, layout, leaf, spans, spread, unpack
 from swarmkit.kernels.blocks import add_square, distances_to_four, padded, to_blocks
+from swarmkit.kernels.groups import group_order
 from swarmkit.kernels.minkowski import cost_exponent, least_spans, raised
 from swarmkit.kernels.simd import LANES, Vector, broadcast, fma, load, mask_bits, minimum, total
 
@@ -63,8 +64,7 @@ class CenterPricing(Pricing):
         data = self.problem.data
         count = min(_PIVOTS * self.k, len(data) // (2 * LANES) + 1)
         pivots = data[:: len(data) // count][:count].astype(np.float64)
-        cells = self.problem.criterion.assign(data, pivots, 1)
-        order = cells.astype(np.uint16).argsort(kind="stable")  # a radix sort
+        order = group_order(self.problem.criterion.assign(data, pivots, 1))
         return to_blocks(data[order], np.float64), padded(self.weights[order], np.float64)
 
 
