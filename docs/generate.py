@@ -71,7 +71,7 @@ def api_page():
             if isinstance(thing, type) and (methods := list(members_of(thing))):
                 yield from table(["Member", "Meaning"], methods)
     yield "## swarmkit.kernels\n"
-    submodules = pkgutil.iter_modules(swarmkit.kernels.__path__, "swarmkit.kernels.")
+    submodules = pkgutil.walk_packages(swarmkit.kernels.__path__, "swarmkit.kernels.")
     for name in ["swarmkit.kernels", *(found.name for found in submodules)]:
         module = importlib.import_module(name)
         yield f"### `{name}`\n\n{description(module)}\n"

@@ -23,7 +23,7 @@ from swarmkit.kernels import (
     price_move,
     uniform,
 )
-from swarmkit.kernels.blocks import natural
+from swarmkit.kernels.arrays import natural
 from swarmkit.kernels.selection import copy, roulette
 from swarmkit.kernels.variation import clip
 

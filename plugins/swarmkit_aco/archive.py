@@ -5,8 +5,8 @@ import numpy as np
 from swarmkit import Run
 from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf
 from swarmkit.kernels.selection import Pool, Ranking, price, rank, roulette, survive
-from swarmkit.kernels.simd import LANES, broadcast, load_within, store_within
 from swarmkit.kernels.variation import gaussian
+from swarmkit.kernels.vectors.simd import LANES, broadcast, load_within, store_within
 
 
 def search_box(run: Run, kept: int, ants: int, locality: float, spread: float) -> None:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from swarmkit.kernels import Floats, Integers, kernel, leaf
-from swarmkit.kernels.blocks import distances_to_one, to_blocks
 from swarmkit.kernels.linkage import link_by_average
 from swarmkit.kernels.pairs import euclidean_distances
-from swarmkit.kernels.simd import LANES, broadcast, fma, lane, mask_bits, sqrt
+from swarmkit.kernels.vectors.blocks import distances_to_one, to_blocks
+from swarmkit.kernels.vectors.simd import LANES, broadcast, fma, lane, mask_bits, sqrt
 from swarmkit_apc.hierarchy import LINKAGE, SPACING, VALLEY, Splits
 from swarmkit_apc.pheromone import Gait, ascend
 from swarmkit_apc.shapes import condensed, leading_axes, members, totals

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from swarmkit.kernels import Array, Floats, Integers, inlined, kernel, spans, spread
-from swarmkit.kernels.blocks import aligned, distances_to_four, to_blocks
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.arrays import aligned
+from swarmkit.kernels.vectors.blocks import distances_to_four, to_blocks
+from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     broadcast,

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Integers, inlined, kernel, leaf, spans, spread
-from swarmkit.kernels.blocks import aligned, distances_to_four, middle_row
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.arrays import aligned, middle_row
+from swarmkit.kernels.vectors.blocks import distances_to_four
+from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     broadcast,

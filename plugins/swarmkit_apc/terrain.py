@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Integers
-from swarmkit.kernels.blocks import middle_row
+from swarmkit.kernels.arrays import middle_row
 from swarmkit_apc.anchors import LOW_DIMENSION
 from swarmkit_apc.neighbors import nearest_neighbors
 from swarmkit_apc.shapes import middle, moments

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, inlined, leaf
-from swarmkit.kernels.blocks import unsigned
-from swarmkit.kernels.simd import lowest_bit
+from swarmkit.kernels.arrays import unsigned
+from swarmkit.kernels.vectors.simd import lowest_bit
 
 LAST_RADIUS = 5
 _SPAN = 2 * LAST_RADIUS + 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmkit import Run, Space
 from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf, normal
-from swarmkit.kernels.blocks import natural
+from swarmkit.kernels.arrays import natural
 from swarmkit.kernels.selection import Pool, Ranking, price, rank
 from swarmkit.kernels.variation import clip
 from swarmkit_cma_es.rates import Rates

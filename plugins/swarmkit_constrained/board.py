@@ -7,10 +7,11 @@ import numpy as np
 
 import swarmkit
 from swarmkit.kernels import Array, Floats, Integers, leaf, stream
-from swarmkit.kernels.blocks import padded, readonly, to_blocks
+from swarmkit.kernels.arrays import readonly
 from swarmkit.kernels.groups import group_means
-from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
-from swarmkit.kernels.simd import LANES, load, minimum, store
+from swarmkit.kernels.minkowski import cost_exponent, raised, reduced_distances
+from swarmkit.kernels.vectors.blocks import padded, to_blocks
+from swarmkit.kernels.vectors.simd import LANES, load, minimum, store
 from swarmkit_constrained.exchange import Exchange, exchange
 from swarmkit_constrained.ties import Ties, improve, repair
 from swarmkit_constrained.transport import Network, assign, cost_matrix
@@ -159,7 +160,7 @@ def _measure(gauge: _Gauge, centers: Floats, costs: Floats) -> None:
             costs[unit, center] = 0.0
     for block in range(len(blocks)):
         for place in range(count):
-            span = spans_to_one(blocks, block, centers, moved[place], r)
+            span = reduced_distances(blocks, block, centers, moved[place], r)
             cost = load(weights, block * LANES) * raised(span, exponent)
             store(tile, place, minimum(cost, _DEAREST))
         for lane, unit in enumerate(units[block * LANES : (block + 1) * LANES]):

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Integers, inlined, leaf
-from swarmkit.kernels.blocks import block_count
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.vectors.blocks import block_count
+from swarmkit.kernels.vectors.simd import (
     LANES,
     broadcast,
     lane_numbers,

@@ -20,11 +20,12 @@ from swarmkit.kernels import (
     remaining,
     uniform,
 )
-from swarmkit.kernels.blocks import nearest_in_block, readonly, to_blocks
+from swarmkit.kernels.arrays import readonly
 from swarmkit.kernels.groups import fill_means, kernel_weights, squared_distance, weight_of
 from swarmkit.kernels.selection import Pool, Ranking, copy_member, fill_wheel, rank, roulette
-from swarmkit.kernels.simd import LANES, store
 from swarmkit.kernels.variation import skip
+from swarmkit.kernels.vectors.blocks import nearest_in_block, to_blocks
+from swarmkit.kernels.vectors.simd import LANES, store
 from swarmkit_ga.breeding import Nursery, mate, succeed
 
 _FARTHEST_SHARE = 1.01  # GKA's c_m: above 1, so that even the farthest cluster may be drawn

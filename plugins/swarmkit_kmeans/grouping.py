@@ -5,9 +5,9 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels import Stream, leaf
-from swarmkit.kernels.descent import Descent
 from swarmkit.kernels.groups import squared_distance
 from swarmkit.kernels.seeding import further_seeds
+from swarmkit_kmeans.descent import Descent
 from swarmkit_kmeans.plans import Plan
 from swarmkit_kmeans.problem import problem_of
 from swarmkit_kmeans.stages import Stage, stage_of

@@ -4,8 +4,8 @@ import attrs
 
 import swarmkit
 from swarmkit import Floats
-from swarmkit.kernels.blocks import block_count
-from swarmkit.kernels.simd import LANES
+from swarmkit.kernels.vectors.blocks import block_count
+from swarmkit.kernels.vectors.simd import LANES
 from swarmkit_kmeans.problem import ProblemWithK, problem_of
 
 _SHARE = 8  # the first sample has one row in this many, within the next four bounds

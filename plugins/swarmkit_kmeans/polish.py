@@ -8,7 +8,7 @@ import numpy as np
 
 import swarmkit
 from swarmkit import Array, Floats
-from swarmkit.kernels.descent import Descent, refill
+from swarmkit_kmeans.descent import Descent, refill
 from swarmkit_kmeans.problem import problem_of
 
 _ROUNDING = 1e-10  # by which an SSE kept up move by move may be too low

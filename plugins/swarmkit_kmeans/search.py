@@ -13,9 +13,9 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels import stream
-from swarmkit.kernels.descent import Descent
-from swarmkit.kernels.effort import CLEAR_CUT, trail_of
 from swarmkit_kmeans import stopping
+from swarmkit_kmeans.descent import Descent
+from swarmkit_kmeans.effort import CLEAR_CUT, trail_of
 from swarmkit_kmeans.grouping import condensed, uncovered
 from swarmkit_kmeans.plans import Plan, axis_count, fits, is_pilot, plan_for
 from swarmkit_kmeans.polish import Polish, report, reserving

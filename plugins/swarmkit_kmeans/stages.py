@@ -15,13 +15,13 @@ from swarmkit.kernels.nearest import nearest_centers, nearest_labels
 from swarmkit.kernels.projection import Projection
 from swarmkit.kernels.sampling import coreset, even_sample
 from swarmkit.kernels.seeding import plus_plus
-from swarmkit.kernels.swaps import SwapSearch
 from swarmkit.kernels.table import Frame, prepare
 from swarmkit_kmeans.plans import Plan, axis_count, plan_for, sample_size
 from swarmkit_kmeans.problem import ProblemWithK, problem_of
+from swarmkit_kmeans.swaps import SwapSearch
 
 if TYPE_CHECKING:
-    from swarmkit.kernels.relocation import RelocationSearch
+    from swarmkit_kmeans.relocation import RelocationSearch
 
 _THOROUGH = 3  # rounds of four draws for each seed, where no swap will mend a poor one
 _WEIGHT_RANGE, _RESOLUTION = 1e5, 1e-7  # what float32 bears
@@ -63,7 +63,7 @@ class Stage:
         table, k = self.frame.table, self.problem.k
         if self.problem.is_sse:
             return SwapSearch(table, k)
-        from swarmkit.kernels.relocation import RelocationSearch
+        from swarmkit_kmeans.relocation import RelocationSearch
 
         return RelocationSearch(table, k, self._criterion.r, self._criterion.p)
 

@@ -4,7 +4,7 @@ Work is counted in vector operations, about two million to the millisecond.
 """
 
 from swarmkit import Array
-from swarmkit.kernels.effort import Effort, new_effort
+from swarmkit_kmeans.effort import Effort, new_effort
 from swarmkit_kmeans.plans import Plan, is_pilot
 from swarmkit_kmeans.problem import ProblemWithK
 from swarmkit_kmeans.stages import Stage

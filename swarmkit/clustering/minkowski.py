@@ -32,8 +32,8 @@ class Minkowski(ClusterObjective):
         return self.r == self.p == 2
 
     def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
-        from swarmkit.kernels.groups import kernel_weights, minkowski_error, squared_error
-        from swarmkit.kernels.minkowski import cost_exponent
+        from swarmkit.kernels.groups import kernel_weights, squared_error
+        from swarmkit.kernels.minkowski import cost_exponent, minkowski_error
 
         partition = data, labels, kernel_weights(weights), centers
         if self.is_sse:

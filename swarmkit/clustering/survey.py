@@ -8,7 +8,7 @@ from swarmkit.clustering.inputs import require_finite
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.kernels import leaf
 from swarmkit.kernels.groups import kernel_weights, weight_of
-from swarmkit.kernels.simd import LANES, cast, load, maximum, minimum, store
+from swarmkit.kernels.vectors.simd import LANES, cast, load, maximum, minimum, store
 
 _WIDEST, _NARROWEST = 1e140, 1e-140  # beyond these, sums of squares leave float64
 

@@ -16,8 +16,8 @@ from swarmkit.core.problem import Compiled
 from swarmkit.core.space import Space
 from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, as_numbers, as_value
 from swarmkit.kernels import inlined, layout, leaf, unpack
-from swarmkit.kernels.blocks import padded
-from swarmkit.kernels.simd import LANES, load, load_within, maximum, minimum, store
+from swarmkit.kernels.vectors.blocks import padded
+from swarmkit.kernels.vectors.simd import LANES, load, load_within, maximum, minimum, store
 
 _MEASURE = float64(VECTOR)
 _call_measure = call_at(_MEASURE)

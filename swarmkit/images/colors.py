@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from swarmkit.kernels import Array, Integers, inlined, leaf
-from swarmkit.kernels.blocks import readonly, unsigned
+from swarmkit.kernels.arrays import readonly, unsigned
 
 _TABLE_PAYS = 30_000  # pixels
 

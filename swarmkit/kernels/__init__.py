@@ -14,6 +14,7 @@ from swarmkit.core.compiled.evaluator import (
     remaining,
     report,
 )
+from swarmkit.core.compiled.interpreter import perf_counter
 from swarmkit.core.compiled.jit import compiler, inlined, kernel, leaf
 from swarmkit.core.compiled.ordering import better, sort_key
 from swarmkit.core.compiled.pointers import layout, unpack
@@ -33,6 +34,7 @@ from swarmkit.core.threads import spans, spread
 __all__ = [
     "Array", "Evaluator", "Floats", "Integers", "Stream", "apply_move", "below", "better", "bits",
     "charge", "compiler", "evaluate", "evaluate_batch", "fill_uniform", "forget_moves", "going",
-    "has_moves", "inlined", "kernel", "layout", "leaf", "normal", "other_than", "price_move",
-    "progress", "remaining", "report", "sort_key", "spans", "spread", "stream", "uniform", "unpack",
+    "has_moves", "inlined", "kernel", "layout", "leaf", "normal", "other_than", "perf_counter",
+    "price_move", "progress", "remaining", "report", "sort_key", "spans", "spread", "stream",
+    "uniform", "unpack",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from swarmkit.kernels import Evaluator, Stream, better, bits, inlined, sort_key
-from swarmkit.kernels.simd import lowest_bit
+from swarmkit.kernels.vectors.simd import lowest_bit
 
 _ROUNDING = 1e-12
 _LAST_HALF = -np.log((np.arange(1024, 2048) + 0.5) / 2048)  # −ln u, for u from ½ to 1

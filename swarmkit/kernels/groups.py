@@ -1,11 +1,9 @@
 """The centres and costs of labelled rows. Labels are int32; empty `weights` mean equal ones."""
 
-import math
-
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, compiler, inlined, leaf, spans, spread
-from swarmkit.kernels.blocks import readonly
+from swarmkit.kernels.arrays import readonly
 
 _NO_WEIGHTS = np.empty(0)
 _PIECE, _MOST_PIECES = 2**20, 16  # values that pay for a thread; each piece has sums of its own
@@ -113,20 +111,4 @@ def squared_error(rows: Array, labels: Array, weights: Floats, centers: Floats) 
     total = 0.0
     for row in range(len(rows)):
         total += weight_of(weights, row) * squared_distance(rows, row, centers, labels[row])
-    return total
-
-
-@leaf
-def minkowski_error(
-    rows: Array, labels: Array, weights: Floats, centers: Floats, r: float, exponent: float
-) -> float:
-    """Σ weight · span^exponent, of labelled rows about the given centres."""
-    total = 0.0
-    for row in range(len(rows)):
-        span = 0.0
-        for feature in range(rows.shape[1]):
-            gap = abs(rows[row, feature] - centers[labels[row], feature])
-            term = gap * gap if r == 2 else gap if r == 1 or r == math.inf else gap**r
-            span = max(span, term) if r == math.inf else span + term
-        total += weight_of(weights, row) * span**exponent
     return total

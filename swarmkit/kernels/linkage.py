@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Floats, Integers, inlined, leaf
-from swarmkit.kernels.blocks import unsigned
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.arrays import unsigned
+from swarmkit.kernels.vectors.simd import (
     LANES,
     broadcast,
     lane_numbers,

@@ -10,16 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, inlined, leaf, spans, spread
-from swarmkit.kernels.blocks import (
-    aligned,
-    distances_to_four,
-    keep_least,
-    middle_row,
-    readonly,
-    unsigned,
-)
+from swarmkit.kernels.arrays import aligned, middle_row, readonly, unsigned
 from swarmkit.kernels.groups import kernel_weights, squared_distance, weight_of
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.vectors.blocks import distances_to_four, keep_least
+from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     broadcast,

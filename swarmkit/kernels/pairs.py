@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, inlined, leaf, spans, spread
-from swarmkit.kernels.blocks import distances_to_four, readonly, to_blocks
-from swarmkit.kernels.simd import LANES, Vector, broadcast, cast, load, sqrt, store_within
+from swarmkit.kernels.arrays import readonly
+from swarmkit.kernels.vectors.blocks import distances_to_four, to_blocks
+from swarmkit.kernels.vectors.simd import LANES, Vector, broadcast, cast, load, sqrt, store_within
 
 _PIECE = 2**16  # values of the rows that stay in the cache while all points go by
 

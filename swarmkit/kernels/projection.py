@@ -10,8 +10,9 @@ import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, leaf, spans, spread
-from swarmkit.kernels.blocks import aligned_zeros, block_count, middle_row, readonly
-from swarmkit.kernels.simd import LANES, broadcast, fma, load, store, total
+from swarmkit.kernels.arrays import aligned_zeros, middle_row, readonly
+from swarmkit.kernels.vectors.blocks import block_count
+from swarmkit.kernels.vectors.simd import LANES, broadcast, fma, load, store, total
 
 _ROWS_AN_AXIS = 8  # in the first step, which only has to be rough
 _PIECE, _MOST_PIECES = 2048, 8  # rows that pay for a thread; each piece has sums of its own

@@ -3,7 +3,7 @@
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, leaf, uniform
-from swarmkit.kernels.blocks import unsigned
+from swarmkit.kernels.arrays import unsigned
 from swarmkit.kernels.groups import kernel_weights, weight_of
 from swarmkit.kernels.nearest import nearest_centers
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, leaf, uniform
-from swarmkit.kernels.blocks import distances_to_four, distances_to_one
-from swarmkit.kernels.simd import LANES, broadcast, fma, load, minimum, store, total
 from swarmkit.kernels.table import Table
+from swarmkit.kernels.vectors.blocks import distances_to_four, distances_to_one
+from swarmkit.kernels.vectors.simd import LANES, broadcast, fma, load, minimum, store, total
 
 _MOST_MISSES = 3  # draws in a row that save too little; more among many centres
 

@@ -19,7 +19,7 @@ from swarmkit.kernels import (
     sort_key,
     uniform,
 )
-from swarmkit.kernels.simd import LANES, bit_count, load_within, mask_bits, store_within
+from swarmkit.kernels.vectors.simd import LANES, bit_count, load_within, mask_bits, store_within
 
 _RUN = 128  # up to this many, counting each member's betters is faster than merging
 

@@ -11,8 +11,9 @@ import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, inlined, leaf
-from swarmkit.kernels.blocks import aligned, block_count, middle_row, readonly
-from swarmkit.kernels.simd import LANES, greatest, least, load
+from swarmkit.kernels.arrays import aligned, middle_row, readonly
+from swarmkit.kernels.vectors.blocks import block_count
+from swarmkit.kernels.vectors.simd import LANES, greatest, least, load
 
 _PROBES = 16  # rows looked at to choose the axis of a split
 

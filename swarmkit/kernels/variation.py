@@ -16,7 +16,15 @@ from swarmkit.kernels import (
     other_than,
     uniform,
 )
-from swarmkit.kernels.simd import LANES, Vector, load_within, maximum, minimum, select, store_within
+from swarmkit.kernels.vectors.simd import (
+    LANES,
+    Vector,
+    load_within,
+    maximum,
+    minimum,
+    select,
+    store_within,
+)
 
 _BLEND_BITS = 11
 

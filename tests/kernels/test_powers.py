@@ -2,8 +2,8 @@ import numba
 import numpy as np
 import pytest
 
-from swarmkit.kernels.powers import power
-from swarmkit.kernels.simd import LANES, load, store
+from swarmkit.kernels.vectors.powers import power
+from swarmkit.kernels.vectors.simd import LANES, load, store
 
 
 @numba.njit

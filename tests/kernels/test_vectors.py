@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from swarmkit.kernels import leaf, simd
-from swarmkit.kernels.blocks import to_blocks
+from swarmkit.kernels import leaf
+from swarmkit.kernels.vectors import simd
+from swarmkit.kernels.vectors.blocks import to_blocks
 
 
 @leaf

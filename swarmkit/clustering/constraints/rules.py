@@ -11,9 +11,9 @@ from numba import int64
 
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.kernels import inlined, layout, leaf
-from swarmkit.kernels.blocks import to_blocks
-from swarmkit.kernels.minkowski import raised, spans_to_one
-from swarmkit.kernels.simd import LANES, store
+from swarmkit.kernels.minkowski import raised, reduced_distances
+from swarmkit.kernels.vectors.blocks import to_blocks
+from swarmkit.kernels.vectors.simd import LANES, store
 
 
 class Rules(NamedTuple):
@@ -101,7 +101,7 @@ def place_units(rules: Rules, placing: Placing, centers: Floats, sizes: Integers
     blocks, weights, r, exponent, costs, foes, labels = placing
     for block in range(len(blocks)):
         for center in range(len(centers)):
-            span = spans_to_one(blocks, block, centers, center, r)
+            span = reduced_distances(blocks, block, centers, center, r)
             store(costs, (center, block * LANES), raised(span, exponent))
     for row in rules.linked_rows:
         labels[row] = -1

@@ -25,9 +25,9 @@ from swarmkit.clustering.pricing.centers import CenterPricing, unflatten
 from swarmkit.core.arrays import Floats
 from swarmkit.core.problem import Moves
 from swarmkit.kernels import inlined, leaf, unpack
-from swarmkit.kernels.blocks import natural
+from swarmkit.kernels.arrays import natural
 from swarmkit.kernels.minkowski import raised
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     bit_count,

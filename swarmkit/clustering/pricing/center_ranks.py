@@ -8,9 +8,10 @@ from numba import float64, int32, int64
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.kernels import inlined, layout, leaf, unpack
-from swarmkit.kernels.blocks import aligned, aligned_zeros, block_count, natural
-from swarmkit.kernels.minkowski import raised, spans_to_one
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.arrays import aligned, aligned_zeros, natural
+from swarmkit.kernels.minkowski import raised, reduced_distances
+from swarmkit.kernels.vectors.blocks import block_count
+from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     bit_count,
@@ -113,7 +114,7 @@ def spans_to(cache: Cache, slot: int, block: int, center: int) -> Vector:
     way = natural(center & cache.way_mask)
     if cache.tenants[slot, way, block] == center:
         return load(cache.spans, (slot, way, block * LANES))
-    span = spans_to_one(cache.blocks, block, cache.centers[slot], center, cache.r)
+    span = reduced_distances(cache.blocks, block, cache.centers[slot], center, cache.r)
     store(cache.spans, (slot, way, block * LANES), span)
     cache.tenants[slot, way, block], cache.floors[slot, center, block] = center, least(span)
     return span

@@ -11,10 +11,19 @@ from swarmkit.core.arrays import Floats
 from swarmkit.core.problem import Compiled, Moves
 from swarmkit.core.space import Space
 from swarmkit.kernels import inlined, layout, leaf, spans, spread, unpack
-from swarmkit.kernels.blocks import add_square, distances_to_four, padded, to_blocks
 from swarmkit.kernels.groups import group_order
-from swarmkit.kernels.minkowski import cost_exponent, least_spans, raised
-from swarmkit.kernels.simd import LANES, Vector, broadcast, fma, load, mask_bits, minimum, total
+from swarmkit.kernels.minkowski import cost_exponent, least_reduced_distances, raised
+from swarmkit.kernels.vectors.blocks import add_square, distances_to_four, padded, to_blocks
+from swarmkit.kernels.vectors.simd import (
+    LANES,
+    Vector,
+    broadcast,
+    fma,
+    load,
+    mask_bits,
+    minimum,
+    total,
+)
 
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
@@ -118,14 +127,14 @@ def _cost(
     for block in range(len(blocks)):
         weight = load(weights, block * LANES)
         if empty:
-            span, label = least_spans(blocks, block, centers, r)
+            span, label = least_reduced_distances(blocks, block, centers, r)
             for center in range(len(centers)):
                 if not used[center] and mask_bits((label == center) & (weight > 0)):
                     used[center], empty = True, empty - 1
         elif r == 2:
             span = _least_square(blocks, block, centers)
         else:  # a call of its own, from which the compiler drops the work on labels
-            span = least_spans(blocks, block, centers, r)[0]
+            span = least_reduced_distances(blocks, block, centers, r)[0]
         costs = fma(weight, raised(span, exponent), costs)
     return total(costs), float(empty)
 

@@ -15,8 +15,13 @@ from swarmkit.core.compiled.pointers import call_at, pack, start_of
 from swarmkit.core.compiled.registers import APPLY, LOAD, PRICE
 from swarmkit.core.problem import Compiled, Moves
 from swarmkit.kernels import layout, leaf, unpack
-from swarmkit.kernels.minkowski import cost_exponent, least_spans, nearest_by_minkowski, raised
-from swarmkit.kernels.simd import LANES, broadcast, fma, load, select, store, total
+from swarmkit.kernels.minkowski import (
+    cost_exponent,
+    least_reduced_distances,
+    nearest_by_minkowski,
+    raised,
+)
+from swarmkit.kernels.vectors.simd import LANES, broadcast, fma, load, select, store, total
 
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
@@ -116,7 +121,7 @@ def _evaluate(context: int, x: Floats) -> tuple[float, float]:
         own.sizes[cluster] = 0
     costs = broadcast(0, own.blocks)
     for block in range(len(own.blocks)):
-        span, label = least_spans(own.blocks, block, own.centers, placing.r)
+        span, label = least_reduced_distances(own.blocks, block, own.centers, placing.r)
         weight = load(own.weights, block * LANES)
         costs = fma(weight, raised(span, placing.exponent), costs)
         store(own.labels, 0, select(weight > 0, label, k))

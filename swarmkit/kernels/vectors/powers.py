@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from swarmkit.kernels import inlined
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.vectors.simd import (
     Vector,
     broadcast,
     cast,

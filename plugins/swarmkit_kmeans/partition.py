@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, inlined, leaf
-from swarmkit.kernels.blocks import aligned_zeros, block_count, nearest_in_block, unsigned
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.arrays import aligned_zeros, unsigned
+from swarmkit.kernels.table import Table
+from swarmkit.kernels.vectors.blocks import block_count, nearest_in_block
+from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     broadcast,
@@ -22,7 +24,6 @@ from swarmkit.kernels.simd import (
     store,
     total,
 )
-from swarmkit.kernels.table import Table
 
 DISTANCE, OWN, RIVAL = range(3)
 """Of a row: its squared distance to its centre, what a unit of its weight saves by leaving, and a

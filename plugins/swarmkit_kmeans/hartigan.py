@@ -11,9 +11,27 @@ from typing import TypeAlias
 import numpy as np
 
 from swarmkit.kernels import Array, inlined, leaf
-from swarmkit.kernels.blocks import distances_to_four, distances_to_one, unsigned
-from swarmkit.kernels.effort import Effort, spent
-from swarmkit.kernels.partition import (
+from swarmkit.kernels.arrays import unsigned
+from swarmkit.kernels.table import Table
+from swarmkit.kernels.vectors.blocks import distances_to_four, distances_to_one
+from swarmkit.kernels.vectors.simd import (
+    LANES,
+    Vector,
+    broadcast,
+    fma,
+    greatest,
+    lane,
+    load,
+    lowest_bit,
+    mask_bits,
+    maximum,
+    minimum,
+    select,
+    store,
+    total,
+)
+from swarmkit_kmeans.effort import Effort, spent
+from swarmkit_kmeans.partition import (
     ACTIVE,
     CHANGED,
     DISTANCE,
@@ -33,23 +51,6 @@ from swarmkit.kernels.partition import (
     recenter,
     transfer,
 )
-from swarmkit.kernels.simd import (
-    LANES,
-    Vector,
-    broadcast,
-    fma,
-    greatest,
-    lane,
-    load,
-    lowest_bit,
-    mask_bits,
-    maximum,
-    minimum,
-    select,
-    store,
-    total,
-)
-from swarmkit.kernels.table import Table
 
 Prices: TypeAlias = tuple[Vector, Vector, Vector, Vector]
 """Of a block's rows: DISTANCE, OWN, the least cost seen in another cluster, and that cluster."""

@@ -7,8 +7,20 @@ of Lloyd's, early rejection of hopeless trials, and a slight tolerance for worse
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, compiler, inlined, leaf, uniform
-from swarmkit.kernels.blocks import unsigned
-from swarmkit.kernels.effort import (
+from swarmkit.kernels.arrays import unsigned
+from swarmkit.kernels.seeding import accumulate, best_of_four, draw
+from swarmkit.kernels.table import Table
+from swarmkit.kernels.vectors.simd import (
+    LANES,
+    bit_count,
+    broadcast,
+    fma,
+    load,
+    lowest_bit,
+    select,
+    total,
+)
+from swarmkit_kmeans.effort import (
     Effort,
     begin,
     close_trial,
@@ -19,8 +31,8 @@ from swarmkit.kernels.effort import (
     scrutiny,
     trying,
 )
-from swarmkit.kernels.hartigan import FROZEN, HOPE, blocks_of, descend, sweep
-from swarmkit.kernels.partition import (
+from swarmkit_kmeans.hartigan import FROZEN, HOPE, blocks_of, descend, sweep
+from swarmkit_kmeans.partition import (
     CHANGED,
     JOIN,
     LEAVE,
@@ -35,9 +47,6 @@ from swarmkit.kernels.partition import (
     recenter_changed,
     transfer,
 )
-from swarmkit.kernels.seeding import accumulate, best_of_four, draw
-from swarmkit.kernels.simd import LANES, bit_count, broadcast, fma, load, lowest_bit, select, total
-from swarmkit.kernels.table import Table
 
 _INSET = 0.7  # a new centre starts up to this share of the way from a row to the row's centre
 _LEAST_GREED = 0.05

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from swarmkit.core.compiled.interpreter import perf_counter
-from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
+from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, perf_counter, uniform
 
 _TRAIL = 128
 _RUINOUS, _SAME = 0.15, 1e-3  # a rise, and no change, in shares of the value of one cluster

@@ -13,7 +13,7 @@ import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, leaf
-from swarmkit.kernels.blocks import readonly, unsigned
+from swarmkit.kernels.arrays import readonly, unsigned
 from swarmkit.kernels.groups import (
     group_error,
     group_means,

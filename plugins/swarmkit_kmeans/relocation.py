@@ -11,23 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf
-from swarmkit.kernels.blocks import block_count, keep_least, unsigned
-from swarmkit.kernels.effort import (
-    Effort,
-    begin,
-    close_trial,
-    entrants,
-    is_record,
-    open_trial,
-    review,
-    scrutiny,
-    spent,
-    trying,
-)
-from swarmkit.kernels.minkowski import cost_exponent, raised, spans_to_one
-from swarmkit.kernels.partition import features_of
+from swarmkit.kernels.arrays import unsigned
+from swarmkit.kernels.minkowski import cost_exponent, raised, reduced_distances
 from swarmkit.kernels.seeding import accumulate, draw
-from swarmkit.kernels.simd import (
+from swarmkit.kernels.table import Table
+from swarmkit.kernels.vectors.blocks import block_count, keep_least
+from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     broadcast,
@@ -43,7 +32,19 @@ from swarmkit.kernels.simd import (
     store,
     total,
 )
-from swarmkit.kernels.table import Table
+from swarmkit_kmeans.effort import (
+    Effort,
+    begin,
+    close_trial,
+    entrants,
+    is_record,
+    open_trial,
+    review,
+    scrutiny,
+    spent,
+    trying,
+)
+from swarmkit_kmeans.partition import features_of
 
 _DISTANCE, _COST, _LOSS, _KEPT_COST, _BORDERING = range(5)
 """Of a row: its distance, its cost, the rise in that without its centre, and in the current
@@ -198,7 +199,7 @@ def _assign(table: Table, work: _Work) -> float:
         at, label = block * LANES, broadcast(0, work.labels)
         first = second = broadcast(math.inf, value)
         for center in range(len(work.centers)):
-            span = spans_to_one(table.blocks, block, work.centers, center, work.r)
+            span = reduced_distances(table.blocks, block, work.centers, center, work.r)
             second = minimum(maximum(span, first), second)
             first, label = keep_least(first, label, span, center)
         cost = raised(first, work.exponent)
