@@ -56,10 +56,19 @@ class Keeper:
         self._call, self._problem = _describe(run), run.problem
         self._replay = Replay.of(run.problem, self._save_answers_if_due)
         if saved := self._found:
-            if change := difference(saved.call, self._call) or self._edit(saved):
+            is_older = saved.call["swarmkit's version"] != release()
+            varying = ["swarmkit's version", "the optimizer", "the optimizer in full"] * is_older
+            call = saved.call | {name: self._call[name] for name in varying}
+            if change := difference(call, self._call) or self._edit(saved):
                 raise self._refusal(f"it belongs to another run: {change}")
             try:
-                run.restore(codec.decode(saved.search.tobytes()))
+                if not is_older:
+                    run.restore(codec.decode(saved.search.tobytes()))
+                elif saved.x is not None and run.optimizer.iterative:
+                    best = Solution(saved.x, run.sign * saved.value, saved.violation, saved.kind)
+                    run.inherit(best, saved.history, saved.evaluations, saved.history.seconds[-1])
+                    if saved.stop_reason == "converged":
+                        run.finish()
             except (KeyError, TypeError, ValueError) as error:
                 raise self._refusal(f"its search cannot be resumed: {error}") from error
         if not self._replay:

@@ -13,6 +13,7 @@ from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.history import History
 from swarmkit.core.memory import require_memory
 from swarmkit.core.optimizer import Optimizer, settle
 from swarmkit.core.population import Population, Solution
@@ -42,6 +43,7 @@ class Run:
         for module in ("swarmkit.core.compiled.bridge", *self.optimizer.modules):
             clock.load(module)
         self.problem, self.handler, self.seed, self.threads = problem, handler, seed, threads
+        self._entropy = seed  # of every random stream; `inherit` changes it
         planned = budget.evaluations
         if not budget.limited:
             planned = self.optimizer.default_evaluations(problem, self.space)
@@ -56,7 +58,7 @@ class Run:
 
     @functools.cached_property
     def rng(self) -> np.random.Generator:
-        return np.random.default_rng(self.seed)
+        return np.random.default_rng(self._entropy)
 
     @property
     def budget(self) -> Budget:
@@ -255,11 +257,23 @@ class Run:
 
     # Saving
 
+    def inherit(self, best: Solution, history: History, evaluations: int, seconds: float) -> None:
+        """Before the first step, take over from a search whose state is not to be had.
+
+        The run starts from that search's best, with its history and the budget that it left. It
+        draws other random numbers, so as not to repeat that search's first steps.
+        """
+        self.tally.inherit(best, history, self.sign, evaluations, seconds)
+        self._entropy = self._derive_seed(f"after {evaluations}")
+        self.starts = []
+        self.receive(best)
+
     def snapshot(self) -> dict[str, Any]:
         """The run between two steps, as plain data that shares its arrays: encode it at once."""
         made = vars(self)
         return {
             "tally": self.tally.snapshot(),
+            "entropy": self._entropy,
             "state": self.state,
             "model": self.model,
             "starts": self.starts,
@@ -273,6 +287,7 @@ class Run:
     def restore(self, saved: dict[str, Any]) -> None:
         """Continue from a snapshot. Call it on a new run of the same problem, recipe and seed."""
         self.tally.restore(saved["tally"])
+        self._entropy = saved["entropy"]
         self.state, self.model, self.starts = saved["state"], saved["model"], saved["starts"]
         self._begun, self._finished = saved["begun"], saved["finished"]
         if saved["team"]:
@@ -292,5 +307,5 @@ class Run:
         )
 
     def _derive_seed(self, purpose: str) -> int:
-        digest = hashlib.blake2b(f"{self.seed} {purpose}".encode(), digest_size=8).digest()
+        digest = hashlib.blake2b(f"{self._entropy} {purpose}".encode(), digest_size=8).digest()
         return int.from_bytes(digest, "little")

@@ -110,6 +110,16 @@ class Tally:
         seconds = np.maximum.accumulate(np.maximum(seconds - self.started, 0))
         return History(spent.astype(np.int64), seconds, values, violations, sources)
 
+    def inherit(
+        self, best: Solution, history: History, sign: float, spent: int, seconds: float
+    ) -> None:
+        """Begin with the accounts of an earlier run, whose `history` has the user's sign."""
+        self.spent, self.started = spent, clock.now() - seconds
+        self.plan(self.budget, self.planned)
+        times, values = self.started + history.seconds, sign * history.values
+        entries = np.column_stack((history.evaluations, times, values, history.violations))
+        self.record(best, entries, list(history.sources))
+
     def _entries(self) -> Floats:
         return np.array(self._log).reshape(-1, LOG_COLUMNS)
 

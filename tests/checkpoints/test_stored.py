@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import swarmkit
-from swarmkit.checkpoints import keeper
 from swarmkit.core import codec
 
 SAMPLE = Path(__file__).parent / "version1.checkpoint"
@@ -35,12 +34,6 @@ def test_a_file_of_version_1_stays_readable():
     assert saved.value == pytest.approx(5 - saved.x @ saved.x)
     assert saved.history[-1].value == saved.value > saved.history[0].value
     assert saved.stop_reason == "max_evaluations"
-
-
-def test_another_release_reads_the_best_but_does_not_resume(path, monkeypatch):
-    monkeypatch.setattr(keeper, "release", lambda: "99.0")
-    with pytest.raises(ValueError, match=r"version was .* and is now 99\.0.*read_checkpoint"):
-        search(path)
 
 
 def test_a_newer_format_is_named(path):
