@@ -26,6 +26,9 @@ class Axes(swarmkit.Optimizer):
     )
     sweeps: int | None = parameter(None, "the most; by default no limit", at_least=1)
 
+    def stops_by_itself(self, problem: swarmkit.Problem, space: swarmkit.Space) -> bool:
+        return True
+
     def advance(self, run: swarmkit.Run) -> None:
         from swarmkit_axes.lines import Sweep, explore, make_best_moves
 

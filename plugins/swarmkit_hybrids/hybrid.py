@@ -1,12 +1,11 @@
 """What the combinators share: their parts, their space, and the handing on of solutions."""
 
-import math
 from typing import Any, ClassVar
 
 import attrs
 
 import swarmkit
-from swarmkit import Optimizer, Problem, Run, Solution, Space, Unsuitable
+from swarmkit import Optimizer, Population, Problem, Run, Solution, Space, Unsuitable
 
 
 def _as_optimizers(given: Any) -> tuple[Optimizer, ...]:
@@ -24,25 +23,15 @@ def fit(part: Optimizer, problem: Problem) -> tuple[Optimizer, Space]:
         raise Unsuitable(f"has a part that does not fit: {refusal}") from None
 
 
-def own_budget(part: Optimizer, problem: Problem) -> int | None:
-    """What a part would spend with no limit; None if it stops by itself."""
+def stops_by_itself(part: Optimizer, problem: Problem) -> bool:
     optimizer, space = fit(part, problem)
-    return optimizer.default_evaluations(problem, space)
+    return optimizer.stops_by_itself(problem, space)
 
 
 def share_best(run: Run, part: Run, best: Solution | None) -> None:
     """Hand a part a solution that is better than its own, unless their k may differ."""
     if best and best.beats(part.incumbent) and not lacks_k(part.problem):
         run.team.hand(part, best)
-
-
-def pass_starts(run: Run, *parts: Run) -> None:
-    """Give the hybrid's starting points to those of these parts that take any."""
-    if run.starts and (takers := [part for part in parts if part.optimizer.iterative]):
-        for part in takers:
-            for x in run.starts:
-                run.team.hand(part, Solution(x, math.inf, math.inf, run.space.kind))
-        run.starts = []
 
 
 @attrs.frozen
@@ -75,7 +64,14 @@ class Hybrid(Optimizer):
     def default_evaluations(self, problem: Problem, space: Space) -> int | None:
         """What its most demanding part would spend alone."""
         usual = problem.default_evaluations(space)
-        return max(own_budget(part, problem) or usual for part in self.parts)
+        fitted = [fit(part, problem) for part in self.parts]
+        return max(part.default_evaluations(problem, own) or usual for part, own in fitted)
+
+    def stops_by_itself(self, problem: Problem, space: Space) -> bool:
+        return all(stops_by_itself(part, problem) for part in self.parts)
+
+    def receive(self, run: Run, newcomer: Population) -> None:
+        """Nothing more is needed where the next part to run is handed the best so far."""
 
     def members(self, run: Run) -> None:
         return None

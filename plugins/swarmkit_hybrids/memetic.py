@@ -7,7 +7,7 @@ import numpy as np
 
 import swarmkit
 from swarmkit import Floats, Mark, Population, Problem, Run, Solution, Space, parameter
-from swarmkit_hybrids.hybrid import Hybrid, fit, lacks_k, pass_starts, share_best
+from swarmkit_hybrids.hybrid import Hybrid, fit, lacks_k, share_best
 
 
 @attrs.define
@@ -49,7 +49,6 @@ class Memetic(Hybrid):
 
     def advance(self, run: Run) -> None:
         explorer = run.team.part("explorer", self.parts[0])
-        pass_starts(run, explorer)
         cycle = run.state = run.state or Cycle(run.team.mark((1 - self.share) / self.rounds))
         if not cycle.refining:
             if run.team.drive(explorer, cycle.ends):

@@ -1,6 +1,5 @@
 """Combinators that run one part after another."""
 
-import math
 from typing import Any, ClassVar
 
 import attrs
@@ -8,7 +7,7 @@ import numpy as np
 
 import swarmkit
 from swarmkit import Problem, Run, Space, parameter
-from swarmkit_hybrids.hybrid import Hybrid, fit, lacks_k, own_budget, pass_starts, share_best
+from swarmkit_hybrids.hybrid import Hybrid, fit, lacks_k, share_best, stops_by_itself
 
 _SELF_STOPPING_SHARE = 0.1
 _USUAL_RESTARTS = 10
@@ -20,6 +19,7 @@ class Stage:
     begun: bool = False
     share: float = 1.0  # of what was left when it began
     k: int | None = None  # as found by the first stage, where the problem left it open
+    cut_short: int | None = None  # the latest part, by index, that its share of the budget ended
 
 
 @attrs.frozen
@@ -46,15 +46,15 @@ class _Sequence(Hybrid):
         run.state.share, run.state.begun = share, True
         return self._current(run)
 
-    def _carry_on(self, run: Run, stages: float) -> bool:
+    def _drive(self, run: Run) -> bool:
         """Drive the current stage. True if it has ended."""
-        stage = run.state
-        if not run.team.drive(self._current(run)):
+        stage, part = run.state, self._current(run)
+        if not run.team.drive(part):
             return False
+        if part.stop_reason != "converged":
+            stage.cut_short = stage.number % len(self.parts)
         run.team.drop(str(stage.number))
         stage.number, stage.begun = stage.number + 1, False
-        if stage.number >= stages:
-            run.finish()
         return True
 
 
@@ -66,8 +66,9 @@ def _as_shares(given: Any) -> Any:
 class Chain(_Sequence):
     """Run optimizers one after another, each from the best solution so far.
 
-    A stage that ends early leaves its budget to those after it. With no limit, each stops by its
-    own rule. Where k is not given, the first stage finds it and the others keep it.
+    A stage that ends early leaves its budget to those after it. If the last one does, the chain
+    repeats from the latest stage that ran out of budget. With no limit, each stops by its own
+    rule. Where k is not given, the first stage finds it and the others keep it.
     """
 
     example: ClassVar[str] = "chain(pso, kmeans)"
@@ -101,27 +102,38 @@ class Chain(_Sequence):
             fit(part, problem.with_k(1))
         return space
 
+    def stops_by_itself(self, problem: Problem, space: Space) -> bool:
+        return lacks_k(problem) or super().stops_by_itself(problem, space)
+
     def advance(self, run: Run) -> None:
         stage = run.state = run.state or Stage()
         if not stage.begun:
             weights = self._weights(run)
             part = self._begin(run, weights[0] / sum(weights))
             share_best(run, part, run.incumbent)
-            pass_starts(run, part)
-        if self._carry_on(run, len(self.parts)) and stage.k is None and lacks_k(run.problem):
+        if not self._drive(run):
+            return
+        if stage.k is None and lacks_k(run.problem) and (best := run.incumbent):
             assert isinstance(run.problem, swarmkit.ClusteringProblem)
-            if best := run.incumbent:
-                stage.k = len(run.problem.decode(best.x, best.kind)[1])
+            stage.k = len(run.problem.decode(best.x, best.kind)[1])
+        if stage.number % len(self.parts) == 0:
+            if run.budget.limited and stage.cut_short not in (None, len(self.parts) - 1):
+                stage.number, stage.cut_short = stage.number + stage.cut_short, None
+            else:
+                run.finish()
 
     def _weights(self, run: Run) -> list[float]:
-        """Those of the stages that are still to come."""
+        """Those of the current stage and of the stages after it."""
+        repeats, index = divmod(run.state.number, len(self.parts))
+        problem, coming = self._problem(run), self.parts[index:]
+        if repeats:  # all but the first to be repeated have been seen to stop by themselves
+            first = 1.0 if run.state.cut_short is None else _SELF_STOPPING_SHARE
+            return [first] + [_SELF_STOPPING_SHARE] * (len(coming) - 1)
         if self.shares:
-            return [float(share) for share in self.shares[run.state.number :]]
-        problem = self._problem(run)
+            return [float(share) for share in self.shares[index:]]
         if lacks_k(problem):
             return [1.0]
-        coming = self.parts[run.state.number :]
-        return [1.0 if own_budget(part, problem) else _SELF_STOPPING_SHARE for part in coming]
+        return [_SELF_STOPPING_SHARE if stops_by_itself(part, problem) else 1.0 for part in coming]
 
 
 @attrs.frozen
@@ -141,17 +153,14 @@ class Restarts(_Sequence):
 
     def advance(self, run: Run) -> None:
         stage = run.state = run.state or Stage()
-        if "count" not in run.cache:
-            run.cache["count"] = self._count(run)
-        count = run.cache["count"]
+        count = self.count or _USUAL_RESTARTS
         if not stage.begun:
-            share = 1 / (count - stage.number) if count < math.inf else 1.0
-            pass_starts(run, self._begin(run, share))
-        self._carry_on(run, count)
+            whole = self._fills_budget(run) and self.stops_by_itself(run.problem, run.space)
+            self._begin(run, 1.0 if whole else 1 / max(count - stage.number, 1))
+        if self._drive(run) and stage.number >= count and not self._fills_budget(run):
+            run.finish()
 
-    def _count(self, run: Run) -> float:
-        if self.count is None and run.budget.limited:
-            searches = any(fit(part, run.problem)[0].iterative for part in self.parts)
-            if searches and not any(own_budget(part, run.problem) for part in self.parts):
-                return math.inf
-        return self.count or _USUAL_RESTARTS
+    def _fills_budget(self, run: Run) -> bool:
+        """Whether runs follow one another for as long as any budget is left."""
+        searches = any(fit(part, run.problem)[0].iterative for part in self.parts)
+        return self.count is None and run.budget.limited and searches

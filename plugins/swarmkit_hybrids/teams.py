@@ -6,7 +6,7 @@ from typing import ClassVar
 import attrs
 
 from swarmkit import Mark, Population, Run, Solution, parameter
-from swarmkit_hybrids.hybrid import Hybrid, pass_starts, share_best
+from swarmkit_hybrids.hybrid import Hybrid, share_best
 
 Gain = tuple[float, float]  # in violation, then in value
 
@@ -25,7 +25,6 @@ class _SideBySide(Hybrid):
     def _runs(self, run: Run) -> list[Run]:
         if "parts" not in run.cache:
             run.cache["parts"] = [run.team.part(str(i), part) for i, part in enumerate(self.parts)]
-            pass_starts(run, *run.cache["parts"])
         return run.cache["parts"]
 
 

@@ -39,6 +39,8 @@ class KMeans(_CenterSearch):
     Departure: k-means++ takes the best of 12 draws, on large data from a weighted sample.
     """
 
+    keeps_order: ClassVar[bool] = True
+
     start: str = parameter(
         "k-means++", "how the first centres are drawn", choices=("k-means++", "random")
     )

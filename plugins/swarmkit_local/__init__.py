@@ -53,6 +53,9 @@ class Local(swarmkit.Optimizer):
             raise swarmkit.Unsuitable("cannot honour constraints with L-BFGS-B")
         return super().choose_space(problem)
 
+    def stops_by_itself(self, problem: swarmkit.Problem, space: swarmkit.Space) -> bool:
+        return self.starts == 1
+
     def advance(self, run: swarmkit.Run) -> None:
         from swarmkit_local.census import Census
         from swarmkit_local.descent import Descent, descend

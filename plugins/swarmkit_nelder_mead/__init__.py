@@ -31,6 +31,9 @@ class NelderMead(swarmkit.Optimizer):
 
         return require_room(super().choose_space(problem), squares=4)
 
+    def stops_by_itself(self, problem: swarmkit.Problem, space: swarmkit.Space) -> bool:
+        return True
+
     def advance(self, run: Run) -> None:
         from swarmkit_nelder_mead.descent import descend, gained
 

@@ -2,9 +2,11 @@
 
 import copy
 import functools
+import math
 import weakref
 from typing import Any
 
+import attrs
 import numpy as np
 
 from swarmkit.clustering.constraints.conflicts import require_possible
@@ -18,6 +20,7 @@ from swarmkit.core.errors import Unsuitable
 from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Compiled, Moves, Problem
+from swarmkit.core.result import Result
 from swarmkit.core.space import Box, Labels, Space
 from swarmkit.core.threads import spans
 
@@ -189,6 +192,23 @@ class ClusteringProblem(Problem):
         sets = x.reshape(len(x), -1, self.data.shape[1])
         orders = [linear_sum_assignment(cdist(sets[0], each, "sqeuclidean"))[1] for each in sets]
         return np.take_along_axis(sets, np.array(orders)[..., np.newaxis], 1).reshape(x.shape)
+
+    def align_to_start(self, result: Result, threads: int) -> Result:
+        """Number the clusters so that the most rows keep the label that `init` gives them."""
+        from swarmkit.clustering.matching import match_labels
+
+        assert isinstance(result, ClusterResult)
+        assert self.start is not None
+        if hasattr(result.model, "predict"):  # it has a numbering of its own
+            return result
+        given = self.criterion.assign(self.data, self.start.x.reshape(result.k, -1), threads)
+        numbers = match_labels(result.labels, given, result.k, self.weights)
+        if np.array_equal(numbers, np.arange(result.k)):
+            return result
+        labels, centers = numbers[result.labels], result.centers[numbers.argsort()]
+        if not math.isclose(self.judge(labels, centers)[0], result.value):  # numbers matter to it
+            return result
+        return attrs.evolve(result, x=centers.ravel(), labels=labels, centers=centers)
 
     def decode(self, x: Floats, kind: str, threads: int = 1) -> tuple[Array, Floats]:
         """The labels (int32) and centres that a candidate of either space stands for."""

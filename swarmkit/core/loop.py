@@ -57,7 +57,7 @@ def conclude(run: Run, stop_reason: str) -> Result:
     kind, fields = run.problem.conclude(best, run.model, run.threads)
     if best.value == best.violation == math.inf:
         fields["value"], stop_reason = math.nan, "no_usable_value"
-    return kind(
+    result = kind(
         **fields,
         evaluations=run.spent,
         history=run.tally.history(run.sign, fields["value"]),
@@ -66,6 +66,9 @@ def conclude(run: Run, stop_reason: str) -> Result:
         optimizer=str(run.optimizer),
         seed=run.seed,
     )
+    if run.problem.start and not run.optimizer.keeps_order:
+        return run.problem.align_to_start(result, run.threads)
+    return result
 
 
 def _progress(run: Run) -> Progress:

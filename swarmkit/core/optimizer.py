@@ -23,6 +23,7 @@ class Optimizer(Configured, ABC):
     spaces: ClassVar[tuple[str, ...]] = ("box",)  # the kinds it searches, in order of preference
     honours_constraints: ClassVar[bool] = True
     iterative: ClassVar[bool] = True  # False for a one-piece method, which takes no start
+    keeps_order: ClassVar[bool] = False  # True if centre i always descends from the start's i
     modules: ClassVar[tuple[str, ...]] = ()  # slow imports, to be made before the clock starts
 
     @abstractmethod
@@ -43,6 +44,10 @@ class Optimizer(Configured, ABC):
         """The budget when none is given. None means that it calls `run.finish()` itself."""
         return problem.default_evaluations(space)
 
+    def stops_by_itself(self, problem: Problem, space: Space) -> bool:
+        """Whether it converges and leaves the rest of a budget. Hybrids then give it less."""
+        return self.default_evaluations(problem, space) is None
+
     def members(self, run: "Run") -> Population | None:
         """The live population, for hybrids: by default the state's x, values and violations."""
         fields = [getattr(run.state, name, None) for name in ("x", "values", "violations")]
@@ -50,8 +55,9 @@ class Optimizer(Configured, ABC):
         return Population(*arrays) if len(arrays) == 3 else None
 
     def receive(self, run: "Run", newcomer: Population) -> None:
-        """Take in one solution in mid-run. By default it replaces a worse member."""
+        """Take in one solution in mid-run. It replaces a worse member, or goes to the parts."""
         if (members := self.members(run)) is None:
+            run.team.forward(newcomer)
             return
         values = np.concatenate((members.values, newcomer.values))
         violations = np.concatenate((members.violations, newcomer.violations))

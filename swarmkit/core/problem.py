@@ -130,6 +130,10 @@ class Problem:
         """
         return x
 
+    def align_to_start(self, result: Result, threads: int) -> Result:
+        """The result in whichever of its equivalent forms continues `start`."""
+        return result
+
     def convert(self, solution: Solution, space: Space) -> Floats:
         """The solution as a candidate of another of the problem's spaces."""
         return solution.x

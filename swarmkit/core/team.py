@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from swarmkit.core import clock
 from swarmkit.core.optimizer import Optimizer
-from swarmkit.core.population import Solution
+from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.tally import UNLIMITED
 from swarmkit.core.threads import spread
@@ -38,12 +38,16 @@ class Team:
         self._tally = run.tally
         self._parts: dict[str, Run] = {}
         self._saved: dict[str, Any] = {}
+        self._migrants: dict[str, Solution] = {}  # by key, for when that part is next driven
         self._abreast = False  # whether `drive_together` has paused with quotas handed out
 
     def part(
         self, key: str, optimizer: Optimizer, share: float = 1.0, problem: Problem | None = None
     ) -> "Run":
-        """The part of that key. On first use it gets a seed, and a share of the budget left."""
+        """The part of that key. On first use it gets a seed and a share of the budget left.
+
+        It also gets the run's starting points, until a part that took them has been driven.
+        """
         if key not in self._parts:
             run, saved = self._run, self._saved.pop(key, None)
             allowed = run.share(share)
@@ -55,12 +59,15 @@ class Team:
                 part.tally.origin = run.spent
                 if allowed.evaluations is not None:
                     part.tally.plan(budget, allowed.evaluations)
+                for x in run.starts:
+                    self.hand(part, Solution(x, math.inf, math.inf, run.space.kind))
             self._parts[key] = part
         return self._parts[key]
 
     def drop(self, key: str) -> None:
         """Free a part that is no longer needed."""
         del self._parts[key]
+        self._migrants.pop(key, None)
 
     def mark(self, fraction: float) -> Mark:
         """Where the run will be after a further fraction of its whole budget."""
@@ -78,6 +85,7 @@ class Team:
     def drive(self, part: "Run", mark: Mark = END) -> bool:
         """Advance a part by whole steps. True once it is over or the run has reached the mark."""
         mine, its = self._tally, part.tally
+        self._prepare(part)
         self._lend(part, mine.spent, self._run.remaining)
         its.until = its.spent + min(mark.evaluations, mine.until) - mine.spent
         its.pause_at = min(mine.pause_at, self._time_of(mark))
@@ -94,6 +102,8 @@ class Team:
         back, so the accounts are the same for any threads and pauses.
         """
         if not self._abreast:
+            for part in parts:
+                self._prepare(part)
             self._allot([part for part in parts if not part.stop_reason], mark)
             self._abreast = True
         self._take_steps_together([part for part in parts if _has_quota(part)], mark)
@@ -113,6 +123,14 @@ class Team:
             part.receive(solution, replacing)
             self._book(part)
 
+    def forward(self, migrant: Population) -> None:
+        """Keep a migrant for each existing part, which gets it when it is next driven."""
+        x, value, violation = migrant.x[0], float(migrant.values[0]), float(migrant.violations[0])
+        solution = Solution(x, value, violation, self._run.space.kind)
+        for key in sorted(self._saved | self._parts):
+            if solution.beats(self._migrants.get(key)):
+                self._migrants[key] = solution
+
     def settle_accounts(self) -> None:
         """Book all work that is under way, for a run that ends early."""
         for part in self._parts.values():
@@ -121,10 +139,19 @@ class Team:
 
     def snapshot(self) -> dict[str, Any]:
         parts = self._saved | {key: part.snapshot() for key, part in self._parts.items()}
-        return {"parts": parts, "abreast": self._abreast}
+        return {"parts": parts, "abreast": self._abreast, "migrants": self._migrants}
 
     def restore(self, saved: dict[str, Any]) -> None:
         self._saved, self._abreast = saved["parts"], saved["abreast"]
+        self._migrants = saved.get("migrants", {})
+
+    def _prepare(self, part: "Run") -> None:
+        """Before a part is driven: the starting points count as used, and its migrant arrives."""
+        if part.optimizer.iterative:
+            self._run.starts = []
+        for key in [key for key in self._migrants if self._parts.get(key) is part]:
+            if (migrant := self._migrants.pop(key)).beats(part.incumbent):
+                self.hand(part, migrant)
 
     def _time_of(self, mark: Mark) -> float:
         return self._tally.started + mark.seconds

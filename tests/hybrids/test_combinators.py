@@ -80,8 +80,46 @@ def test_a_part_that_ends_early_leaves_its_budget_to_the_others(name):
 
 
 def test_a_last_stage_that_stops_by_itself_leaves_most_of_the_budget_to_the_search():
-    result = swarmkit.cluster(IRIS, 3, "chain(pso, kmeans)", seed=0, max_evaluations=1100)
-    assert 1000 < result.evaluations < 1100
+    search = Spy()
+    result = swarmkit.cluster(IRIS, 3, optimizer("chain", search, "kmeans"), max_evaluations=1100)
+    assert result.evaluations == 1100
+    assert len(search.asked) > 1000
+
+
+@pytest.mark.parametrize("polish", ["local", "nelder_mead", "axes", "chain(axes, local)"])
+def test_a_polish_gets_a_small_share_and_the_budget_is_used(polish):
+    search = Spy()
+    assert minimize("chain", search, polish, budget=11_000).evaluations == 11_000
+    assert search.progress[:10_000] == sorted(search.progress[:10_000])  # in one run
+    assert len(search.asked) >= 10_000
+
+
+def test_de_then_local_solves_a_shifted_rastrigin():
+    def rastrigin(x):
+        z = x - np.linspace(-2, 2, 20)
+        return (z * z + 10 - 10 * np.cos(2 * np.pi * z)).sum()
+
+    bounds = [(-5.12, 5.12)] * 20
+    result = swarmkit.minimize(rastrigin, bounds, "chain(de, local)", seed=0, max_evaluations=20000)
+    assert result.evaluations == 20_000
+    assert result.value < 1e-8
+
+
+def test_what_an_undeclared_polish_leaves_goes_back_to_the_search():
+    search, polish = Spy(), Spy(quits_after=10)
+    assert minimize("chain", search, polish).evaluations == 1000
+    assert len(search.asked) > 950
+
+
+@pytest.mark.parametrize("part", ["local", Spy(quits_after=10)], ids=["declared", "undeclared"])
+def test_restarts_of_a_local_search_use_the_budget(part):
+    assert minimize("restarts", part, budget=3000).evaluations == 3000
+
+
+def test_a_chain_that_holds_a_search_is_restarted_like_a_search():
+    search = Spy()
+    minimize("restarts", optimizer("chain", search, Spy()))
+    assert (np.diff(search.progress) < 0).sum() == 9
 
 
 def test_a_chain_mixes_kinds_and_its_history_names_the_parts():
