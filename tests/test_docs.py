@@ -4,7 +4,10 @@ import re
 import runpy
 from pathlib import Path
 
+import attrs
 import pytest
+
+import swarmkit
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -23,12 +26,18 @@ def script_of(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if script_of(p).strip()], ids=lambda p: p.name)
-def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch, register):
+def test_the_code_of_a_page_runs_and_its_optimizers_pass_the_kit(
+    page, tmp_path, monkeypatch, register
+):
     (script := tmp_path / f"{page.name}.py").write_text(script_of(page), "utf-8")
     (folder := tmp_path / "empty").mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setattr("swarmkit.register", register)
-    runpy.run_path(str(script), run_name="__main__")
+    names = runpy.run_path(str(script), run_name="__main__")
+    for name in re.findall(r"^class (\w+)", script_of(page), re.MULTILINE):
+        if issubclass(kind := names[name], swarmkit.Optimizer):
+            parts = ("abc", "pso", "ga") if "parts" in attrs.fields_dict(kind) else ()
+            swarmkit.testing.check_optimizer(swarmkit.optimizer(kind, *parts))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -119,7 +119,7 @@ def _descend(run: swarmkit.Run, board: Board, centers: Floats, rival: Fit | None
         if (gain := fit.value - value) <= 0:
             break
         fit.centers, fit.labels, fit.value = centers, labels, value
-        if run.incumbent is None:
+        if run.incumbent is None and run.remaining:
             _report(run, board, fit)
         fading = value - bar > _HOPE * gain or gain < tolerance * value
         if not run.remaining or (fading and not grace):

@@ -127,8 +127,7 @@ class Chain(_Sequence):
         repeats, index = divmod(run.state.number, len(self.parts))
         problem, coming = self._problem(run), self.parts[index:]
         if repeats:  # all but the first to be repeated have been seen to stop by themselves
-            first = 1.0 if run.state.cut_short is None else _SELF_STOPPING_SHARE
-            return [first] + [_SELF_STOPPING_SHARE] * (len(coming) - 1)
+            return [1.0] + [_SELF_STOPPING_SHARE] * (len(coming) - 1)
         if self.shares:
             return [float(share) for share in self.shares[index:]]
         if lacks_k(problem):

@@ -67,7 +67,9 @@ class Local(swarmkit.Optimizer):
             if run.incumbent is None or run.incumbent.value == math.inf:  # it began amid NaN
                 if census.descents >= max(self.starts, _MOST_BLIND_STARTS):
                     run.finish()
-            elif census.descents >= self.starts or census.is_conclusive(run.progress):
+            elif not run.starts and (  # a migrant is still to be descended from
+                census.descents >= self.starts or census.is_conclusive(run.progress)
+            ):
                 run.finish()
             descent = Descent(run.sample(1)[0], scouting=True)
         run.state = descent, census

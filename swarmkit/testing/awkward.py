@@ -10,6 +10,7 @@ from swarmkit.core import clock, codec
 from swarmkit.core.arrays import Floats
 from swarmkit.core.configured import REGISTERED_NAMES, Configured, settable_fields
 from swarmkit.core.loop import complete, conclude
+from swarmkit.core.run import Run
 from swarmkit.testing import cases
 from swarmkit.testing.check import EVALUATIONS, Case, Check, Rule, require
 from swarmkit.testing.laws import reports_the_truth
@@ -105,6 +106,29 @@ def takes_in_a_migrant(check: Check) -> None:
         require(run.spent <= EVALUATIONS, f"it spent {run.spent} evaluations of {EVALUATIONS}")
 
 
+def learns_from_a_migrant(check: Check) -> None:
+    """A migrant replaces the worst of `members`, which by default are the state's x, values and
+    violations. If the population is kept in another way, override `members` or `receive`."""
+    alone, helped, flat = check.start(), check.start(), check.start(cases.flattened(check.case()))
+    for run in (alone, helped, flat):
+        run.advance(EVALUATIONS // 10)
+    migrant = cases.optimum_of(helped.problem)
+    if helped.stop_reason or not migrant.beats(helped.incumbent):
+        return
+    helped.receive(migrant)
+    before_alone, before_helped = len(_calls(alone)), len(_calls(helped))
+    for run in (alone, helped, flat):
+        run.advance()
+    later = _calls(helped)[before_helped:]
+    blind = np.array_equal(_calls(alone), _calls(flat))  # as a random search is
+    same = np.array_equal(later, _calls(alone)[before_alone:][: len(later)])
+    require(blind or not same or not later, "it searches the same with a migrant as without")
+
+
+def _calls(run: Run) -> list[Floats]:
+    return cases.calls_of(run.problem) or []
+
+
 def stops_without_a_limit(check: Check) -> None:
     """If `default_evaluations` gives None, call `run.finish()` by a rule that reads no clock."""
     run = check.start(max_evaluations=None)
@@ -123,7 +147,7 @@ def stops_on_time(check: Check) -> None:
 
 
 def stops_at_a_target(check: Check) -> None:
-    """Evaluate only through the run, which stops pricing once the target is met."""
+    """Evaluate only through the run, which stops evaluating once the target is met."""
     history = check.solve().history
     halfway = history[len(history) // 2]
     result = check.solve(target=halfway.value + 1e-5 * abs(halfway.value))
@@ -179,6 +203,7 @@ RULES: list[tuple[Rule, Sequence[Case]]] = [
     (mirrors_a_maximum, (cases.a_function,)),
     (uses_its_start, (cases.the_optimum_to_start, cases.good_centers_to_start)),
     (takes_in_a_migrant, _EITHER),
+    (learns_from_a_migrant, (cases.a_function, cases.a_numpy_cost)),
     (stops_without_a_limit, (cases.a_compiled_function, *_EITHER[1:])),
     (stops_on_time, _EITHER),
     (stops_at_a_target, _EITHER),

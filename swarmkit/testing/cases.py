@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from swarmkit import parts
+from swarmkit.clustering.minkowski import SSE
+from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import Unsuitable
+from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.space import Space
 from swarmkit.functions.problem import FunctionProblem
@@ -30,6 +32,37 @@ class Recorded(FunctionProblem):
     def _record(self, x: Floats) -> float:
         self.calls.append(x.copy())
         return self.formula(x)
+
+
+class RecordedCost(ClusterObjective):
+    """A cluster objective that keeps the centres of every partition whose cost was asked for."""
+
+    def __init__(self, formula: Callable[..., float]) -> None:
+        self.formula = formula
+        self.calls: list[Floats] = []
+
+    def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
+        self.calls.append(centers.flatten())
+        return self.formula(data, labels, centers, weights)
+
+
+class _RecordedSSE(SSE):
+    """The same for SSE, which some methods require. Kernels that bypass `cost` are not seen."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        vars(self)["calls"] = []
+
+    def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
+        vars(self)["calls"].append(centers.flatten())
+        return super().cost(data, labels, centers, weights)
+
+
+def calls_of(problem: Problem) -> list[Floats] | None:
+    """The points at which the objective has been called, if the problem records them."""
+    recorder = problem.criterion if isinstance(problem, ClusteringProblem) else problem
+    recorders = Recorded | RecordedCost | _RecordedSSE
+    return vars(recorder)["calls"] if isinstance(recorder, recorders) else None
 
 
 class _OnlyLabels(ClusteringProblem):
@@ -56,6 +89,25 @@ def squared_error(
 def blobs() -> Floats:
     corners = np.array([[0, 0], [6, 0], [0, 6], [6, 6], [3, 12]])
     return np.repeat(corners, 12, axis=0) + np.random.default_rng(0).normal(size=(60, 2))
+
+
+def _blob_centers() -> Floats:
+    return blobs().reshape(5, 12, 2).mean(axis=1)
+
+
+def optimum_of(problem: Problem) -> Solution:
+    """That of `a_function` or of `a_numpy_cost`, evaluated without a record."""
+    if not isinstance(problem, ClusteringProblem):
+        return Solution(np.array(OPTIMUM), 0.0, 0.0, "box")
+    value = squared_error(blobs(), np.arange(60) // 12, _blob_centers())
+    return Solution(_blob_centers().ravel(), value, 0.0, "box")
+
+
+def flattened(problem: Problem) -> Problem:
+    """`a_function` or `a_numpy_cost`, with the same value everywhere."""
+    if isinstance(problem, ClusteringProblem):
+        return ClusteringProblem(blobs(), 5, RecordedCost(lambda *partition: 1.0))
+    return a_flat_function()
 
 
 @functools.cache
@@ -102,7 +154,11 @@ def clustering_without_k() -> Problem:
 
 
 def a_numpy_cost() -> Problem:
-    return ClusteringProblem(blobs(), 3, parts.objective(squared_error))
+    return ClusteringProblem(blobs(), 5, RecordedCost(squared_error))
+
+
+def recorded_clustering() -> Problem:
+    return ClusteringProblem(blobs(), 4, _RecordedSSE())
 
 
 def one_cluster() -> Problem:
@@ -118,7 +174,7 @@ def an_empty_cluster_to_start() -> Problem:
 
 
 def good_centers_to_start() -> Problem:
-    return ClusteringProblem(blobs(), init=blobs().reshape(5, 12, 2).mean(axis=1))
+    return ClusteringProblem(blobs(), init=_blob_centers())
 
 
 def the_optimum_to_start() -> Problem:

@@ -1,6 +1,7 @@
 """The four laws. Each rule's docstring says how to keep it."""
 
 import math
+import operator
 import random
 from collections.abc import Sequence
 
@@ -35,7 +36,7 @@ def rules(own: Sequence[Case]) -> list[tuple[Rule, Sequence[Case]]]:
         (repeats_from_a_seed, (*everyday, cases.a_compiled_function)),
         (can_be_sliced, everyday),
         (can_be_saved, everyday),
-        (keeps_to_the_budget, everyday),
+        (keeps_to_the_budget, (*everyday, cases.recorded_clustering, cases.a_numpy_cost)),
         (reports_the_truth, (*everyday, cases.a_numpy_cost)),
     ]
 
@@ -82,15 +83,18 @@ def can_be_saved(check: Check) -> None:
 
 
 def keeps_to_the_budget(check: Check) -> None:
-    """Price candidates only through `run.evaluate` or the evaluator. For work that you price
-    yourself, `run.charge` it, and never more than `run.remaining`."""
+    """Evaluate candidates only through `run.evaluate` or the evaluator. `run.charge` whatever you
+    evaluate yourself, and never more than `run.remaining`."""
     for budget in (1, 7, 33, 250):
-        problem = check.case()
-        counted = check.solve(problem, max_evaluations=budget).evaluations
+        run = check.start(max_evaluations=budget)
+        run.advance()  # not `solve`, whose result costs a clustering one more call
+        counted = run.spent
         require(1 <= counted <= budget, f"it spent {counted} evaluations of {budget}")
-        if isinstance(problem, cases.Recorded):
-            calls = len(problem.calls)
-            require(calls == counted, f"it counted {counted} evaluations but made {calls}")
+        if (calls := cases.calls_of(run.problem)) is not None:
+            # In clustering, moves and passes of a local search count without a call.
+            holds = operator.le if isinstance(run.problem, ClusteringProblem) else operator.eq
+            finding = f"it counted {counted} evaluations but made {len(calls)}"
+            require(holds(len(calls), counted), finding)
 
 
 def reports_the_truth(check: Check) -> None:

@@ -198,6 +198,34 @@ class FreezesItsState(Sound):
         return state
 
 
+@breaks("learns_from_a_migrant")
+class KeepsATupleOfPopulations(Sound):
+    def ask(self, run):
+        if run.state is None:
+            return run.sample(self.size)
+        best, latest = run.state
+        return (best.x + latest.x) / 2 + 0.1 * run.rng.normal(size=best.x.shape)
+
+    def tell(self, run, batch):
+        return run.best(batch if run.state is None else run.state[0] + batch, self.size), batch
+
+
+@breaks("learns_from_a_migrant")
+class ClustersWithATuple(KeepsATupleOfPopulations):
+    def choose_space(self, problem):
+        return super().choose_space(swarmkit.ClusteringProblem.require(problem))
+
+
+@breaks("keeps_to_the_budget")
+class PeeksAtTheCost(Sound):
+    def choose_space(self, problem):
+        return super().choose_space(swarmkit.ClusteringProblem.require(problem))
+
+    def tell(self, run, batch):
+        run.problem.judge(*run.problem.decode(batch.x[0], run.space.kind))
+        return super().tell(run, batch)
+
+
 @breaks("stops_without_a_limit")
 class NeverFinishes(Sound):
     def default_evaluations(self, problem, space):
