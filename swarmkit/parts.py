@@ -30,7 +30,7 @@ def optimizer(recipe: Recipe, /, *parts: Recipe, **parameters: Any) -> Optimizer
     `parts` are the members of a hybrid, as in `optimizer("chain", "pso", MySearch())`.
     """
     if parts:
-        parameters["parts"] = parts
+        parameters["parts"] = tuple(map(optimizer, parts))
     return _configured("optimizer", Optimizer, recipe, parameters)
 
 
