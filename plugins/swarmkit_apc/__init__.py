@@ -1,4 +1,8 @@
-"""Clustering by density: points climb to peaks, and the peaks are merged."""
+"""Clustering by density: points climb to peaks, and the peaks are merged.
+
+The modules at this level are the method of Ghosh et al. (2008): start at `aggregation`. `peaks/` is
+the other optimizer, and `shared/` has what both use.
+"""
 
 from typing import Any, ClassVar
 
@@ -6,6 +10,12 @@ import attrs
 
 import swarmkit
 from swarmkit import parameter
+
+MOVED_MODULES = {
+    "swarmkit_apc.anchors": "swarmkit_apc.shared.anchors",
+    "swarmkit_apc.hierarchy": "swarmkit_apc.shared.hierarchy",
+}
+"""Where the records are now that models and checkpoints of version 1 name."""
 
 
 @attrs.frozen
@@ -16,7 +26,7 @@ class PheromoneDensity(swarmkit.Partitioner):
     An ant joins the nearest matching centre and founds one only if none matches, where the paper's
     listing founds one for every mismatch. Departures: features are scaled to [0, 1], on which the
     paper is silent; the default step divides by the density and not by n, and is lengthened where
-    it creeps, which reaches the peaks far sooner; a large table is sampled. Without k, merging
+    it is short, which reaches the peaks far sooner; a large table is sampled. Without k, merging
     stops at the first significant valley between two groups.
     """
 
@@ -39,7 +49,7 @@ class PheromoneDensity(swarmkit.Partitioner):
     sample: int = parameter(5_000, "the most rows that get an ant", at_least=10, at_most=20_000)
 
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
-        from swarmkit_apc.fitting import fit_apc
+        from swarmkit_apc.aggregation import fit_apc
 
         run.model = fit_apc(self, run)
         return run.model.cut()
@@ -47,11 +57,12 @@ class PheromoneDensity(swarmkit.Partitioner):
 
 @attrs.frozen
 class Peaks(swarmkit.Partitioner):
-    """Density peaks: clusters of any shape, and their number, from the dips between them.
+    """Clusters of any shape, and their number, from the dips in density between them.
 
-    It keeps APC's climb and merge, but is not the paper's method: the density adapts to the
-    spacing of neighbours, basins merge by the significance of the dip between them, and mounds
-    that touch are told apart by a valley along the line between them.
+    Points climb a nearest-neighbour density, as in quick shift (Vedaldi and Soatto 2008). Their
+    basins merge by the dip from peak to saddle, as in ToMATo (Chazal et al. 2013), unless that is
+    significant. Clusters that touch are split at a valley along the line between them. It is akin
+    to, but is not, the density peaks of Rodriguez and Laio (2014).
     """
 
     finds_k: ClassVar[bool] = True
@@ -64,9 +75,9 @@ class Peaks(swarmkit.Partitioner):
     )
 
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
-        from swarmkit_apc.fitting import fit_peaks
+        from swarmkit_apc.peaks.fitting import fit_peaks
 
-        run.model = fit_peaks(self, run)
+        run.model = fit_peaks(run, self.sample)
         return run.model.cut()
 
 

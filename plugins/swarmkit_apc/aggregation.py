@@ -1,134 +1,126 @@
-"""The hierarchy of `apc`: one pass of climbing ants, then average linkage."""
+"""APC as in Ghosh et al. (2008): form clusters (section 3.1), then merge them (section 3.2)."""
 
 import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from swarmkit.kernels import Floats, Integers, kernel, leaf
+import swarmkit
+from swarmkit.kernels import Floats, Integers, inlined, kernel
+from swarmkit.kernels.groups import squared_distance
 from swarmkit.kernels.linkage import link_by_average
 from swarmkit.kernels.pairs import euclidean_distances
-from swarmkit.kernels.vectors.blocks import distances_to_one, to_blocks
-from swarmkit.kernels.vectors.simd import LANES, broadcast, fma, lane, mask_bits, sqrt
-from swarmkit_apc.hierarchy import LINKAGE, SPACING, VALLEY, Splits
-from swarmkit_apc.pheromone import Gait, ascend
-from swarmkit_apc.shapes import condensed, leading_axes, members, totals
-from swarmkit_apc.valleys import axes_for, chance_level, find_valley
+from swarmkit.kernels.vectors.blocks import to_blocks
+from swarmkit_apc import constants
+from swarmkit_apc.climbing import StepRule, climb
+from swarmkit_apc.shared.arrays import leading_axes, members, reduced, totals
+from swarmkit_apc.shared.fitting import Sample
+from swarmkit_apc.shared.hierarchy import Basis, Hierarchy, Splits
+from swarmkit_apc.shared.valleys import axes_for, critical_z, find_valley
+from swarmkit_apc.vectors import find_within, mean_distances, set_row
 
 if TYPE_CHECKING:
     from swarmkit_apc import PheromoneDensity
 
-_LEAST_CLUSTER = 10
-_SPREAD = 0.3
-_PICKED = 1.0  # the ants' groups already end at chance valleys, which raises the bar
 
-
-def aggregate(
-    points: Floats, weights: Floats, method: "PheromoneDensity", k: int, threads: int
-) -> tuple[Splits, float]:
-    """The splits down to the ants' groups, of which there are at least k, and the δ used."""
-    delta = method.delta or _default_delta(points)
-    while (groups := gather(points, weights, delta, method, threads)).max() + 1 < k:
+def fit_apc(method: "PheromoneDensity", run: swarmkit.Run) -> Hierarchy:
+    """Both phases. The default δ shrinks until the first leaves at least k clusters."""
+    sample = Sample.draw(run, method.sample, rescale=method.scale == "minmax")
+    points, weights = sample.anchors.points.astype(np.float64, copy=False), sample.weights
+    k, delta = sample.problem.k or 1, method.delta or _default_delta(points)
+    while (clusters := form_clusters(points, weights, delta, method, run.threads)).max() + 1 < k:
         if method.delta or delta < 1e-150:
             raise ValueError(
-                f"apc: delta = {delta:g} leaves {groups.max() + 1} of the k = {k} clusters; "
+                f"apc: delta = {delta:g} leaves {clusters.max() + 1} of the k = {k} clusters; "
                 "lower delta, or leave it out"
             )
         delta *= 0.8
-    founders = np.unique(groups, return_index=True)[1]
-    merges, _ = link_by_average(_mean_distances(points, weights, groups), totals(groups, weights))
-    evidence = np.maximum.accumulate(_valleys(condensed(points), weights, groups, merges))
-    linked = Splits(founders[merges], evidence, np.where(evidence > -math.inf, VALLEY, LINKAGE))
-    followers = np.flatnonzero(founders[groups] != np.arange(len(points)))
-    edges = np.column_stack([founders[groups[followers]], followers])
-    within = Splits.of(edges, np.full(len(edges), -math.inf), SPACING)
-    return Splits.joined(within, linked).strongest_first(), delta
+    splits = merge_clusters(points, weights, clusters)
+    return sample.hierarchy(splits, int(clusters.max()) + 1, run.threads, delta)
 
 
-def gather(
+def form_clusters(
     points: Floats, weights: Floats, delta: float, method: "PheromoneDensity", threads: int
 ) -> Integers:
-    """The paper's single pass. No climb depends on another, so all are made first."""
+    """The pseudo code of section 3.1. No climb depends on another, so all are made first."""
     literal = method.step == "literal"
-    gait = Gait(float(method.eta), literal, method.max_steps or (100_000 if literal else 1_000))
-    tops, densities = ascend(points, weights, delta, gait, threads)
-    return _join_or_found(
-        to_blocks(points, np.float64), tops, densities, float(delta), float(method.threshold)
+    rule = StepRule(float(method.eta), literal, method.max_steps or (100_000 if literal else 1_000))
+    summits, densities = climb(points, weights, delta, rule, threads)
+    return _assign(
+        to_blocks(points, np.float64), summits, densities, float(delta), float(method.threshold)
     )
 
 
 @kernel
-def _join_or_found(
-    homes: Floats, tops: Floats, densities: Floats, delta: float, threshold: float
+def _assign(
+    points: Floats, summits: Floats, densities: Floats, delta: float, threshold: float
 ) -> Integers:
-    """In row order, each free ant joins the nearest matching centre, or its top becomes one."""
-    groups, count = np.full(len(tops), -1), 0
-    centers, levels = np.full(homes.shape, math.inf), np.empty(len(tops))
-    for ant in range(len(tops)):
-        if groups[ant] >= 0:
+    """Each unassigned ant joins a matching centre, or its summit becomes a new centre Z."""
+    clusters, count = np.full(len(summits), -1), 0
+    centers = np.full(points.shape, math.inf)
+    founders, near = np.full(len(summits), -1), np.full(len(summits), -1)
+    for ant in range(len(summits)):
+        if clusters[ant] >= 0:
             continue
-        nearest = (2 * delta) ** 2
-        for first in range(0, count, LANES):
-            squares = distances_to_one(centers, first // LANES, tops, ant)
-            for place in range(LANES if mask_bits(squares < nearest) else 0):
-                if lane(squares, place) < nearest:
-                    ratio = levels[first + place] / densities[ant]
-                    if min(ratio, 1 / ratio) > threshold:
-                        groups[ant], nearest = first + place, lane(squares, place)
-        if groups[ant] >= 0:
+        found = find_within(centers, (0, count), summits, ant, 2 * delta, near)
+        clusters[ant] = _matching_center(near[:found], founders, summits, densities, ant, threshold)
+        if clusters[ant] >= 0:
             continue
-        for feature in range(tops.shape[1]):
-            centers[count // LANES, feature, count % LANES] = tops[ant, feature]
-        for block in range(ant // LANES, len(homes)):
-            taken = mask_bits(distances_to_one(homes, block, tops, ant) < (delta / 2) ** 2)
-            for other in range(block * LANES, min((block + 1) * LANES, len(tops)) if taken else 0):
-                if taken >> other % LANES & 1 and groups[other] < 0:
-                    groups[other] = count
-        groups[ant], levels[count], count = count, densities[ant], count + 1
-    return groups
+        set_row(centers, count, summits[ant])
+        clusters[ant], founders[count] = count, ant
+        found = find_within(points, (ant, len(summits)), summits, ant, delta / 2, near)
+        for other in near[:found]:
+            if clusters[other] < 0:
+                clusters[other] = count
+        count += 1
+    return clusters
+
+
+@inlined
+def _matching_center(
+    near: Integers, founders: Integers, summits: Floats, densities: Floats, ant: int, least: float
+) -> int:
+    """Of the centres within 2δ, the nearest whose density ratio is above `least`; −1 if none."""
+    match, nearest = -1, math.inf
+    for center in near:
+        ratio = densities[founders[center]] / densities[ant]
+        distance = squared_distance(summits, ant, summits, founders[center])
+        if min(ratio, 1 / ratio) > least and distance < nearest:
+            match, nearest = center, distance
+    return match
+
+
+def merge_clusters(points: Floats, weights: Floats, clusters: Integers) -> Splits:
+    """Section 3.2: average linkage over the clusters, all the way to one."""
+    firsts = np.unique(clusters, return_index=True)[1]
+    sizes = totals(clusters, weights)
+    merges, _ = link_by_average(mean_distances(points, weights, clusters), sizes)
+    evidence = np.maximum.accumulate(_valley_evidence(reduced(points), weights, clusters, merges))
+    bases = np.where(evidence > -math.inf, Basis.VALLEY, Basis.LINKAGE)
+    others = np.flatnonzero(firsts[clusters] != np.arange(len(points)))
+    within = Splits.unfounded(np.column_stack([firsts[clusters[others]], others]))
+    return Splits.joined(within, Splits(firsts[merges], evidence, bases)).strongest_first()
 
 
 def _default_delta(points: Floats) -> float:
     """A share of the distance within which a typical point has √n others."""
     distances = euclidean_distances(points[:: len(points) // 200 + 1], points, np.float64)
     distances.partition(rank := min(math.isqrt(len(points)), len(points) - 1))
-    return _SPREAD * float(np.median(distances[:, rank])) or 1.0
+    return constants.DELTA_SHARE * float(np.median(distances[:, rank])) or 1.0
 
 
-def _mean_distances(points: Floats, weights: Floats, groups: Integers) -> Floats:
-    """Between each two groups, over all pairs of their members."""
-    order = np.argsort(groups, kind="stable")
-    points, shares = points[order], (weights / totals(groups, weights)[groups])[order]
-    means = np.zeros((groups.max() + 1,) * 2)
-    _add_distances(points, to_blocks(points, np.float64), shares, groups[order], means)
-    return means + means.T
-
-
-@leaf
-def _add_distances(
-    points: Floats, blocks: Floats, shares: Floats, groups: Integers, means: Floats
-) -> None:
-    """Fill the upper triangle. The points are sorted by group."""
-    for block in range(len(blocks)):
-        first, stop = block * LANES, min(block * LANES + LANES, len(points))
-        sums = broadcast(0, blocks)
-        for point in range(stop - 1):
-            sums = fma(sqrt(distances_to_one(blocks, block, points, point)), shares[point], sums)
-            if groups[point] != groups[point + 1]:
-                for other in range(max(first, point + 1), stop):
-                    means[groups[point], groups[other]] += lane(sums, other - first) * shares[other]
-                sums = broadcast(0, blocks)
-
-
-def _valleys(points: Floats, weights: Floats, groups: Integers, merges: Integers) -> Floats:
-    """For each merge, by how much the valley between its sides beats chance."""
-    evidence, sides, columns = np.full(len(merges), -math.inf), members(groups), points.T.copy()
+def _valley_evidence(
+    points: Floats, weights: Floats, clusters: Integers, merges: Integers
+) -> Floats:
+    """For each merge, the z of the valley between its sides less the critical z. It decides k."""
+    evidence, sides, columns = np.full(len(merges), -math.inf), members(clusters), points.T.copy()
     for step, (kept, gone) in enumerate(merges.tolist()):
         rows, cut = np.concatenate([sides[kept], sides[gone]]), len(sides[kept])
         sides[kept], sides[gone] = rows, rows[:0]
-        if min(cut, len(rows) - cut) >= _LEAST_CLUSTER:
+        if min(cut, len(rows) - cut) >= constants.LEAST_APC_CLUSTER:
             leading, _ = leading_axes(columns.take(rows, 1), weights[rows], axes_for(len(rows)))
             side = (np.arange(len(rows)) >= cut).astype(np.float64)
-            z = find_valley(leading, weights[rows], side, 0, 0.8)
-            evidence[step] = z - _PICKED - chance_level(len(merges) - step + 1, *leading.shape)
+            z = find_valley(leading, weights[rows], side, 0, constants.VALLEY_DEPTHS[1][1])
+            z -= constants.APC_SELECTION_PENALTY
+            evidence[step] = z - critical_z(len(merges) - step + 1, *leading.shape)
     return evidence

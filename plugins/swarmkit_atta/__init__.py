@@ -9,7 +9,7 @@ import numpy as np
 import swarmkit
 from swarmkit import parameter
 
-_FEWEST_ITEMS = 100  # on a smaller grid, piles cannot lie out of each other's sight
+_FEWEST_ITEMS = 100  # on a smaller grid, piles cannot lie beyond each other's neighbourhood
 
 
 @attrs.frozen
@@ -43,7 +43,7 @@ class TransporterAnts(swarmkit.Partitioner):
 
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
         from swarmkit_atta.dissimilarity import directions, pairwise, suits_euclidean
-        from swarmkit_atta.retrieval import find_piles, gather_strays, merge_piles, split_piles
+        from swarmkit_atta.retrieval import absorb_small_piles, find_piles, merge_piles, split_piles
         from swarmkit_atta.sorting import sort_rows
 
         problem = swarmkit.ClusteringProblem.require(run.problem)
@@ -56,9 +56,9 @@ class TransporterAnts(swarmkit.Partitioner):
         points = rows if euclidean else directions(rows)
         items = np.tile(points, (math.ceil(_FEWEST_ITEMS / len(rows)), 1))
         moves = self.moves or max(2000 * len(items), 10**6)
-        unlike = pairwise(items, not euclidean, run.threads)
-        places, side = sort_rows(unlike, self.ants, self.memory, moves, run.rng)
-        piles = gather_strays(find_piles(places, side), unlike)
+        dissimilarities = pairwise(items, not euclidean, run.threads)
+        places, side = sort_rows(dissimilarities, self.ants, self.memory, moves, run.rng)
+        piles = absorb_small_piles(find_piles(places, side), dissimilarities)
         piles = np.unique(piles[firsts[copies.ravel()]], return_inverse=True)[1]
         if k is None:
             return piles

@@ -1,4 +1,4 @@
-"""How unlike two rows are, from 0 to 1."""
+"""The dissimilarity of two rows, from 0 to 1."""
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components

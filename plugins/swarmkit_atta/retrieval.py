@@ -13,7 +13,7 @@ _SMALLEST_PILE = 3
 
 
 def find_piles(places: Array, side: int) -> Array:
-    """Agglomerate by weighted single link, until the links are longer than the ants can see."""
+    """Agglomerate by weighted single link, until the links are longer than the last radius."""
     pairs = KDTree(places, boxsize=side).query_pairs(LAST_RADIUS, output_type="ndarray")
     gaps = np.abs(places[pairs[:, 0]] - places[pairs[:, 1]])
     lengths = np.hypot(*np.minimum(gaps, side - gaps).T)
@@ -31,7 +31,7 @@ def _agglomerate(
     """From its last entry, `following` chains the pairs that may join two piles, shortest first."""
     head = len(pairs)
     while True:
-        shortest, keeper, joiner = LAST_RADIUS + 1e-9, -1, -1
+        shortest, kept, merged = LAST_RADIUS + 1e-9, -1, -1
         previous, pair = head, following[head]
         while pair != head and lengths[pair] < shortest:
             a, b = piles[pairs[pair, 0]], piles[pairs[pair, 1]]
@@ -41,17 +41,17 @@ def _agglomerate(
                 balance = min(sizes[a], sizes[b]) / max(sizes[a], sizes[b])
                 link = lengths[pair] * (1 + math.log10(1 + 9 * balance))
                 if link < shortest:
-                    shortest, keeper, joiner = link, a, b
+                    shortest, kept, merged = link, a, b
                 previous = pair
             pair = following[pair]
-        if keeper < 0:
+        if kept < 0:
             return
-        sizes[keeper] += sizes[joiner]
+        sizes[kept] += sizes[merged]
         for row in range(len(piles)):
-            piles[row] = keeper if piles[row] == joiner else piles[row]
+            piles[row] = kept if piles[row] == merged else piles[row]
 
 
-def gather_strays(piles: Array, dissimilarities: Array) -> Array:
+def absorb_small_piles(piles: Array, dissimilarities: Array) -> Array:
     """A row that the last move left alone, or with one other, joins its most similar row's pile."""
     settled = np.bincount(piles)[piles] >= _SMALLEST_PILE
     if settled.any():
@@ -83,10 +83,10 @@ def merge_piles(points: Floats, piles: Array, k: int) -> Array:
 
     costs = np.array([costs_with(pile) for pile in range(count)])
     for _ in range(count - k):
-        keeper, joiner = divmod(int(costs.argmin()), count)
-        means[keeper] = np.average(means[[keeper, joiner]], axis=0, weights=sizes[[keeper, joiner]])
-        sizes[keeper] += sizes[joiner]
-        clusters[clusters == joiner] = keeper
-        costs[joiner] = costs[:, joiner] = np.inf
-        costs[keeper] = costs[:, keeper] = costs_with(keeper)
+        kept, merged = divmod(int(costs.argmin()), count)
+        means[kept] = np.average(means[[kept, merged]], axis=0, weights=sizes[[kept, merged]])
+        sizes[kept] += sizes[merged]
+        clusters[clusters == merged] = kept
+        costs[merged] = costs[:, merged] = np.inf
+        costs[kept] = costs[:, kept] = costs_with(kept)
     return np.unique(clusters, return_inverse=True)[1][piles]

@@ -9,11 +9,11 @@ from swarmkit.kernels import Array, Floats, Stream, below, bits, inlined, leaf, 
 from swarmkit_atta.grid import (
     LAST_RADIUS,
     Grid,
-    Sight,
+    Neighborhood,
     empty_grid,
-    fit_at,
-    fit_in_place,
     lay_out,
+    similarity_at,
+    similarity_in_place,
     toggle,
 )
 
@@ -48,34 +48,37 @@ def sort_rows(
     grid.places[loads, 0] = -1
     draws, step = stream(int(rng.integers(2**63))), round(math.sqrt(20 * count))
     for phase in range(_PHASES):
-        sight = Sight(1 + LAST_RADIUS * phase // _PHASES, phase in _INTERLUDE)
-        if phase % (_PHASES // LAST_RADIUS) == 0:  # a wider radius gives each row new company
+        window = Neighborhood(1 + LAST_RADIUS * phase // _PHASES, phase in _INTERLUDE)
+        if phase % (_PHASES // LAST_RADIUS) == 0:  # a wider radius changes the neighbours
             places, grid = grid.places, empty_grid(dissimilarities)
-            lay_out(grid, sight, places)
+            lay_out(grid, window, places)
         for left in range(moves // _PHASES, 0, -_SLICE):
-            _work(grid, ants, sight, step, min(left, _SLICE), draws)
-    _set_down(grid, ants, Sight(LAST_RADIUS, False))
+            _move_ants(grid, ants, window, step, min(left, _SLICE), draws)
+    _set_down(grid, ants, Neighborhood(LAST_RADIUS, False))
     return grid.places, side
 
 
 @leaf
-def _work(grid: Grid, ants: Ants, sight: Sight, step: int, moves: int, rng: Stream) -> None:
+def _move_ants(
+    grid: Grid, ants: Ants, window: Neighborhood, step: int, moves: int, rng: Stream
+) -> None:
+    """A random ant steps, and drops its load with probability min(1, f⁴) (equation 6)."""
     for _ in range(moves):
         ant = below(rng, len(ants.loads))
         load, alpha = ants.loads[ant], ants.alphas[ant]
-        y, x = _stride(rng, ants.places[ant, 0], ants.places[ant, 1], step, len(grid.cells))
+        y, x = _random_step(rng, ants.places[ant, 0], ants.places[ant, 1], step, len(grid.cells))
         if ants.fresh[ant]:
-            y, x = _look_ahead(grid, ants, sight, ant, y, x, rng)
+            y, x = _look_ahead(grid, ants, window, ant, y, x, rng)
         ants.places[ant, 0], ants.places[ant, 1] = y, x
-        ants.fresh[ant] = uniform(rng) < fit_at(grid, sight, load, y, x, alpha) ** 4
+        ants.fresh[ant] = uniform(rng) < similarity_at(grid, window, load, y, x, alpha) ** 4
         if ants.fresh[ant]:
-            _drop(grid, ants, sight, ant, rng)
-            _lift_another(grid, ants, sight, ant, rng)
+            _drop(grid, ants, window, ant, rng)
+            _pick_up(grid, ants, window, ant, rng)
         _adapt_alpha(ants, ant)
 
 
 @inlined
-def _stride(rng: Stream, y: int, x: int, length: int, side: int) -> tuple[int, int]:
+def _random_step(rng: Stream, y: int, x: int, length: int, side: int) -> tuple[int, int]:
     """A move of (±a, ±(length − a)) round the torus."""
     up, signs = below(rng, length + 1), int(np.int64(bits(rng)))
     y += up * (1 - (signs & 2))
@@ -85,27 +88,27 @@ def _stride(rng: Stream, y: int, x: int, length: int, side: int) -> tuple[int, i
 
 @leaf
 def _look_ahead(
-    grid: Grid, ants: Ants, sight: Sight, ant: int, y: int, x: int, rng: Stream
+    grid: Grid, ants: Ants, window: Neighborhood, ant: int, y: int, x: int, rng: Stream
 ) -> tuple[int, int]:
-    """The remembered cell that best suits the load, at the odds of a drop there; else (y, x)."""
+    """The remembered cell that best suits the load, with the probability of a drop; else (y, x)."""
     memory, best, choice = ants.memories[ant], 0.0, 0
     for entry in range(min(ants.remembered[ant], len(memory))):
-        fit = fit_at(
-            grid, sight, ants.loads[ant], memory[entry, 0], memory[entry, 1], ants.alphas[ant]
+        similarity = similarity_at(
+            grid, window, ants.loads[ant], memory[entry, 0], memory[entry, 1], ants.alphas[ant]
         )
-        if fit > best:
-            best, choice = fit, entry
+        if similarity > best:
+            best, choice = similarity, entry
     return (memory[choice, 0], memory[choice, 1]) if uniform(rng) < best**4 else (y, x)
 
 
 @leaf
-def _drop(grid: Grid, ants: Ants, sight: Sight, ant: int, rng: Stream) -> None:
+def _drop(grid: Grid, ants: Ants, window: Neighborhood, ant: int, rng: Stream) -> None:
     """Put the load on the ant's cell, or on a free one that an ever wider walk finds."""
     y, x, tries = ants.places[ant, 0], ants.places[ant, 1], 0
     while grid.cells[y, x] >= 0:
-        y, x = _stride(rng, y, x, 1 + tries // 5, len(grid.cells))
+        y, x = _random_step(rng, y, x, 1 + tries // 5, len(grid.cells))
         tries += 1
-    toggle(grid, sight, ants.loads[ant], y, x)
+    toggle(grid, window, ants.loads[ant], y, x)
     entry = ants.remembered[ant] % ants.memories.shape[1]
     ants.memories[ant, entry, 0], ants.memories[ant, entry, 1] = y, x
     ants.remembered[ant] += 1
@@ -113,17 +116,17 @@ def _drop(grid: Grid, ants: Ants, sight: Sight, ant: int, rng: Stream) -> None:
 
 
 @leaf
-def _lift_another(grid: Grid, ants: Ants, sight: Sight, ant: int, rng: Stream) -> None:
-    """Try random rows, each with the chance min(1, 1 / f²), until one is lifted."""
+def _pick_up(grid: Grid, ants: Ants, window: Neighborhood, ant: int, rng: Stream) -> None:
+    """Equation 5: try random rows, each with probability min(1, 1 / f²), until one is lifted."""
     tries_left = _MOST_TRIES * len(grid.places)
     while True:
         row = below(rng, len(grid.places))
         y, x = grid.places[row, 0], grid.places[row, 1]
         tries_left -= 1
         if y >= 0:
-            fit = fit_in_place(grid, sight, row, ants.alphas[ant])
-            if uniform(rng) * fit**2 < 1 or tries_left < 0:
-                toggle(grid, sight, row, y, x)
+            similarity = similarity_in_place(grid, window, row, ants.alphas[ant])
+            if uniform(rng) * similarity**2 < 1 or tries_left < 0:
+                toggle(grid, window, row, y, x)
                 ants.loads[ant], ants.places[ant, 0], ants.places[ant, 1] = row, y, x
                 return
 
@@ -139,14 +142,14 @@ def _adapt_alpha(ants: Ants, ant: int) -> None:
 
 
 @leaf
-def _set_down(grid: Grid, ants: Ants, sight: Sight) -> None:
+def _set_down(grid: Grid, ants: Ants, window: Neighborhood) -> None:
     """Put each load on the free cell that suits it best."""
     for ant in range(len(ants.loads)):
         best, choice = -1.0, (0, 0)
         for y in range(len(grid.cells)):
             for x in range(len(grid.cells)):
                 if grid.cells[y, x] < 0:
-                    fit = fit_at(grid, sight, ants.loads[ant], y, x, 1.0)
-                    if fit > best:
-                        best, choice = fit, (y, x)
-        toggle(grid, sight, ants.loads[ant], *choice)
+                    similarity = similarity_at(grid, window, ants.loads[ant], y, x, 1.0)
+                    if similarity > best:
+                        best, choice = similarity, (y, x)
+        toggle(grid, window, ants.loads[ant], *choice)

@@ -1,4 +1,4 @@
-"""Binding close rows into units, by single linkage."""
+"""Packing close rows into units that move together, by single linkage."""
 
 from typing import NamedTuple
 
@@ -7,10 +7,10 @@ import numpy as np
 from swarmkit import ClusteringProblem, Run
 from swarmkit.kernels import Array, Integers
 
-_NEIGHBOURS = 8  # of each row, among which the links are sought
+_NEIGHBORS = 8  # of each row, among which the links are sought
 _EXACT_ROWS = 5_000  # beyond these, a near neighbour may stand in for the nearest
 _MOST_FEATURES = 16  # that a tree still prunes well in
-_AXIS_ROWS = 500  # from which principal axes are taken
+_AXIS_ROWS = 500  # from which the principal axes are estimated
 
 
 class Units(NamedTuple):
@@ -43,11 +43,11 @@ def _components(run: Run, joins: int) -> Array:
 
     problem = ClusteringProblem.require(run.problem)
     if "links" not in run.cache:
-        run.cache["links"] = _shortest_links(_narrowed(problem.data))
+        run.cache["links"] = _shortest_links(_reduced(problem.data))
     return components(len(problem.data), run.cache["links"][:, :joins].T)
 
 
-def _narrowed(data: Array) -> Array:
+def _reduced(data: Array) -> Array:
     """The rows along their principal axes, where they are too many and too wide for a tree."""
     count, features = data.shape
     if features <= _MOST_FEATURES or count**2 * features <= _EXACT_ROWS**2 * _MOST_FEATURES:
@@ -62,7 +62,7 @@ def _shortest_links(data: Array) -> Array:
     from scipy.sparse import coo_array, csgraph
     from scipy.spatial import KDTree
 
-    count, width = len(data), min(len(data), _NEIGHBOURS + 1)
+    count, width = len(data), min(len(data), _NEIGHBORS + 1)
     tree = KDTree(data, balanced_tree=False)
     order = tree.indices  # close rows in a row find the same nodes in the CPU's cache
     distances, ends = tree.query(data[order], width, eps=0 if count <= _EXACT_ROWS else 10)

@@ -91,7 +91,7 @@ def _rebuild(outline: Any, arrays: dict[str, Array]) -> Any:
 
 
 def _record(module: str, name: str, values: dict[str, Any]) -> Any:
-    kind: Any = importlib.import_module(module) if _is_ours(module) else sys.modules.get(module)
+    kind: Any = _import_moved(module) if _is_ours(module) else sys.modules.get(module)
     for part in name.split("."):
         kind = getattr(kind, "__dict__", {}).get(part)
     if not isinstance(kind, type):
@@ -104,6 +104,12 @@ def _record(module: str, name: str, values: dict[str, Any]) -> Any:
     for field, value in values.items():
         object.__setattr__(record, field, value)
     return record
+
+
+def _import_moved(module: str) -> Any:
+    """A package may list, in `MOVED_MODULES`, the new names of modules that saved data names."""
+    package = importlib.import_module(module.partition(".")[0])
+    return importlib.import_module(getattr(package, "MOVED_MODULES", {}).get(module, module))
 
 
 def _is_ours(module: str) -> bool:

@@ -60,9 +60,9 @@ def link_by_average(distances: Floats, sizes: Floats) -> tuple[Integers, Floats]
     count = len(sizes)
     np.fill_diagonal(distances, np.inf)
     merges = _Merges(np.empty((count - 1, 2), np.intp), np.empty((count - 1, 2)))
-    heights, (chain, known) = np.empty(count - 1), np.zeros((2, count), np.intp)
+    heights, (chain, applied) = np.empty(count - 1), np.zeros((2, count), np.intp)
     sizes = np.ldexp(sizes, -np.frexp(sizes.max())[1], dtype=np.float64)  # lest products overflow
-    _follow_chain(distances, sizes, chain, known, merges, heights)
+    _follow_chain(distances, sizes, chain, applied, merges, heights)
     order = np.argsort(heights, kind="stable")
     return merges.pairs[order], heights[order]
 
@@ -72,14 +72,14 @@ def _follow_chain(
     distances: Floats,
     sizes: Floats,
     chain: Integers,
-    known: Integers,
+    applied: Integers,
     merges: _Merges,
     heights: Floats,
 ) -> None:
     """The nearest-neighbour chain, which breaks ties and rounds as SciPy's does.
 
-    Writing a column would miss the cache at each step. So a group's row learns of merges only
-    when it is next read, and `known` counts those that it has taken in.
+    Writing a column would miss the cache at each step. So merges are applied to a group's row only
+    when it is next read, and `applied` counts those that it has had.
     """
     length = first_alive = 0
     for done in range(len(heights)):
@@ -89,12 +89,12 @@ def _follow_chain(
             chain[0], length = first_alive, 1
         while True:
             tip, before = chain[length - 1], chain[max(length - 2, 0)]
-            _catch_up(distances[tip], merges, known[tip], done)
-            nearest, known[tip] = _first_least(distances[tip]), done
+            _apply_merges(distances[tip], merges, applied[tip], done)
+            nearest, applied[tip] = _first_least(distances[tip]), done
             if length > 1 and distances[tip, before] <= distances[tip, nearest]:
                 break
             chain[length], length = nearest, length + 1
-        _catch_up(distances[before], merges, known[before], done)
+        _apply_merges(distances[before], merges, applied[before], done)
         gone, kept = min(tip, before), max(tip, before)
         heights[done] = distances[tip, before]
         merges.pairs[done, 0], merges.pairs[done, 1] = kept, gone
@@ -104,11 +104,11 @@ def _follow_chain(
                 distances[gone, other], distances[kept, other], sizes[gone], sizes[kept]
             )
         sizes[kept], sizes[gone] = sizes[kept] + sizes[gone], 0.0
-        known[kept], length = done + 1, length - 2
+        applied[kept], length = done + 1, length - 2
 
 
 @inlined
-def _catch_up(row: Floats, merges: _Merges, start: int, stop: int) -> None:
+def _apply_merges(row: Floats, merges: _Merges, start: int, stop: int) -> None:
     for merge in range(start, stop):
         kept, gone = unsigned(merges.pairs[merge, 0]), unsigned(merges.pairs[merge, 1])
         row[kept] = _mean(row[kept], row[gone], merges.sizes[merge, 0], merges.sizes[merge, 1])

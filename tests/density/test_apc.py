@@ -6,13 +6,13 @@ from sklearn.metrics import adjusted_rand_score as agreement
 from sklearn.preprocessing import minmax_scale
 
 import swarmkit
-from swarmkit_apc.pheromone import Gait, ascend
+from swarmkit_apc import climbing
 
 
 def climb(points, place, delta, eta, literal):
     def sense(place):
-        scent = np.exp(-((points - place) ** 2).sum(axis=1) / (2 * delta**2))
-        return scent.sum(), scent @ (points - place)
+        intensity = np.exp(-((points - place) ** 2).sum(axis=1) / (2 * delta**2))
+        return intensity.sum(), intensity @ (points - place)
 
     density, pull = sense(place)
     while True:
@@ -77,16 +77,20 @@ def test_the_truncated_kernel_equals_the_whole_sum(offset, weighted):
     rng = np.random.default_rng(0)
     points = rng.uniform(size=(501, 2)) + offset * rng.integers(2, size=(501, 1))
     weights = 10 ** rng.uniform(0, 6 * weighted, 501)
-    _, densities = ascend(points, weights, 0.03, Gait(1.0, False, steps=0), threads=1)
-    scents = np.exp(-cdist(points, points, "sqeuclidean") / (2 * 0.03**2))
-    assert densities == pytest.approx(scents @ weights / weights.sum(), rel=1e-4)
+    _, densities = climbing.climb(
+        points, weights, 0.03, climbing.StepRule(1.0, False, max_steps=0), threads=1
+    )
+    intensities = np.exp(-cdist(points, points, "sqeuclidean") / (2 * 0.03**2))
+    assert densities == pytest.approx(intensities @ weights / weights.sum(), rel=1e-4)
 
 
 @pytest.mark.parametrize("features", [1, 2, 8])
 @pytest.mark.parametrize("eta", [0.3, 1.0, 2.5])
 def test_ants_end_where_plain_steps_would_take_them(features, eta):
     points, delta = np.random.default_rng(0).normal(size=(70, features)), 0.1 * features
-    tops, _ = ascend(points, np.ones(70), delta, Gait(eta, False, 1000), threads=1)
+    tops, _ = climbing.climb(
+        points, np.ones(70), delta, climbing.StepRule(eta, False, 1000), threads=1
+    )
     expected = [climb(points, point, delta, eta, literal=False)[0] for point in points]
     assert np.linalg.norm(tops - expected, axis=1).max() < 0.01 * delta
 

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score as agreement
 from sklearn.preprocessing import scale
 
 import swarmkit
-from swarmkit_apc.neighbors import nearest_neighbors
+from swarmkit_apc.shared.neighbors import nearest_neighbors
 
 
 def spirals(count=1000):
@@ -52,7 +52,7 @@ def test_without_k_auto_finds_what_a_person_would_draw(rows, classes):
 
 
 @pytest.mark.parametrize("features", [3, 10, 64])
-def test_mounds_that_touch_are_told_apart(features):
+def test_clusters_that_touch_are_told_apart(features):
     rows, classes = touching(features)
     result = swarmkit.cluster(rows)
     assert result.k == 3

@@ -6,10 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Floats, Integers, inlined, kernel, leaf
-
-# A dip that holds along a broad front is no chance, however shallow. Its evidence is a difference
-# of two counts' roots: of the points that see the other side, and of the short links that cross.
-_PER_LINK = 0.19
+from swarmkit_apc import constants
 
 
 class Basins(NamedTuple):
@@ -18,7 +15,7 @@ class Basins(NamedTuple):
     peaks: Floats
     variances: Floats
     sizes: Floats
-    altitudes: Floats  # a sum
+    height_sums: Floats
     masses: Floats  # the size that `means` and `scatters` go by, in which outliers count for little
     means: Floats
     scatters: Floats
@@ -49,7 +46,7 @@ def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floa
                 weakest = live[place]
         survivor, absorbed = ends[weakest, 0], ends[weakest, 1]
         merges[done, 0], merges[done, 1] = survivor, absorbed
-        evidence[done] = scores[weakest] + _plausibility(basins, borders, weakest)
+        evidence[done] = scores[weakest] + _prior(basins, borders, weakest)
         left = _join_borders(basins, borders, weakest, live[:left], border_to)
         join_basins(basins, survivor, absorbed)
         for border in live[:left]:
@@ -60,7 +57,7 @@ def merge_all(basins: Basins, borders: Borders, merges: Integers, evidence: Floa
 
 @inlined
 def _length(basins: Basins, borders: Borders, border: int, scale: int) -> float:
-    """The log of the longer side's radius, in spacings at the saddle: its room for chance dips."""
+    """log(1 + the longer side's radius in spacings at the saddle). Long sides dip by chance."""
     a, b = borders.ends[border, 0], borders.ends[border, 1]
     squared = max(basins.scatters[a] / basins.masses[a], basins.scatters[b] / basins.masses[b])
     return math.log1p(math.sqrt(squared) * math.exp(borders.saddles[border, scale]))
@@ -75,28 +72,37 @@ def _score(basins: Basins, borders: Borders, border: int) -> float:
         dip = min(basins.peaks[a, scale], basins.peaks[b, scale]) - borders.saddles[border, scale]
         variance = basins.variances[a, scale] + basins.variances[b, scale]
         noise = math.sqrt(variance / (basins.sizes[a] + basins.sizes[b]))
-        clearest = max(clearest, dip / noise - 1.2 * _length(basins, borders, border, scale))
+        clearest = max(
+            clearest,
+            dip / noise - constants.SCORE_PER_LENGTH * _length(basins, borders, border, scale),
+        )
     neck = (borders.links[border] + 1) / min(basins.sizes[a], basins.sizes[b])
-    return clearest - 0.8 * math.log(neck)
+    return clearest - constants.SCORE_PER_NECK * math.log(neck)
 
 
 @leaf
-def _plausibility(basins: Basins, borders: Borders, border: int) -> float:
-    """True splits more often have short, large sides of unlike density than chance ones do."""
+def _prior(basins: Basins, borders: Borders, border: int) -> float:
+    """A linear score: true splits tend to have short, large sides of unlike density, few links."""
     a, b = borders.ends[border, 0], borders.ends[border, 1]
     length = _length(basins, borders, border, min(1, basins.peaks.shape[1] - 1))
-    contrast = abs(basins.altitudes[a] / basins.sizes[a] - basins.altitudes[b] / basins.sizes[b])
+    contrast = abs(
+        basins.height_sums[a] / basins.sizes[a] - basins.height_sums[b] / basins.sizes[b]
+    )
     size = min(basins.sizes[a], basins.sizes[b])
-    contrast = min(contrast, 0.5)  # any tail has more
-    crossings = _PER_LINK * math.sqrt(borders.links[border])
-    return 0.5 * math.log(size) + 2 * contrast - 2 * length - crossings
+    contrast = min(contrast, constants.MOST_CONTRAST)
+    return (
+        constants.PRIOR_PER_SIZE * math.log(size)
+        + constants.PRIOR_PER_CONTRAST * contrast
+        - constants.PRIOR_PER_LENGTH * length
+        - constants.PRIOR_PER_LINK * math.sqrt(borders.links[border])
+    )
 
 
 @leaf
 def _join_borders(
     basins: Basins, borders: Borders, gone: int, live: Integers, border_to: Integers
 ) -> int:
-    """Hand both sides' borders to the survivor, one a neighbour, and pack those left in `live`."""
+    """Give both sides' borders to the survivor, one per neighbour. Returns how many stay live."""
     ends, saddles = borders.ends, borders.saddles
     survivor, absorbed = ends[gone, 0], ends[gone, 1]
     left = 0
@@ -107,15 +113,17 @@ def _join_borders(
         if border == gone:
             continue
         if near in (survivor, absorbed):
-            twin = border_to[far]
+            duplicate = border_to[far]
             for scale in range(saddles.shape[1]):
                 # From the lower side, the way to the joint peak leads over the saddle just merged.
                 if basins.peaks[near, scale] < basins.peaks[survivor + absorbed - near, scale]:
                     saddles[border, scale] = min(saddles[border, scale], saddles[gone, scale])
-                if twin >= 0:
-                    saddles[twin, scale] = max(saddles[twin, scale], saddles[border, scale])
-            if twin >= 0:
-                borders.links[twin] += borders.links[border]
+                if duplicate >= 0:
+                    saddles[duplicate, scale] = max(
+                        saddles[duplicate, scale], saddles[border, scale]
+                    )
+            if duplicate >= 0:
+                borders.links[duplicate] += borders.links[border]
                 continue
             border_to[far], ends[border, 0], ends[border, 1] = border, survivor, far
         live[left] = border
@@ -125,6 +133,7 @@ def _join_borders(
 
 @leaf
 def join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
+    """Add the statistics of one basin to those of another."""
     share = basins.masses[absorbed] / (basins.masses[survivor] + basins.masses[absorbed])
     for feature in range(basins.means.shape[1]):
         gap = basins.means[absorbed, feature] - basins.means[survivor, feature]
@@ -136,41 +145,46 @@ def join_basins(basins: Basins, survivor: int, absorbed: int) -> None:
         )
         basins.variances[survivor, scale] += basins.variances[absorbed, scale]
     basins.scatters[survivor] += basins.scatters[absorbed]
-    basins.altitudes[survivor] += basins.altitudes[absorbed]
+    basins.height_sums[survivor] += basins.height_sums[absorbed]
     basins.masses[survivor] += basins.masses[absorbed]
     basins.sizes[survivor] += basins.sizes[absorbed]
 
 
 @kernel
-def add_fronts(neighbors: Integers, ends: Integers, merges: Integers, evidence: Floats) -> None:
-    """Credit each merge with the points that have a neighbour across it, on the side with fewer."""
+def add_border_evidence(
+    neighbors: Integers, peak_of: Integers, merges: Integers, evidence: Floats
+) -> None:
+    """Add the root of the count of points with a neighbour across the dip, on the side with fewer.
+
+    A dip that holds along a broad border is no chance, however shallow.
+    """
     never = len(merges)
-    heirs, absorbed_at = np.arange(len(ends)), np.full(len(ends), never)
+    parents, absorbed_at = np.arange(len(peak_of)), np.full(len(peak_of), never)
     for step in range(len(merges)):
-        heirs[merges[step, 1]], absorbed_at[merges[step, 1]] = merges[step, 0], step
-    seen_by, credited_by = np.full(len(ends), -1), np.full(never + 1, -1)
-    witnesses = np.zeros((never + 1, 2))  # by side
-    for point in range(len(ends)):
-        seen_by[ends[point]] = point
+        parents[merges[step, 1]], absorbed_at[merges[step, 1]] = merges[step, 0], step
+    seen_by, credited_by = np.full(len(peak_of), -1), np.full(never + 1, -1)
+    counts = np.zeros((never + 1, 2))  # by side
+    for point in range(len(peak_of)):
+        seen_by[peak_of[point]] = point
         for other in neighbors[point]:
-            a, b, step, side = ends[point], ends[other], -1, 0
+            a, b, step, side = peak_of[point], peak_of[other], -1, 0
             if seen_by[b] == point:
                 continue
             seen_by[b] = point
             while a != b and step != never:  # up to the merge that joins them
                 step = min(absorbed_at[a], absorbed_at[b])
                 side = int(absorbed_at[a] == step)
-                a, b = (heirs[a], b) if side else (a, heirs[b])
-            witnesses[step, side] += credited_by[step] != point
+                a, b = (parents[a], b) if side else (a, parents[b])
+            counts[step, side] += credited_by[step] != point
             credited_by[step] = point
     depth = math.sqrt(max(neighbors.shape[1], 32))  # more neighbours see from farther back
     for step in range(len(merges)):
-        evidence[step] += math.sqrt(min(witnesses[step, 0], witnesses[step, 1]) / depth)
+        evidence[step] += math.sqrt(min(counts[step, 0], counts[step, 1]) / depth)
 
 
 @leaf
 def raise_to_children(merges: Integers, evidence: Floats, strongest: Floats) -> None:
-    """A split is as well founded as any split that needs it. `strongest` starts at −∞."""
+    """Raise each merge's evidence to that of any merge below it. `strongest` starts at −∞."""
     for step in range(len(merges)):
         survivor, absorbed = merges[step, 0], merges[step, 1]
         evidence[step] = max(evidence[step], strongest[survivor], strongest[absorbed])

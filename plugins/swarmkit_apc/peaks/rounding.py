@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from swarmkit.kernels import Floats
-from swarmkit_apc.hierarchy import Splits
+from swarmkit_apc.shared.hierarchy import Splits
 
 _MOST_POINTS, _MOST_FEATURES, _MOST_COPIES = 150, 3, 1_000
 _LEAST_REPEATS = 1.3
@@ -12,7 +12,7 @@ _MOST_LAYERED_FEATURES, _PROBES = 12, 32
 _LEAST_LEVELS = 4  # fewer are categories, and the gaps between them are real
 
 
-def unlayered(points: Floats) -> Floats:
+def dithered(points: Floats) -> Floats:
     """The points, scattered over the rounding interval of each feature that lays them in sheets."""
     if not 1 < points.shape[1] <= _MOST_LAYERED_FEATURES or np.diff(np.sort(points.T)).all():
         return points
@@ -24,7 +24,7 @@ def unlayered(points: Floats) -> Floats:
     return _scattered(points, steps) if steps.any() else points
 
 
-def unrounded(points: Floats, weights: Floats) -> tuple[Floats, Floats] | None:
+def dithered_copies(points: Floats, weights: Floats) -> tuple[Floats, Floats] | None:
     """Each point's rows scattered over its cell of the grid, or None if this is no such data.
 
     The first copies stand for the points, in their order.

@@ -1,4 +1,7 @@
-"""Exact nearest neighbours, found for a block of 32 near points at a time."""
+"""Exact nearest neighbours, found for a block of 32 near points at a time.
+
+SciPy's k-d tree only orders the points: its own query is several times slower for 32 neighbours.
+"""
 
 from typing import NamedTuple
 
@@ -23,12 +26,12 @@ from swarmkit.kernels.vectors.simd import (
 
 # A neighbour's number replaces the last bits of its squared distance, so that sorting the
 # distances sorts the numbers too, and a tie goes to the earlier point.
-_NUMBER = 2**24 - 1
+_NUMBER_BITS = 2**24 - 1
 _BLOCKS_PER_JOB = 64
 
 
-class Sorted(NamedTuple):
-    """Points in an order that keeps near ones together, and the box around each run of 32."""
+class SortedPoints(NamedTuple):
+    """Points in an order that keeps near ones together, and the box around each 32 of them."""
 
     numbers: Integers
     points: Array
@@ -36,7 +39,7 @@ class Sorted(NamedTuple):
     highs: Array
 
     @classmethod
-    def of(cls, points: Array) -> "Sorted":
+    def of(cls, points: Array) -> "SortedPoints":
         tree = KDTree(points, leafsize=LANES // 2, balanced_tree=False, compact_nodes=False)
         points, starts = points.take(tree.indices, axis=0), np.arange(0, len(points), LANES)
         boxes = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
@@ -44,19 +47,19 @@ class Sorted(NamedTuple):
 
 
 @inlined
-def distances_to_box(blocks: Array, block: int, others: Sorted, run: int) -> Vector:
-    """The least squared distances that a block's points can have to those of a run."""
+def distances_to_box(blocks: Array, block: int, others: SortedPoints, box: int) -> Vector:
+    """The least squared distances that a block's points can have to those in a box."""
     squares = broadcast(0, blocks)
     for feature in range(blocks.shape[1]):
         x = load(blocks, (block, feature))
-        gap = x - minimum(maximum(x, others.lows[run, feature]), others.highs[run, feature])
+        gap = x - minimum(maximum(x, others.lows[box, feature]), others.highs[box, feature])
         squares = fma(gap, gap, squares)
     return squares
 
 
 def nearest_neighbors(points: Floats, count: int, threads: int) -> tuple[Integers, Floats]:
     """For each of the distinct points, its `count` nearest others and their squared distances."""
-    others = Sorted.of(points)
+    others = SortedPoints.of(points)
     blocks = to_blocks(others.points, np.float64)
     neighbors, squares = np.empty((len(points), count), np.intp), np.empty((len(points), count))
 
@@ -69,7 +72,7 @@ def nearest_neighbors(points: Floats, count: int, threads: int) -> tuple[Integer
 
 @kernel
 def _search(
-    others: Sorted,
+    others: SortedPoints,
     blocks: Floats,
     span: tuple[int, int],
     nearest: Floats,
@@ -83,23 +86,25 @@ def _search(
         for rank in range(count + 1):
             store(nearest, rank, broadcast(np.inf, nearest))
         for turn in range(2 * max(block + 1, len(blocks) - block)):
-            run = block - (turn + 1) // 2 if turn % 2 else block + turn // 2  # outward
-            if 0 <= run < len(blocks) and mask_bits(
-                distances_to_box(blocks, block, others, run) <= load(nearest, count)
+            box = block - (turn + 1) // 2 if turn % 2 else block + turn // 2  # outward
+            if 0 <= box < len(blocks) and mask_bits(
+                distances_to_box(blocks, block, others, box) <= load(nearest, count)
             ):
-                _meet(blocks, block, others, run, nearest)
+                _insert_box(blocks, block, others, box, nearest)
         for lane, point in enumerate(others.numbers[block * LANES : (block + 1) * LANES]):
             for rank in range(count):
-                neighbors[point, rank] = keys[rank + 1, lane] & _NUMBER
-                keys[rank + 1, lane] &= ~_NUMBER
+                neighbors[point, rank] = keys[rank + 1, lane] & _NUMBER_BITS
+                keys[rank + 1, lane] &= ~_NUMBER_BITS
                 squares[point, rank] = nearest[rank + 1, lane]
 
 
 @inlined
-def _meet(blocks: Floats, block: int, others: Sorted, run: int, nearest: Floats) -> None:
-    """Insert a run's points, four at a time, in every lane of `nearest`. The farthest fall off."""
-    last = min((run + 1) * LANES, len(others.points)) - 1
-    for i in range(run * LANES, last + 1, 4):
+def _insert_box(
+    blocks: Floats, block: int, others: SortedPoints, box: int, nearest: Floats
+) -> None:
+    """Insert a box's points, four at a time, in every lane of `nearest`. The farthest fall off."""
+    last = min((box + 1) * LANES, len(others.points)) - 1
+    for i in range(box * LANES, last + 1, 4):
         a, b, c, d = distances_to_four(
             blocks, block, others.points, i, min(i + 1, last), min(i + 2, last), min(i + 3, last)
         )
@@ -118,7 +123,9 @@ def _meet(blocks: Floats, block: int, others: Sorted, run: int, nearest: Floats)
 
 
 @inlined
-def _numbered(squares: Vector, others: Sorted, place: int) -> Vector:
+def _numbered(squares: Vector, others: SortedPoints, place: int) -> Vector:
     if place >= len(others.numbers):
         return broadcast(np.inf, squares)
-    return reinterpret(reinterpret(squares, np.int64) & ~_NUMBER | others.numbers[place], squares)
+    return reinterpret(
+        reinterpret(squares, np.int64) & ~_NUMBER_BITS | others.numbers[place], squares
+    )

@@ -1,5 +1,6 @@
 """What `peaks` and `apc` learn: nested clusterings for every k, and the evidence for each."""
 
+import enum
 import math
 import numbers
 from typing import Any, NamedTuple
@@ -9,20 +10,27 @@ import numpy as np
 
 from swarmkit.kernels import Array, Floats, Integers
 from swarmkit.kernels.linkage import components
-from swarmkit_apc.anchors import Anchors
-from swarmkit_apc.shapes import totals
+from swarmkit_apc.shared.anchors import Anchors
+from swarmkit_apc.shared.arrays import totals
 
-DIP, VALLEY, HALVES, PILE, LINKAGE, SPACING, GAP = range(7)
-_BASES = (
-    "a dip in density",
-    "a valley between mounds",
-    "k-means halves",
-    "repeated rows",
-    "average linkage",
-    "the longest step",
-    "a wide gap",
-)
-_CLOSE = 1.5
+_CLOSE = 1.5  # standard errors
+
+
+class Basis(enum.IntEnum):
+    """What a split rests on. Saved models hold these numbers."""
+
+    DIP, VALLEY, HALVES, REPEATS, LINKAGE, SPACING, GAP = range(7)
+
+
+_DESCRIPTIONS = {
+    Basis.DIP: "a dip in density",
+    Basis.VALLEY: "a valley between modes",
+    Basis.HALVES: "k-means halves",
+    Basis.REPEATS: "repeated rows",
+    Basis.LINKAGE: "average linkage",
+    Basis.SPACING: "the longest step",
+    Basis.GAP: "a wide gap",
+}
 
 
 class Splits(NamedTuple):
@@ -33,15 +41,20 @@ class Splits(NamedTuple):
     bases: Integers
 
     @classmethod
-    def of(cls, edges: Integers, evidence: Floats, basis: int) -> "Splits":
+    def of(cls, edges: Integers, evidence: Floats, basis: Basis) -> "Splits":
         return cls(edges, evidence, np.full(len(edges), basis, np.int8))
+
+    @classmethod
+    def unfounded(cls, edges: Integers) -> "Splits":
+        """Splits with no evidence, which only serve to reach a larger k."""
+        return cls.of(edges, np.full(len(edges), -math.inf), Basis.SPACING)
 
     @classmethod
     def joined(cls, *layers: "Splits") -> "Splits":
         return cls(*map(np.concatenate, zip(*layers, strict=True)))
 
     def strongest_first(self) -> "Splits":
-        """Of splits that are listed children first, so that a tie puts the parent first."""
+        """By falling evidence. If children were listed first, a tie puts the parent first."""
         order = np.argsort(self.evidence, kind="stable")[::-1]
         return Splits(self.edges[order], self.evidence[order], self.bases[order])
 
@@ -57,8 +70,8 @@ class Splits(NamedTuple):
 class Candidate(NamedTuple):
     """One number of clusters, and the split that makes it from one fewer.
 
-    `evidence` is about how many standard errors that split stands above the bar (NaN for k = 1).
-    `parts` are the two sides' shares of all rows. `verdict` is "found", "given", "close"
+    `evidence` is about how many standard errors that split stands above the threshold (NaN for
+    k = 1). `parts` are the two sides' shares of all rows. `verdict` is "found", "given", "close"
     or empty.
     """
 
@@ -126,7 +139,7 @@ class Hierarchy:
             return Candidate(k, math.nan, "", (1.0, 0.0), self._verdict(k))
         labels = self.splits.cut(k)
         small, large = sorted(totals(labels, self.shares)[labels[self.splits.edges[k - 2]]])
-        evidence, basis = self.splits.evidence[k - 2], _BASES[self.splits.bases[k - 2]]
+        evidence, basis = self.splits.evidence[k - 2], _DESCRIPTIONS[self.splits.bases[k - 2]]
         return Candidate(k, float(evidence), basis, (float(large), float(small)), self._verdict(k))
 
     def _verdict(self, k: int) -> str:

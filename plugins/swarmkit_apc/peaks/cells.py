@@ -1,8 +1,8 @@
-"""The second opinion: is a cluster really several mounds that touch?
+"""Split a cluster that is really several unimodal ones that touch.
 
-Cut it into two, three and four k-means cells in its leading principal components. It splits where
-every pair of cells across the cut are mounds with a valley between them. Arcs of one ring have
-valleys between them too, but they are no mounds.
+It is cut into two, three and four k-means cells in its leading principal components. It splits
+where every pair of cells across the cut is unimodal and has a valley between them. The arcs of a
+ring have valleys between them too, but their density does not fall away from a centre.
 """
 
 import itertools
@@ -12,71 +12,67 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Integers, kernel
-from swarmkit_apc.hierarchy import HALVES, VALLEY
-from swarmkit_apc.shapes import (
-    add_multiple,
-    add_squares,
-    dot,
-    leading_axes,
-    moments,
-    slope,
-    total,
-    trace,
-)
-from swarmkit_apc.terrain import Terrain
-from swarmkit_apc.valleys import axes_for, chance_level, find_valley
+from swarmkit.kernels.moments import add_multiple, add_squares, dot, moments, total, trace
+from swarmkit_apc import constants
+from swarmkit_apc.peaks.density import Density, radial_decay
+from swarmkit_apc.shared.arrays import leading_axes
+from swarmkit_apc.shared.hierarchy import Basis
+from swarmkit_apc.shared.valleys import axes_for, critical_z, find_valley
 
-_POINTS_PER_CELL = 20
-_LEAST_SLOPE, _USUAL_SLOPE, _Z_PER_SLOPE = 0.6, 0.82, 4.0
-_NEARLY = -0.7  # a weaker valley among three or four cells says less than plain halves do
-_NO_VALLEY = -3.0  # the evidence for halves
-# The share of the expected density that a valley must fall below: for few axes and many, and for
-# two cells and more. Even a box's cells have shallow valleys, above all where three meet.
-_FLOORS = (1.0, 0.95), (0.95, 0.8)
 _KMEANS_STEPS, _POWER_STEPS = 15, 40
 
 
-class Offer(NamedTuple):
+class Proposal(NamedTuple):
     """A way to split a cluster. `gain` is the squared error that it would remove."""
 
     evidence: float
-    basis: int
+    basis: Basis
     leaving: Integers
     gain: float
 
 
-class _Cloud(NamedTuple):
+class _Projection(NamedTuple):
     columns: Floats  # the leading components
-    residue: Floats  # the squared distance from those
+    residuals: Floats  # the squared distance from those
     weights: Floats
-    relief: Floats
+    smooth_height: Floats
 
 
-def best_offer(terrain: Terrain, rows: Integers, rivals: int, most_cells: int) -> Offer:
-    """The best-founded way to cut these points in two. Its evidence is −∞ if there is none."""
-    best = Offer(-math.inf, VALLEY, rows[:0], 0.0)
-    if (most_cells := min(most_cells, len(rows) // _POINTS_PER_CELL)) < 2:
+def best_proposal(density: Density, rows: Integers, rivals: int, most_cells: int) -> Proposal:
+    """The best-supported way to cut these points in two. Its evidence is −∞ if there is none."""
+    best = Proposal(-math.inf, Basis.VALLEY, rows[:0], 0.0)
+    if (most_cells := min(most_cells, len(rows) // constants.POINTS_PER_CELL)) < 2:
         return best
-    weights, cells = terrain.typical_weights(rows), np.zeros(len(rows), np.intp)
-    leading = leading_axes(terrain.columns.take(rows, axis=1), weights, axes_for(len(rows)))
-    cloud = _Cloud(*leading, weights, terrain.relief[rows])
+    weights, cells = density.inlier_weights(rows), np.zeros(len(rows), np.intp)
+    leading = leading_axes(density.columns.take(rows, axis=1), weights, axes_for(len(rows)))
+    projection = _Projection(*leading, weights, density.smooth_height[rows])
     for count in range(2, most_cells + 1):
-        _add_cell(cloud.columns, weights, cells, count)
-        z, leaving = _best_cut(cloud, cells, count)
-        evidence, basis = z - chance_level(count, len(cloud.columns), len(rows), rivals), VALLEY
+        _add_cell(projection.columns, weights, cells, count)
+        z, leaving = _best_cut(projection, cells, count)
+        evidence, basis = (
+            z - critical_z(count, len(projection.columns), len(rows), rivals),
+            Basis.VALLEY,
+        )
         if count == 2 and z == -math.inf:
-            evidence, basis, leaving = _NO_VALLEY, HALVES, cells > 0
-        to_beat = best.evidence if count == 2 else max(best.evidence, _NEARLY)
-        if evidence > to_beat and (gain := _gain(cloud.columns, weights, weights * leaving)) > 0:
-            best = Offer(evidence, basis, rows[leaving], gain)
+            evidence, basis, leaving = constants.EVIDENCE_OF_HALVES, Basis.HALVES, cells > 0
+        to_beat = (
+            best.evidence
+            if count == 2
+            else max(best.evidence, constants.LEAST_EVIDENCE_OF_MANY_CELLS)
+        )
+        if (
+            evidence > to_beat
+            and (gain := _gain(projection.columns, weights, weights * leaving)) > 0
+        ):
+            best = Proposal(evidence, basis, rows[leaving], gain)
     return best
 
 
-def _best_cut(cloud: _Cloud, cells: Integers, count: int) -> tuple[float, Array]:
+def _best_cut(projection: _Projection, cells: Integers, count: int) -> tuple[float, Array]:
     """The division of the cells whose weakest valley is deepest: its z, and one of its sides."""
-    floor = _FLOORS[len(cloud.columns) > 3][count > 2]
+    depth = constants.VALLEY_DEPTHS[len(projection.columns) > 3][count > 2]
     pairs = list(itertools.combinations(range(count), 2))
-    valleys = {pair: _valley(cloud, cells, *pair, floor) for pair in pairs}
+    valleys = {pair: _valley(projection, cells, *pair, depth) for pair in pairs}
 
     def weakest_across(leaving: int) -> tuple[float, int, tuple[int, int]]:  # a bit for each cell
         across = ((a, b) for a, b in pairs if (leaving >> a) & 1 != (leaving >> b) & 1)
@@ -87,21 +83,27 @@ def _best_cut(cloud: _Cloud, cells: Integers, count: int) -> tuple[float, Array]
 
 
 @kernel
-def _valley(cloud: _Cloud, cells: Integers, a: int, b: int, floor: float) -> tuple[float, Integers]:
-    """The z between two cells, the surer the more they are mounds; and the cells, parted there."""
+def _valley(
+    projection: _Projection, cells: Integers, a: int, b: int, depth: float
+) -> tuple[float, Integers]:
+    """The z between two cells, adjusted for how unimodal they are, and the cells parted there."""
     weights, side, redrawn = np.empty(len(cells)), np.empty(len(cells)), cells.copy()
     for point in range(len(cells)):
-        weights[point] = cloud.weights[point] * ((cells[point] == a) | (cells[point] == b))
+        weights[point] = projection.weights[point] * ((cells[point] == a) | (cells[point] == b))
         side[point] = cells[point] == b
-    z, steadiness = find_valley(cloud.columns, weights, side, 1, floor), 1.0
+    z, decay = find_valley(projection.columns, weights, side, 1, depth), 1.0
     for point in range(len(cells)):
         if (cells[point] == a) | (cells[point] == b):
             redrawn[point] = b if side[point] else a
     for cell in a, b:
-        inside, squares = _inside(cloud.weights, redrawn, cell), cloud.residue.copy()
-        add_squares(squares, cloud.columns, inside)
-        steadiness = min(steadiness, slope(cloud.relief, squares, inside))
-    bonus = _Z_PER_SLOPE * (steadiness - _USUAL_SLOPE) if steadiness > _LEAST_SLOPE else -math.inf
+        inside, squares = _inside(projection.weights, redrawn, cell), projection.residuals.copy()
+        add_squares(squares, projection.columns, inside)
+        decay = min(decay, radial_decay(projection.smooth_height, squares, inside))
+    bonus = (
+        constants.Z_PER_DECAY * (decay - constants.USUAL_DECAY)
+        if decay > constants.LEAST_DECAY
+        else -math.inf
+    )
     return z + bonus, redrawn
 
 
@@ -134,6 +136,7 @@ def _add_cell(columns: Floats, weights: Floats, cells: Integers, count: int) -> 
 
 @kernel
 def _inside(weights: Floats, cells: Integers, cell: int) -> Floats:
+    """The weights of one cell's points, and 0 for the others."""
     inside = np.empty(len(cells))
     for point in range(len(cells)):
         inside[point] = weights[point] * (cells[point] == cell)
@@ -142,9 +145,10 @@ def _inside(weights: Floats, cells: Integers, cell: int) -> Floats:
 
 @kernel
 def _along_longest_axis(offsets: Floats, covariance: Floats) -> Floats:
+    """The first principal component by power iteration, quicker here than a call to LAPACK."""
     axis, turned, unit = np.empty(len(offsets)), np.empty(len(offsets)), 1 / trace(covariance)
     for i in range(len(axis)):
-        axis[i] = 1 / (i + math.pi)  # any start will do that no simple axis is square to
+        axis[i] = 1 / (i + math.pi)  # orthogonal to no simple axis
     for _ in range(_POWER_STEPS):
         for i in range(len(axis)):
             turned[i] = dot(covariance[i], axis) * unit
@@ -157,6 +161,7 @@ def _along_longest_axis(offsets: Floats, covariance: Floats) -> Floats:
 
 @kernel
 def _gain(columns: Floats, weights: Floats, leaving: Floats) -> float:
+    """The fall in the sum of squared errors when the weights `leaving` form their own cluster."""
     mass, gone, squares = total(weights), total(leaving), 0.0
     for column in columns:
         squares += (dot(column, leaving) / gone - dot(column, weights) / mass) ** 2

@@ -9,19 +9,19 @@ from scipy.spatial import KDTree
 
 from swarmkit.kernels import Array, Floats, Integers, spans, spread
 from swarmkit.kernels.nearest import nearest_centers, nearest_labels
-from swarmkit_apc.neighbors import Sorted
-from swarmkit_apc.shapes import members
+from swarmkit_apc.constants import LOW_DIMENSION
+from swarmkit_apc.shared.arrays import members
+from swarmkit_apc.shared.neighbors import SortedPoints
 
-LOW_DIMENSION = 4
-_PATCH = 120
-_SPAN = 131_072
+_PATCH_SIZE = 120
+_ROWS_PER_JOB, _VALUES_PER_JOB = 2**17, 2**23
 
 
 @attrs.frozen(eq=False)
 class Anchors:
     """`points` are rows in the method's own frame: `(rows[:, columns] - origin) / scale`."""
 
-    points: Floats
+    points: Array
     features: int
     columns: Integers
     origin: Floats
@@ -37,7 +37,8 @@ class Anchors:
             part = rows[slice(*span)].take(self.columns, axis=1)
             return search((part - self.origin) / self.scale)
 
-        return np.concatenate(spread(find, spans(len(rows), _SPAN), threads), dtype=np.int32)
+        jobs = spans(len(rows), min(_ROWS_PER_JOB, 1 + _VALUES_PER_JOB // self.features))
+        return np.concatenate(spread(find, jobs, threads), dtype=np.int32)
 
     def _searcher(self) -> Callable[[Floats], Integers]:
         if self.patches is not None:
@@ -57,9 +58,11 @@ class Anchors:
         return found
 
     def with_patches(self, clusters: Integers) -> "Anchors":
-        """Cut each cluster into runs of near points."""
-        ordered = [Sorted.of(self.points[rows]).points for rows in members(clusters)]
-        runs = [run for each in ordered for run in np.array_split(each, 1 + len(each) // _PATCH)]
-        patches = np.array([run.mean(axis=0) for run in runs])
-        inhabited = np.unique(nearest_labels(self.points, patches))
-        return attrs.evolve(self, patches=patches[inhabited])
+        """The same anchors, with each of their clusters cut into patches of near points."""
+        ordered = [SortedPoints.of(self.points[rows]).points for rows in members(clusters)]
+        runs = [
+            run for each in ordered for run in np.array_split(each, 1 + len(each) // _PATCH_SIZE)
+        ]
+        patches = np.array([run.mean(axis=0, dtype=np.float64) for run in runs])
+        used = np.unique(nearest_labels(self.points, patches))
+        return attrs.evolve(self, patches=patches[used])

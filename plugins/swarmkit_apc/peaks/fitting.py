@@ -1,0 +1,30 @@
+"""From a run to the hierarchy of `peaks`."""
+
+import numpy as np
+
+import swarmkit
+from swarmkit_apc.constants import LOW_DIMENSION
+from swarmkit_apc.peaks.gaps import wide_gaps
+from swarmkit_apc.peaks.rounding import among_first, dithered, dithered_copies
+from swarmkit_apc.peaks.splitting import find_splits
+from swarmkit_apc.shared.arrays import reduced
+from swarmkit_apc.shared.fitting import Sample
+from swarmkit_apc.shared.hierarchy import Hierarchy, Splits
+
+
+def fit_peaks(run: swarmkit.Run, size: int | None) -> Hierarchy:
+    """The hierarchy of a sample of at most `size` rows, carried to all rows."""
+    problem = swarmkit.ClusteringProblem.require(run.problem)
+    few_features = np.count_nonzero(problem.upper > problem.lower) <= LOW_DIMENSION
+    sample = Sample.draw(run, size or (20_000 if few_features else 8_000), rescale=False)
+    points, weights = reduced(sample.anchors.points), sample.weights
+    splits = find_splits(dithered(points), weights, run.threads)
+    # A density read from few distinct points can miss clusters that are plain to see.
+    if (splits.found == 1 or points.shape[1] == 1) and (copies := dithered_copies(points, weights)):
+        splits = _finer(splits, among_first(find_splits(*copies, run.threads), len(points)))
+    splits = _finer(splits, wide_gaps(points))
+    return sample.hierarchy(splits, len(points), run.threads)
+
+
+def _finer(splits: Splits, rival: Splits | None) -> Splits:
+    return rival if rival and rival.found > splits.found else splits

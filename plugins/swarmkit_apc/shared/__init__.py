@@ -1,0 +1,1 @@
+"""What `apc` and `peaks` share: the sample, the valley test and the hierarchy that they return."""
