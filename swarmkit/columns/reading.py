@@ -1,0 +1,161 @@
+"""Describing the columns of a frame, and reading new rows by those descriptions."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import polars as pl
+
+from swarmkit.columns import kinds
+from swarmkit.columns.column import Column, Kind, TypedTable, column_range
+from swarmkit.columns.frames import as_frame
+from swarmkit.columns.notation import Notation, holds_numbers, sample_of
+from swarmkit.core.arrays import Floats
+
+PLAIN = Notation()
+
+
+def describe(
+    data: Any,
+    notation: Notation = PLAIN,
+    *,
+    measurements: Collection[str] = (),
+    categories: Collection[str] = (),
+) -> TypedTable:
+    """Find the kind of each column of a pandas, Polars or Arrow frame, and read its cells.
+
+    Numbers under a name in `measurements` are never taken for dates or identifiers, and text there
+    is a category. Those named in `categories` are categories whatever they hold.
+    """
+    frame = as_frame(data)
+    if frame.is_empty():
+        raise ValueError("it has no rows of data")
+    samples, words = {}, {}
+    for at, (name, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
+        if dtype.is_float() and name not in categories:
+            continue
+        cells = frame.to_series(at)
+        samples[name] = sample = sample_of(cells) if dtype == pl.String else []
+        if dtype.is_integer():  # whose least tells if they are long codes
+            samples[name] = [str(cells.min())]
+        is_numeric = dtype.is_numeric() or (dtype == pl.String and holds_numbers(sample))
+        if name in categories or not is_numeric:
+            declared = name in categories or name in measurements
+            words[at] = kinds.describe_words(cells, sample, declared or dtype in _CATEGORICAL)
+    table = _read(frame, words, notation, {})
+    return with_kinds(table, samples, measurements)
+
+
+_CATEGORICAL = (pl.Categorical, pl.Enum)
+
+
+def with_kinds(
+    table: TypedTable, samples: dict[str, list[str]], measurements: Collection[str]
+) -> TypedTable:
+    """Find the kind of each column of numbers, and turn its gap markers into NaN."""
+    lows, highs = column_range(table.values)
+    first = table.values[:100]
+    are_whole = (~(np.floor(first) < first).any(axis=0)).tolist()
+    for at, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True)):
+        column, values = table.columns[at], table.values[:, at]
+        if column.reason:
+            continue
+        if np.inf in (high, -low):
+            row = int(np.isinf(values).argmax())
+            table.strays.setdefault(column.name, (row, str(values[row])))
+            values[np.isinf(values)] = np.nan
+            low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        if (marker := kinds.gap_marker(values, low, high)) is not None:
+            values[values == marker] = np.nan
+            low, high = float(np.nanmin(values)), float(np.nanmax(values))
+        name, unit = column.name, column.unit
+        sample = samples.get(name, [])
+        kind, reason = kinds.kind_of_numbers(name, values, low, high, are_whole[at], sample)
+        if reason and name in measurements:
+            kind, reason = Kind.NUMBER, None
+        unit = kinds.degrees(name) if kind == Kind.COORDINATE else unit
+        magnitude = max(0.0, high, -low)
+        table.columns[at] = Column(name, kind, unit, column.decimal, (), marker, magnitude, reason)
+    return table
+
+
+def apply(columns: Sequence[Column], data: Any, notation: Notation = PLAIN) -> TypedTable:
+    """Read a frame's columns of the same names as `columns` were read.
+
+    An unseen level is a gap. Another unit is refused; percentages and fractions are converted.
+    """
+    frame, names = as_frame(data), [column.name for column in columns]
+    if absent := set(names).difference(frame.columns):
+        raise ValueError(f"it has no column {min(absent)!r}")
+    frame, words = frame[names], {}
+    for at, (column, cells) in enumerate(zip(columns, frame, strict=True)):
+        if column.levels:
+            words[at] = column, _known_levels(column, cells)
+        elif column.kind == Kind.FLAG and not cells.dtype.is_numeric():
+            words[at] = attrs.evolve(column, reason="text"), _known_levels(column, cells)
+        elif not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Null, pl.Boolean)):
+            raise ValueError(f"column {column.name!r} holds {cells.dtype}, not numbers")
+    table = _read(frame, words, notation, {column.name: column.decimal for column in columns})
+    table = with_kinds(table, {}, set(names)).select(names)
+    for at, (old, new) in enumerate(zip(columns, table.columns, strict=True)):
+        values = table.values[:, at]
+        if old.marker is not None:
+            values[values == old.marker] = np.nan
+        if old.unit != new.unit and Kind.COORDINATE not in (old.kind, new.kind) and new.magnitude:
+            values *= _conversion(old, new)
+    return TypedTable(list(columns), table.values)
+
+
+def _read(
+    frame: pl.DataFrame,
+    words: dict[int, tuple[Column, Floats]],
+    notation: Notation,
+    earlier_marks: dict[str, str | None],
+) -> TypedTable:
+    """All values: those of `words` as given, and the other columns read as numbers."""
+    series = frame.get_columns()
+    columns = [Column(name, decimal=notation.given or notation.shown) for name in frame.columns]
+    strays = {}
+    text = {at: s for at, s in enumerate(series) if at not in words and s.dtype == pl.String}
+    read = notation.read(list(text.values()), earlier_marks)
+    for (at, cells), (values, unit, mark) in zip(text.items(), read, strict=True):
+        columns[at], series[at] = Column(cells.name, unit=unit, decimal=mark), pl.Series(values)
+        for row in np.flatnonzero(np.isinf(values))[:1].tolist():
+            strays[cells.name] = row, cells[row]
+    for at, (column, values) in words.items():
+        columns[at], series[at] = column, pl.Series(np.broadcast_to(values, len(frame)))
+    if text or words:
+        frame = pl.DataFrame(dict(zip(frame.columns, series, strict=True)))
+    if set(frame.dtypes) != {pl.Float64} or any(map(pl.Series.has_nulls, series)):
+        frame = frame.cast(pl.Float64).fill_null(np.nan)  # which `to_numpy` is slower at
+    return TypedTable(columns, frame.to_numpy(order="c", writable=True), strays)
+
+
+def _known_levels(column: Column, cells: pl.Series) -> Floats:
+    """Each cell's index in the column's levels. Case matters only where it tells two apart."""
+    index = {level.lower(): at for at, level in enumerate(column.levels)}
+    if column.kind == Kind.FLAG:
+        index |= {word: at for pair in kinds.FLAGS for at, word in enumerate(pair)}
+    index |= {level: at for at, level in enumerate(column.levels)}
+    levels, codes = kinds.levels_of(cells)
+    known = [index.get(level, index.get(level.lower(), np.nan)) for level in levels]
+    return np.array([*known, np.nan])[codes]
+
+
+def _conversion(old: Column, new: Column) -> float:
+    """The factor to the old unit. A workbook keeps 14% as 0.14, and $5 as 5."""
+    if not (old.unit and new.unit):
+        bare, marked = (new, old) if old.unit else (old, new)
+        if marked.unit != "%":
+            if 1 / 300 < new.magnitude / (old.magnitude or new.magnitude) < 30:
+                return 1
+        elif bare.magnitude <= 1 < marked.magnitude or 30 * bare.magnitude < marked.magnitude:
+            return 100 if old.unit else 0.01
+        elif bare.magnitude > 1:
+            return 1
+    now, before = (f"in {c.unit!r}" if c.unit else "without a unit" for c in (new, old))
+    raise ValueError(
+        f"column {old.name!r} is {now}, up to {new.magnitude:g}, but the model's was {before}, "
+        f"up to {old.magnitude:g}. Convert it to the model's unit"
+    )
