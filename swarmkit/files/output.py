@@ -1,6 +1,7 @@
 """Writing every row and column back, with its cluster."""
 
 import codecs
+import io
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -80,8 +81,8 @@ def _write_parquet(path: Path, header: list[str], frames: Iterator[pl.DataFrame]
     whole = pl.concat(frames, rechunk=False)
     if all(header) and len(set(header)) == len(header):
         whole.columns = header
-    with path.open("wb") as stream:
-        whole.write_parquet(stream)
+    whole.write_parquet(content := io.BytesIO())  # Polars would not raise a full disk's OSError
+    path.write_bytes(content.getbuffer())
 
 
 def _write_delimited(

@@ -1,8 +1,11 @@
 """Excel workbooks: calamine reads them, XlsxWriter writes them."""
 
+import contextlib
 import datetime
+import io
 import math
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +48,7 @@ def read_workbook(
 
 def write_workbook(path: Path, header: list[str], rows: Iterable[tuple[Any, ...]]) -> None:
     """Text is always written as text, so none of it becomes a formula or a link."""
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "remove_timezone": True}) as book:
+    with _new_workbook(path) as book:
         sheet = book.add_worksheet("clusters")
         styles = {kind: book.add_format({"num_format": f}) for kind, f in DATE_FORMATS.items()}
         for column, name in enumerate(header):
@@ -59,6 +60,21 @@ def write_workbook(path: Path, header: list[str], rows: Iterable[tuple[Any, ...]
                     sheet.write(row, column, cell, styles.get(type(cell)))
                 elif cell is not None and sheet.write_string(row, column, str(cell)):
                     raise ValueError(f"row {row} has more text than a cell of a workbook holds")
+
+
+@contextlib.contextmanager
+def _new_workbook(path: Path) -> Iterator[Any]:
+    """On a full disk it raises an OSError, and whatever happens it leaves no scratch file."""
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {"constant_memory": True, "remove_timezone": True, "tmpdir": scratch}
+        yield (book := xlsxwriter.Workbook(content := io.BytesIO(), options))
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    path.write_bytes(content.getbuffer())
 
 
 def _fits_a_number_cell(cell: Any) -> bool:

@@ -4,6 +4,7 @@ Numba checks only a function's own file, so after an upgrade a plugin would run 
 the kernels it calls. It also numbers its files, so two first runs at once can swap signatures.
 """
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -30,6 +31,10 @@ class KernelCache(FunctionCache):
         super().__init__(function)
         stem = f"{self._impl.filename_base}.{role}"
         self._cache_file = _Files(self._cache_path, stem, function.__module__)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # on a full or read-only disk, it runs uncached
+            super().save_overload(sig, data)
 
 
 class _Files(IndexDataCacheFile):
