@@ -1,6 +1,5 @@
 """What `swarmkit cluster` found, ready to be printed, drawn or saved."""
 
-import functools
 import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,8 +10,9 @@ import numpy as np
 import swarmkit
 from swarmkit import ClusterResult, plots
 from swarmkit.cli.terminal import finite
-from swarmkit.core.arrays import Array, Integers
+from swarmkit.core.arrays import Integers
 from swarmkit.files import Dataset, Model
+from swarmkit.metrics.sampling import PAIRWISE_ROWS, sample_of
 from swarmkit.plots import choice
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 INTERNAL, EXTERNAL = ["beta", "s_dbw"], ["rand", "jaccard"]
 CHOOSER = "silhouette"  # of the best in a range of k
 # Past the first number of rows, an internal index is taken on a sample of the second.
-SAMPLING, PAIRWISE_SAMPLING = (100_000, 10_000), (3_000, 3_000)
+SAMPLING, PAIRWISE_SAMPLING = (100_000, 10_000), (PAIRWISE_ROWS, PAIRWISE_ROWS)
 
 
 @attrs.frozen(eq=False)
@@ -116,14 +116,6 @@ class Outcome:
             restore=data.scaling.restore,
             comparison=self.comparison,
         )
-
-
-@functools.lru_cache(maxsize=4)
-def sample_of(count: int, size: int) -> Array | slice:
-    """The same few rows each time."""
-    if count <= size:
-        return slice(None)
-    return np.sort(np.random.default_rng(0).choice(count, size, replace=False, shuffle=False))
 
 
 def _score(name: str, data: Dataset, labels: Integers) -> float:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 import swarmkit
-from swarmkit.cli.outcome import CHOOSER, Outcome, sample_of
+from swarmkit.cli.outcome import CHOOSER, Outcome
 from swarmkit.cli.terminal import say, show_table
 from swarmkit.core.arrays import Floats
 from swarmkit.core.wording import counted, listing, number_text, printable
+from swarmkit.metrics.sampling import sample_of
 from swarmkit.plots import choice
 from swarmkit.plots.contrast import contrasts, telling_features, traits
 from swarmkit.plots.figures import objective_name

@@ -14,10 +14,13 @@ import numpy as np
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Floats
 from swarmkit.core.wording import counted, number_text, printable
+from swarmkit.metrics.sampling import PAIRWISE_ROWS
 from swarmkit.studies import charts, statistics
 from swarmkit.studies.study import Study
-from swarmkit.studies.tables import Cell, Table, mean_and_sd
+from swarmkit.studies.tables import Cell, Table, enough_digits, mean_and_sd, split
 from swarmkit.studies.trials import Trials
+
+_PAGE_WIDTH = 108  # digits that fit across the page, in a wide font
 
 
 def page(
@@ -30,6 +33,7 @@ def page(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"counted": counted, "image": _image, "number": number_text}
+    environment.filters["split"] = lambda table: split(table, _PAGE_WIDTH)
     template = importlib.resources.files("swarmkit.studies").joinpath("report.html")
     verdict = study.test()
     is_ranked = verdict.pairs and verdict.count
@@ -39,25 +43,24 @@ def page(
         verdict=verdict,
         alpha=statistics.ALPHA,
         ranking=charts.critical_difference(verdict) if is_ranked else None,
-        problems=[_problem(study, at, trials) for at, trials in enumerate(plan.values())],
+        problems=[_problem(study.only(name), trials) for name, trials in plan.items()],
         failures=Counter((run.problem, run.optimizer, run.error) for run in study.failures),
         versions=versions,
     )
     return printable(text)
 
 
-def _problem(study: Study, at: int, trials: Trials) -> dict[str, Any]:
-    count = len(study.optimizers) * len(study.seeds)
-    records = study.runs[at * count : (at + 1) * count]
+def _problem(study: Study, trials: Trials) -> dict[str, Any]:
+    """A section of the page, from a study of that problem alone."""
     runs = {
-        name: list(each) for name, each in itertools.groupby(records, lambda run: run.optimizer)
+        name: list(each) for name, each in itertools.groupby(study.runs, lambda run: run.optimizer)
     }
     return {
         "name": trials.name,
         "facts": _facts(trials),
-        "table": _details(study, at),
-        "chart": charts.convergence(runs, study.maximized[at]),
-        "verdict": study.test(problem=trials.name),
+        "table": _details(study),
+        "chart": charts.convergence(runs, study.maximized[0]),
+        "verdict": study.test(),
         "recipes": {
             name: str(each) for name, each in trials.optimizers.items() if name != str(each)
         },
@@ -83,20 +86,29 @@ def _facts(trials: Trials) -> str:
         if (limit := options[f"max_{unit}"]) is not None
     ]
     budget = f"may take {' or '.join(limits)}" if limits else "stops by its optimizer's own rule"
-    return " ".join([f"{task}. Each run {budget}.", *trials.case.notes])
+    notes = list(trials.case.notes)
+    if isinstance(problem, ClusteringProblem) and len(problem.data) > PAIRWISE_ROWS:
+        notes += [
+            f"{name} is taken on a sample of {PAIRWISE_ROWS:,} rows."
+            for name, index in trials.indices.items()
+            if index.pairwise and not index.needs_truth
+        ]
+    return " ".join([f"{task}. Each run {budget}.", *notes])
 
 
-def _details(study: Study, at: int) -> Table:
-    values, seconds, spent = (
-        study.usable(name)[at] for name in ("value", "seconds", "evaluations")
-    )
-    ranks, rows = study.ranks()[at], []
+def _details(study: Study) -> Table:
+    values, seconds, spent = (study.usable(name)[0] for name in ("value", "seconds", "evaluations"))
+    ranks, rows = study.ranks()[0], []
+    digits = enough_digits(values, ranks, 7)
     for each in ranks.argsort(kind="stable"):
         rows.append(
             [
                 Cell(study.optimizers[each]),
-                Cell(mean_and_sd(values[each], 7), ranks[each] == ranks.min()),
-                *(Cell(number_text(mark, 7)) for mark in _marks(values[each], study.maximized[at])),
+                Cell(mean_and_sd(values[each], digits), ranks[each] == ranks.min()),
+                *(
+                    Cell(number_text(mark, digits))
+                    for mark in _marks(values[each], study.maximized[0])
+                ),
                 Cell(mean_and_sd(seconds[each], 3)),
                 Cell(mean_and_sd(spent[each], 2)),
             ]

@@ -88,6 +88,8 @@ def compare(
 
 def _limits(budget: Budget, problem: Problem, equal: bool) -> dict[str, Any]:
     evaluations = budget.evaluations
+    if not budget.limited:
+        problem.require_affordable()
     if equal and not budget.limited:
         evaluations = min(DEFAULT_EVALUATIONS, problem.default_evaluations(problem.space))
     return {"max_evaluations": evaluations, "max_seconds": budget.seconds}

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,15 +10,14 @@ import attrs
 import numpy as np
 from scipy import stats
 
-from swarmkit.core.arrays import Array, Floats
-from swarmkit.studies.ranking import rank
+from swarmkit.core.arrays import Floats
+from swarmkit.studies.ranking import Costs
 
 ALPHA = 0.05
-_MOST_EXACT = 13  # problems whose every flip of signs is tried
 
 
 class Pair(NamedTuple):
-    """`p` is Holm-corrected. `ahead` did better in the test, whether significantly or not."""
+    """`p` is Holm-corrected. `ahead` is the side that the test's statistic favours."""
 
     ahead: str
     behind: str
@@ -69,53 +69,69 @@ class Verdict:
                 f"There are too few {self.unit} to tell: no difference can be significant with "
                 f"{self.count}. It takes at least {self.needed}."
             )
-        best = next(iter(self.mean_ranks))
-        beaten = [pair.behind for pair in self.pairs if pair.significant and pair.ahead == best]
         over = f"Over {self.count} {self.unit}"
-        if len(beaten) == len(self.mean_ranks) - 1:
-            return f"{over}, {best} is significantly better than every other optimizer."
-        if beaten:
-            return (
-                f"{over}, {best} ranks first and is significantly better than {', '.join(beaten)}."
-            )
-        if any(pair.significant for pair in self.pairs):
-            return f"{over}, {best} ranks first, but is not significantly better than any other."
-        return f"{over}, no two optimizers differ significantly."
+        wins = [pair for pair in self.pairs if pair.significant]
+        if not wins:
+            return f"{over}, no two optimizers differ significantly."
+        [(leader, count)] = Counter(pair.ahead for pair in wins).most_common(1)
+        if count == len(self.mean_ranks) - 1:
+            return f"{over}, {leader} is significantly better than every other optimizer."
+        first = next(iter(self.mean_ranks))
+        worse = ", ".join(pair.behind for pair in wins if pair.ahead == first)
+        better = ", ".join(pair.ahead for pair in wins if pair.behind == first)
+        claim = ", but is not significantly better than any other"
+        if worse:
+            claim = f" and is significantly better than {worse}"
+        if better:
+            claim += f"; it is significantly worse than {better}"
+        return f"{over}, {first} ranks first{claim}."
 
 
-def across_problems(names: list[str], ranks: Floats) -> Verdict:
-    """`ranks` is [problem, optimizer]. Pairs are tested on ranks, as problems share no scale."""
+class PairTest(NamedTuple):
+    """A two-sided test that sees two optimizers and no others."""
 
-    def signed_rank(a: Array, b: Array) -> tuple[Floats, Array]:
-        gaps = (ranks[:, a] - ranks[:, b]).T
-        return _wilcoxon(gaps), gaps.sum(axis=1) <= 0
-
-    test = "Wilcoxon's signed-rank test"
-    return _verdict("problems", names, ranks, test, signed_rank, lambda n: 2 / 2**n)
+    name: str
+    # From their costs as [block, 2]: p, and whether the first is ahead.
+    run: Callable[[Costs], tuple[float, bool]]
+    least_p: Callable[[int], float]  # that so many blocks can give
 
 
-def across_runs(names: list[str], costs: Floats) -> Verdict:
-    """`costs` is [optimizer, seed] on one problem. A shared seed does not make two runs a pair."""
-    pooled = rank(costs.ravel()).reshape(costs.shape)
-
-    def rank_sum(a: Array, b: Array) -> tuple[Floats, Array]:
-        u, p = np.transpose(list(map(stats.mannwhitneyu, pooled[a], pooled[b])))
-        return np.nan_to_num(p, nan=1.0), u <= costs.shape[1] ** 2 / 2
-
-    ranks, test = stats.rankdata(pooled.T, axis=1), "the Mann–Whitney test"
-    return _verdict("runs", names, ranks, test, rank_sum, lambda n: 2 / math.comb(2 * n, n))
+def _sign_test(pair: Costs) -> tuple[float, bool]:
+    """Ties are dropped."""
+    first = pair.ranks()[:, 0]
+    wins, losses = int((first == 1).sum()), int((first == 2).sum())
+    return stats.binomtest(wins, wins + losses).pvalue if wins + losses else 1.0, wins >= losses
 
 
-def _wilcoxon(gaps: Floats) -> Floats:
-    """The p of each row. Zeros are dropped."""
-    if gaps.shape[1] < 2:
-        return np.ones(len(gaps))
-    if gaps.shape[1] > _MOST_EXACT:
-        return np.array([stats.wilcoxon(row).pvalue if row.any() else 1.0 for row in gaps])
-    # With ties, `stats.wilcoxon` runs this same test, but ranks anew for each flip of the signs.
-    zeros = (gaps == 0).sum(axis=1, keepdims=True)
-    signed = np.sign(gaps) * (stats.rankdata(abs(gaps), axis=1) - zeros)
-    return stats.permutation_test((signed,), np.sum, permutation_type="samples", axis=1).pvalue
+def _mann_whitney(pair: Costs) -> tuple[float, bool]:
+    first, second = Costs._make(map(np.ravel, pair)).ranks().reshape(-1, 2).T
+    u, p = stats.mannwhitneyu(first, second)
+    return np.nan_to_num(p, nan=1.0), u <= len(first) ** 2 / 2
+
+
+# Problems share no scale, so only wins count. A shared seed does not make two runs a pair.
+_PAIR_TESTS = {
+    "problems": PairTest("the sign test", _sign_test, lambda n: 2 / 2**n),
+    "runs": PairTest("the Mann–Whitney test", _mann_whitney, lambda n: 2 / math.comb(2 * n, n)),
+}
+
+
+def verdict(unit: str, names: list[str], costs: Costs) -> Verdict:
+    """`costs` is [block, optimizer], where the blocks are of `unit`: "problems" or "runs"."""
+    test, ranks = _PAIR_TESTS[unit], costs.ranks()
+    count, means = len(ranks), ranks.sum(axis=0) / max(len(ranks), 1)
+    order = means.argsort(kind="stable").tolist()
+    couples = list(itertools.combinations(order, 2))
+    needed = next(n for n in itertools.count(1) if test.least_p(n) * len(couples) <= ALPHA)
+    outcomes = [test.run(costs.select(np.s_[:, list(couple)])) for couple in couples]
+    # With ties SciPy approximates, and on a few runs can claim less than the exact floor.
+    adjusted = holm(np.maximum([p for p, _ in outcomes], test.least_p(count))).tolist()
+    pairs = [
+        Pair(names[a if leads else b], names[b if leads else a], p, p <= ALPHA)
+        for (a, b), (_, leads), p in zip(couples, outcomes, adjusted, strict=True)
+    ]
+    mean_ranks = {names[at]: float(means[at]) for at in order}
+    return Verdict(unit, count, needed, mean_ranks, _friedman(ranks), test.name, pairs)
 
 
 def holm(p: Floats) -> Floats:
@@ -123,30 +139,6 @@ def holm(p: Floats) -> Floats:
     order = p.argsort()
     adjusted = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
     return np.minimum(adjusted, 1.0)[order.argsort()]
-
-
-def _verdict(
-    unit: str,
-    names: list[str],
-    ranks: Floats,
-    test_name: str,
-    test: Callable[[Array, Array], tuple[Floats, Array]],
-    least_p: Callable[[int], float],
-) -> Verdict:
-    """`test` gives pairs' p, and whether the first leads. `least_p` is its floor for a count."""
-    count, means = len(ranks), ranks.sum(axis=0) / max(len(ranks), 1)
-    order = means.argsort(kind="stable").tolist()
-    couples = list(itertools.combinations(order, 2))
-    needed = next(n for n in itertools.count(1) if least_p(n) * len(couples) <= ALPHA)
-    raw, leading = test(*np.transpose(couples)) if couples else (np.empty(0), np.empty(0))
-    # With ties SciPy approximates, and on a few runs can claim less than the exact floor.
-    adjusted = holm(np.maximum(raw, least_p(count))).tolist()
-    pairs = [
-        Pair(names[a if leads else b], names[b if leads else a], p, p <= ALPHA)
-        for (a, b), leads, p in zip(couples, leading, adjusted, strict=True)
-    ]
-    mean_ranks = {names[at]: float(means[at]) for at in order}
-    return Verdict(unit, count, needed, mean_ranks, _friedman(ranks), test_name, pairs)
 
 
 def _friedman(ranks: Floats) -> float:

@@ -10,7 +10,7 @@ from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import unknown
 from swarmkit.core.wording import counted
 from swarmkit.studies import tables
-from swarmkit.studies.ranking import rank, usable_mean
+from swarmkit.studies.ranking import Costs, run_costs
 from swarmkit.studies.records import MEASURES, Record
 from swarmkit.studies.trials import Trials
 
@@ -50,6 +50,14 @@ class Study:
     def failures(self) -> list[Record]:
         return [run for run in self.runs if run.error]
 
+    def only(self, problem: str) -> Self:
+        """The study of one of the problems."""
+        if problem not in self.problems:
+            raise ValueError(unknown("problem", problem, self.problems))
+        at, count = self.problems.index(problem), len(self.optimizers) * len(self.seeds)
+        runs, maximized = self.runs[at * count : (at + 1) * count], [self.maximized[at]]
+        return attrs.evolve(self, problems=[problem], runs=runs, maximized=maximized)
+
     def values(self, measure: str = "value") -> Floats:
         """A measure of each run, as [problem, optimizer, seed]; NaN where there is none."""
         if measure not in (known := [*MEASURES, *self.indices]):
@@ -69,22 +77,21 @@ class Study:
 
         A problem's row is NaN if no run on it has the measure.
         """
-        costs = self._costs(measure)
-        unusable = np.isnan(costs).sum(axis=2)
-        ranks = np.array(list(map(rank, usable_mean(costs), unusable)))
-        return np.where((unusable == len(self.seeds)).all(axis=1, keepdims=True), np.nan, ranks)
+        means = self._costs(measure).mean()
+        return np.where(np.isnan(means.values).all(axis=1, keepdims=True), np.nan, means.ranks())
 
     def test(self, measure: str = "value", problem: str | None = None) -> "Verdict":
         """Whether the optimizers differ on one problem, or across all if there are several."""
         from swarmkit.studies import statistics
 
-        if problem is None and len(self.problems) > 1:
-            ranks = self.ranks(measure)
-            return statistics.across_problems(self.optimizers, ranks[~np.isnan(ranks[:, 0])])
-        if problem is not None and problem not in self.problems:
-            raise ValueError(unknown("problem", problem, self.problems))
-        costs = self._costs(measure)[self.problems.index(problem) if problem else 0]
-        return statistics.across_runs(self.optimizers, costs)
+        if problem is not None:
+            return self.only(problem).test(measure)
+        costs = self._costs(measure)
+        if len(self.problems) > 1:
+            measured = ~np.isnan(costs.values).all(axis=(1, 2))
+            return statistics.verdict("problems", self.optimizers, costs.mean().select(measured))
+        by_seed = Costs._make(field[0].T for field in costs)
+        return statistics.verdict("runs", self.optimizers, by_seed)
 
     def to_markdown(self, measure: str = "value") -> str:
         """Mean ± sd (rank) for each problem and optimizer, with the best in bold."""
@@ -94,11 +101,12 @@ class Study:
         """The same table, for the package booktabs."""
         return tables.latex(tables.summary(self, measure))
 
-    def _costs(self, measure: str) -> Floats:
+    def _costs(self, measure: str) -> Costs:
         higher: Array = np.array(
             self.maximized if measure == "value" else [self.indices.get(measure, False)]
         )
-        return np.where(higher, -1.0, 1.0)[:, np.newaxis, np.newaxis] * self.usable(measure)
+        signs = np.where(higher, -1.0, 1.0)[:, np.newaxis, np.newaxis]
+        return run_costs(signs * self.usable(measure), self.runs, measure)
 
     def _repr_markdown_(self) -> str:
         return "\n".join(map(self.to_markdown, ("value", "seconds")))

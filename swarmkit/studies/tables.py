@@ -1,5 +1,6 @@
 """A measure's summary, and its spelling in Markdown and LaTeX."""
 
+import math
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 _TITLES = {"value": "Value", "seconds": "Seconds", "evaluations": "Evaluations", "k": "Clusters"}
 _DIGITS = {"value": 7, "seconds": 3, "evaluations": 2, "k": 2}
+_MOST_DIGITS = 17  # tell any two floats apart
+_NAME_WIDTH, _PADDING = 16, 3  # characters; a longer name wraps
 _MOST_ACROSS = 4  # optimizers; more run down the page, unless the problems are as many
 _UNRANKED = ("evaluations", "k")
 _LATEX = str.maketrans(
@@ -50,13 +53,14 @@ def summary(study: "Study", measure: str) -> Table:
     if measure in _UNRANKED or len(study.optimizers) == 1:
         ranks[:] = np.nan
     rows = [
-        [_name(problem), *(_cell(*each, places, digits) for each in zip(runs, places, strict=True))]
+        [_name(problem), *_cells(runs, places, digits)]
         for problem, runs, places in zip(study.problems, values, ranks, strict=True)
         if measure == "value" or not np.isnan(runs).all()
     ]
     if np.isfinite(ranks[:, 0]).sum() > 1:
         means = usable_mean(ranks.T)
-        cells = [Cell(f"{mean:.2f}", mean == means.min()) for mean in means]
+        decimals = next(n for n in range(2, 18) if len(set(means.round(n))) == len(set(means)))
+        cells = [Cell(f"{mean:.{decimals}f}", mean == means.min()) for mean in means]
         rows.append([Cell("Mean rank"), *cells])
     titles = _TITLES.get(measure, measure), *study.optimizers
     grid = [list(map(_name, titles)), *rows]
@@ -65,16 +69,45 @@ def summary(study: "Study", measure: str) -> Table:
     return Table([cell.text for cell in grid[0]], grid[1:])
 
 
+def enough_digits(values: Floats, ranks: Floats, least: int) -> int:
+    """Those that tell apart the means of `values`, [optimizer, seed], wherever the ranks differ."""
+    means, failures = usable_mean(values), np.isnan(values).sum(axis=1)
+    for digits in range(least, _MOST_DIGITS):
+        texts = list(zip((number_text(mean, digits) for mean in means), failures, strict=True))
+        if len(set(texts)) == len(set(zip(texts, np.nan_to_num(ranks), strict=True))):
+            return digits
+    return _MOST_DIGITS
+
+
+def split(table: Table, width: int) -> list[Table]:
+    """Tables of at most `width` characters across, each with the names and some of the columns."""
+    grid = [list(map(Cell, table.header)), *table.rows]
+    names, *widths = (
+        _PADDING + max(min(len(title.text), _NAME_WIDTH), *(len(cell.text) for cell in cells), 0)
+        for title, *cells in zip(*grid, strict=True)
+    )
+    room = width - min(names, _PADDING + _NAME_WIDTH)
+    if sum(widths) <= room:
+        return [table]
+    count = math.ceil(len(widths) / max(room // max(widths), 1))
+    blocks = [[0, *block] for block in np.array_split(np.arange(1, len(table.header)), count)]
+    return [
+        Table([table.header[at] for at in block], [[row[at] for at in block] for row in table.rows])
+        for block in blocks
+    ]
+
+
 def mean_and_sd(runs: Floats, digits: int) -> str:
     """Mean ± sd of the usable runs, and how many they are unless all."""
     usable = runs[~np.isnan(runs)]
     if not len(usable):
         return "undefined"
     with np.errstate(all="ignore"):  # values may be infinite
-        mean, deviation = usable.mean(), usable.std(ddof=1) if len(usable) > 1 else None
+        deviation = usable.std(ddof=1) if len(usable) > 1 else None
+    mean = float(usable_mean(runs))
     text = number_text(mean, digits)
     if deviation is not None:
-        text += f" ± {number_text(0 if deviation <= 1e-12 * abs(mean) else deviation, 2)}"
+        text += f" ± {number_text(0 if deviation <= 1e-14 * abs(mean) else deviation, 2)}"
     return text + (f" [{len(usable)} of {len(runs)}]" if len(usable) < len(runs) else "")
 
 
@@ -105,7 +138,10 @@ def _name(text: str) -> Cell:
     return Cell(printable(text, 2_000))
 
 
-def _cell(runs: Floats, place: float, places: Floats, digits: int) -> Cell:
-    if np.isnan(place):
-        return Cell(mean_and_sd(runs, digits))
-    return Cell(f"{mean_and_sd(runs, digits)} ({place:g})", place == places.min())
+def _cells(values: Floats, ranks: Floats, least_digits: int) -> list[Cell]:
+    digits = enough_digits(values, ranks, least_digits)
+    texts = [mean_and_sd(runs, digits) for runs in values]
+    return [
+        Cell(text) if np.isnan(rank) else Cell(f"{text} ({rank:g})", rank == ranks.min())
+        for text, rank in zip(texts, ranks, strict=True)
+    ]

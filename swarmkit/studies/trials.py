@@ -75,6 +75,8 @@ class Trials:
         )
 
     def _scores(self, result: ClusterResult) -> dict[str, float]:
+        from swarmkit.metrics.sampling import PAIRWISE_ROWS, sample_of
+
         problem, truth = self.case.problem, self.case.truth
         assert isinstance(problem, ClusteringProblem)
         scores = dict.fromkeys(self.indices, math.nan)
@@ -84,7 +86,9 @@ class Trials:
                     known = ~np.ma.getmaskarray(truth)
                     scores[name] = index(truth.data[known], result.labels[known])
                 else:
-                    scores[name] = index(problem.data, result.labels)
+                    count = len(problem.data)
+                    rows = sample_of(count, PAIRWISE_ROWS if index.pairwise else count)
+                    scores[name] = index(problem.data[rows], result.labels[rows])
         return scores
 
 

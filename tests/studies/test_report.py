@@ -84,28 +84,39 @@ def test_awkward_values_still_give_a_report(problem, tmp_path):
     assert "nothing to test" in Page((tmp_path / "report.html").read_text("utf-8")).text
 
 
+def browse(page, *action):
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    profile = f"--user-data-dir={page.parent / 'profile'}"
+    flags = [*CHROMIUM_FLAGS.split(), *["--no-sandbox"] * is_root, profile]
+    command = ["chromium", *flags, *action, page.as_uri()]
+    return subprocess.run(command, capture_output=True, check=True, text=True, timeout=120).stdout
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 def test_a_browser_draws_the_figures_and_keeps_names_as_text(report, tmp_path):
     from PIL import Image
 
-    def browse(*action):
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        flags = [
-            *CHROMIUM_FLAGS.split(),
-            *["--no-sandbox"] * is_root,
-            f"--user-data-dir={tmp_path}",
-        ]
-        command = ["chromium", *flags, *action, report.as_uri()]
-        return subprocess.run(
-            command, capture_output=True, check=True, text=True, timeout=120
-        ).stdout
-
-    page = Page(browse("--dump-dom"))
+    page = Page(browse(report, "--dump-dom"))
     assert MARKUP in page.text
     assert "script" not in page.tags
-    browse(f"--screenshot={tmp_path / 'page.png'}", "--window-size=1100,3000")
+    browse(report, f"--screenshot={tmp_path / 'page.png'}", "--window-size=1100,3000")
     colours = {
         colour for _, colour in Image.open(tmp_path / "page.png").convert("RGB").getcolors(2**24)
     }
     assert {(0xD5, 0x5E, 0x00), (0x00, 0x9E, 0x73)} <= colours  # the ranking's bar, and a curve
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
+@pytest.mark.parametrize(("optimizers", "problems"), [(5, 6), (12, 11), (12, 12)])
+def test_no_column_is_cut_off_at_1200_pixels(optimizers, problems, tmp_path):
+    cases = [(lambda x, n=n: 1e6 * n + 1e4 * (x @ x), BOUNDS) for n in range(problems)]
+    recipes = [f"chain(pso(swarm={n + 4}), nelder_mead)" for n in range(optimizers)]
+    swarmkit.compare(cases, recipes, runs=2, seed=0, max_evaluations=60, output=tmp_path, workers=1)
+    count_hidden = """<script>document.title = 'hidden: ' +
+        [...document.querySelectorAll('.scroll')]
+        .filter(box => box.scrollWidth > box.clientWidth).length</script>"""
+    source = (tmp_path / "report.html").read_text("utf-8").replace("Content-Security-Policy", "")
+    (measured := tmp_path / "measured.html").write_text(source + count_hidden, "utf-8")
+    assert "hidden: 0<" in browse(measured, "--dump-dom", "--window-size=1200,900")

@@ -183,3 +183,16 @@ def test_rows_may_come_with_their_classes(given):
     pair = np.array([[0.0], [1], [10], [11]]), np.array(["a", "a", "b", "b"])
     study = swarmkit.compare(given(pair), "kmeans", k=2, runs=1, workers=1, progress=False)
     assert study.values("rand").tolist() == [[[1.0]]]
+
+
+def test_a_pairwise_index_is_taken_on_a_sample_of_large_data(register):
+    rows = np.random.default_rng(0).normal(size=(10_001, 2))
+    register("rows_seen", swarmkit.Index(lambda data, labels: len(data), pairwise=True))
+    study = swarmkit.compare([rows], ["kmeans"], k=2, runs=1, indices=["rows_seen"], workers=1)
+    assert study.values("rows_seen").item() == 3_000
+
+
+def test_a_pairwise_objective_on_large_data_needs_a_limit_as_in_cluster():
+    index = swarmkit.Index(lambda data, labels: 0.0, pairwise=True)
+    with pytest.raises(ValueError, match="all pairs of the 10,001 rows"):
+        swarmkit.compare([np.arange(10_001.0)], ["abc"], k=2, objective=index, runs=1, workers=1)
