@@ -1,5 +1,6 @@
 """`cluster` as a scikit-learn estimator."""
 
+from numbers import Integral
 from typing import Any, Self
 
 import attrs
@@ -11,18 +12,22 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils import check_random_state
+from sklearn.cluster import KMeans
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmkit.api import cluster
 from swarmkit.clustering.inputs import as_rows, as_weights, require_finite
 from swarmkit.clustering.result import ClusterResult
-from swarmkit.core.arrays import Array
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.parameters import check
 from swarmkit.core.threads import available_threads
 from swarmkit.kernels.pairs import euclidean_distances
-from swarmkit.parts import Recipe
+from swarmkit.parts import Recipe, optimizer
 
 __all__ = ["SwarmClustering"]
+
+_MAX_ITER = 300  # KMeans's default, which is meant to be no limit
+_OF_KMEANS = KMeans().get_params().keys()  # every other parameter goes to `cluster` as it is
 
 
 class SwarmClustering(
@@ -31,7 +36,10 @@ class SwarmClustering(
     """A replacement for KMeans that searches with any swarmkit optimizer.
 
     `n_clusters=None` finds the number of clusters. `init` is as in KMeans, except that
-    "k-means++" leaves the start to the optimizer. The other parameters are those of `cluster`.
+    "k-means++" leaves the start to the optimizer. `n_init` keeps the best of so many runs; the
+    default optimizer needs only one. `max_iter` and `tol` stop `optimizer="kmeans"`. For any other,
+    a `max_iter` below 300 limits the evaluations of each start. `algorithm` and `copy_x` change no
+    result, here as in KMeans. The other parameters are those of `cluster`.
 
     Fitting sets `labels_`, `cluster_centers_`, `inertia_` (the objective's value), `n_iter_`
     (evaluations) and `result_`, the whole ClusterResult.
@@ -42,41 +50,58 @@ class SwarmClustering(
         n_clusters: int | None = 8,
         *,
         optimizer: Recipe = "auto",
-        objective: Any = "sse",
         init: Any = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = _MAX_ITER,
+        tol: float = 0.0,
+        verbose: int = 0,
+        random_state: Any = None,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
+        objective: Any = "sse",
+        min_size: int | None = None,
+        max_size: int | None = None,
+        must_link: Any = None,
+        cannot_link: Any = None,
+        handler: Any = "deb",
         max_evaluations: int | None = None,
         max_seconds: float | None = None,
+        target: float | None = None,
         threads: int | None = None,
-        random_state: Any = None,
+        callback: Any = None,
+        checkpoint: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.optimizer = optimizer
-        self.objective = objective
         self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+        self.objective = objective
+        self.min_size = min_size
+        self.max_size = max_size
+        self.must_link = must_link
+        self.cannot_link = cannot_link
+        self.handler = handler
         self.max_evaluations = max_evaluations
         self.max_seconds = max_seconds
+        self.target = target
         self.threads = threads
-        self.random_state = random_state
+        self.callback = callback
+        self.checkpoint = checkpoint
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         rows = self._validated(X, reset=True)
         if self.n_clusters is not None and len(rows) < self.n_clusters:
             raise ValueError(f"n_samples={len(rows)} should be >= n_clusters={self.n_clusters}")
-        seed = self.random_state
-        if isinstance(seed, np.random.RandomState):
-            seed = seed.randint(2**31 - 1)
-        self.result_ = result = cluster(
-            rows,
-            self.n_clusters,
-            self.optimizer,
-            objective=self.objective,
-            sample_weight=_per_row(sample_weight, rows),
-            init=self._starting_centers(rows, seed),
-            seed=seed,
-            max_evaluations=self.max_evaluations,
-            max_seconds=self.max_seconds,
-            threads=self.threads,
-        )
+        weights = as_weights(_per_row(sample_weight, rows), len(rows))
+        runs, keywords = self._plan()
+        results = (self._run(rows, weights, seed, keywords) for seed in self._seeds(runs))
+        self.result_ = result = min(results, key=_badness)
         self.labels_, self.cluster_centers_ = result.labels, result.centers.astype(rows.dtype)
         self.inertia_, self.n_iter_ = result.value, result.evaluations
         self._n_features_out = result.k
@@ -119,14 +144,54 @@ class SwarmClustering(
         dtypes = [np.float64, np.float32]
         return validate_data(self, X, reset=reset, dtype=dtypes, order="C", ensure_all_finite=False)
 
-    def _starting_centers(self, rows: Array, seed: Any) -> Any:
+    def _plan(self) -> tuple[int, dict[str, Any]]:
+        """KMeans's parameters in swarmkit's terms: a number of runs, and keywords of `cluster`."""
+        starts = 1 if self.n_init == "auto" else self.n_init
+        check("n_init", starts, "int", at_least=1)
+        check("max_iter", self.max_iter, "int", at_least=1)
+        check("tol", self.tol, "float", at_least=0)
+        assert not isinstance(starts, str)
+        varies = isinstance(self.init, str) or callable(self.init)
+        runs = starts if varies and self.optimizer != "auto" else 1
+        if runs > 1 and self.checkpoint is not None:
+            raise ValueError(f"a checkpoint holds one run, not n_init={runs}")
+        parameters = self.get_params(deep=False)
+        keywords = {name: parameters[name] for name in parameters.keys() - _OF_KMEANS}
+        if self.optimizer == "kmeans":
+            keywords["optimizer"] = optimizer("kmeans", passes=self.max_iter, tolerance=self.tol)
+        elif self.max_iter < _MAX_ITER and self.max_evaluations is None:
+            keywords["max_evaluations"] = self.max_iter * (starts // runs if varies else 1)
+        return runs, keywords
+
+    def _seeds(self, runs: int) -> list[Any]:
+        """A whole number is the first run's seed as it is, so that `cluster` repeats that run."""
+        first = self.random_state
+        if isinstance(first, np.random.RandomState):
+            first = first.randint(2**31 - 1)
+        return [first, *np.random.default_rng(first).integers(2**31 - 1, size=runs - 1)]
+
+    def _run(
+        self, rows: Array, weights: Floats | None, seed: Any, keywords: dict[str, Any]
+    ) -> ClusterResult:
+        init = self._starting_centers(rows, weights, seed)
+        result = cluster(
+            rows, self.n_clusters, sample_weight=weights, init=init, seed=seed, **keywords
+        )
+        if self.verbose:
+            print(f"{result.optimizer}: {result.value} after {result.evaluations} evaluations")
+        return result
+
+    def _starting_centers(self, rows: Array, weights: Floats | None, seed: Any) -> Any:
         if callable(self.init):
-            return self.init(rows, self.n_clusters, check_random_state(self.random_state))
+            state = np.random.RandomState(seed if isinstance(seed, Integral) else None)
+            return self.init(rows, self.n_clusters, random_state=state)
         if not isinstance(self.init, str):
             return self.init
         if self.init == "random" and self.n_clusters:
-            rng = np.random.default_rng(seed)
-            return rows[rng.choice(len(rows), self.n_clusters, replace=False)]
+            rng, chances = np.random.default_rng(seed), None
+            if weights is not None:
+                chances = weights / weights.sum()
+            return rows[rng.choice(len(rows), self.n_clusters, replace=False, p=chances)]
         if self.init not in ("k-means++", "random"):
             raise ValueError(
                 f"init must be 'k-means++', 'random', centres or a function, not {self.init!r}"
@@ -137,6 +202,10 @@ class SwarmClustering(
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _badness(result: ClusterResult) -> tuple[float, float]:
+    return result.violation, -result.value if result.objective.maximize else result.value
 
 
 def _per_row(sample_weight: Any, rows: Array) -> Any:

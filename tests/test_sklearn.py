@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import swarmkit
+from swarmkit.api import Options
 from swarmkit.sklearn import SwarmClustering
 
 IRIS = load_iris().data
@@ -76,3 +79,44 @@ def test_centres_that_are_reordered_by_hand_count_as_in_kmeans(dtype):
     model.cluster_centers_ = model.cluster_centers_[::-1]
     assert np.array_equal(model.predict(rows), 2 - model.labels_)
     assert np.array_equal(model.transform(rows).argmin(axis=1), 2 - model.labels_)
+
+
+def test_it_takes_every_parameter_of_kmeans_and_of_cluster():
+    theirs = KMeans(3, n_init=10, max_iter=300, tol=1e-4, random_state=0)
+    ours = SwarmClustering(**theirs.get_params())
+    assert ours.fit(IRIS).inertia_ == pytest.approx(theirs.fit(IRIS).inertia_)
+    keywords = {*inspect.signature(swarmkit.cluster).parameters, *Options.__annotations__}
+    assert keywords - ours.get_params().keys() == {"X", "k", "sample_weight", "seed", "options"}
+
+
+def test_sizes_and_links_are_honoured():
+    labels = SwarmClustering(3, min_size=50, must_link=[(0, 149)]).fit_predict(IRIS)
+    assert (np.bincount(labels).tolist(), labels[0]) == ([50] * 3, labels[149])
+
+
+def test_n_init_keeps_the_best_of_starts_from_a_keyword_only_init():
+    starts = []
+
+    def init(X, n_clusters, *, random_state):
+        starts.append(X[random_state.choice(len(X), n_clusters, replace=False)])
+        return starts[-1]
+
+    fitted = SwarmClustering(6, optimizer="kmeans", init=init, n_init=5, random_state=0).fit(IRIS)
+    values = [swarmkit.cluster(IRIS, 6, "kmeans", init=start).value for start in starts]
+    assert (len(values), fitted.inertia_) == (5, min(values))
+    assert min(values) < max(values)
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "kmeans"])
+def test_max_iter_ends_the_search_early(optimizer):
+    fitted = SwarmClustering(8, optimizer=optimizer, init=IRIS[:8], max_iter=2).fit(IRIS)
+    assert fitted.n_iter_ <= 3
+
+
+def test_a_random_start_is_drawn_by_weight(monkeypatch):
+    def spy(*arguments, init, **keywords):
+        assert sorted(init.tolist()) == sorted(IRIS[[0, 50, 100]].tolist())
+        return swarmkit.cluster(*arguments, init=init, **keywords)
+
+    monkeypatch.setattr("swarmkit.sklearn.cluster", spy)
+    SwarmClustering(3, init="random").fit(IRIS, sample_weight=np.arange(150) % 50 == 0)

@@ -50,7 +50,7 @@ def compare(
 ) -> None:
     """Compare optimizers at equal budgets, and write a report."""
     from swarmkit.studies import cases, runner, trials
-    from swarmkit.workers.crew import hired
+    from swarmkit.workers.jobs import start_workers
 
     if workers is not None and scheduler is not None:
         raise ValueError("give --workers or --scheduler, not both")
@@ -61,7 +61,9 @@ def compare(
     total = len(names) * len(optimizers) * runs
     try:
         # Workers start first, so that they are ready by the time that the files are read.
-        with hired(workers if scheduler is None else scheduler, total, trials.load_kernels) as crew:
+        with start_workers(
+            workers if scheduler is None else scheduler, total, trials.load_kernels
+        ) as pool:
             problems = [_load(source, features, layout) for source in sources]
             study = runner.compare(
                 dict(zip(names, problems, strict=True)),
@@ -70,7 +72,7 @@ def compare(
                 k=k,
                 indices=[*runner.DEFAULT_INDICES, *options.index_names(index)],
                 output=output,
-                workers=crew,
+                workers=pool,
                 callback=fresh.append,
                 **search.keywords(),
             )

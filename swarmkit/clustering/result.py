@@ -52,9 +52,9 @@ class ClusterResult(Result):
         A data frame may have its columns in any order.
         """
         if is_partitioned(data):
-            pieces = importlib.import_module("swarmkit.partitioned.pieces").Pieces(data)
+            partitions = importlib.import_module("swarmkit.partitioned.partitions").Partitions(data)
             light = attrs.evolve(self, labels=np.empty(0, np.int32), sample=None)
-            return pieces.labelled(functools.partial(light.predict, threads=1))
+            return partitions.labelled(functools.partial(light.predict, threads=1))
         rows = as_rows_like(data, self.feature_names)
         require_finite(rows)
         if rows.shape[1] != self.centers.shape[1]:

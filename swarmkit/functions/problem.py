@@ -117,9 +117,9 @@ class FunctionProblem(Problem):
     @contextlib.contextmanager
     def spread_over(self, workers: Workers) -> Iterator[None]:
         """Within this block, price batches on that many processes, an Executor or a Dask Client."""
-        from swarmkit.functions.workers import employed
+        from swarmkit.functions.workers import parallelized
 
-        with employed(workers, self._functions) as self.price:
+        with parallelized(workers, self._functions) as self.price:
             self._has_workers = True
             try:
                 yield

@@ -1,4 +1,4 @@
-"""Pricing a batch on other processes, threads or machines."""
+"""Evaluating a batch on other processes, threads or machines."""
 
 import contextlib
 import functools
@@ -19,29 +19,36 @@ import numpy as np
 from swarmkit.core.arrays import Floats
 from swarmkit.functions.calls import Functions, Outcomes, joined
 from swarmkit.workers import Workers, is_cluster
-from swarmkit.workers.crew import pickled, process_count, serve
+from swarmkit.workers.jobs import initialize_worker, pickled, process_count
 
 Submit = Callable[[Floats], Future[Any]]
 Listener = Callable[[Floats, Outcomes], None]
 
 _JOBS_PER_WORKER = 4  # evens out calls of unequal length
 _JOB_SECONDS = 1.0  # the most that a job should take, since its outcomes come back together
-_MOST_KEPT = 4  # runs whose functions a worker remembers, where its executor outlives them
+_MOST_CACHED = 4  # runs whose functions a worker remembers, where its executor outlives them
 
-_kept: dict[str, Functions] = {}
+_cached: dict[str, Functions] = {}
 
 
 class Pool:
     """Functions on `width` workers. `submit` starts a job, which is some rows of a batch.
 
     A worker that lacks the functions answers None, and the job goes out again by `resubmit`.
+    `watchdog` is called after each second without an answer, and may raise.
     """
 
     def __init__(
-        self, functions: Functions, width: int, submit: Submit, resubmit: Submit | None = None
+        self,
+        functions: Functions,
+        width: int,
+        submit: Submit,
+        resubmit: Submit | None = None,
+        watchdog: Callable[[], None] = lambda: None,
     ) -> None:
         self._functions, self._width = functions, width
         self._submit, self._resubmit = submit, resubmit or submit
+        self._watchdog = watchdog
         self._seconds_a_row = _JOB_SECONDS
 
     def __call__(self, x: Floats, listener: Listener = lambda rows, outcomes: None) -> Outcomes:
@@ -73,6 +80,7 @@ class Pool:
                 try:
                     number = ended.get(timeout=1)
                 except queue.Empty:
+                    self._watchdog()
                     listener(np.empty(0), [])
                     continue
                 if outcome := busy.pop(number).result():
@@ -87,22 +95,22 @@ class Pool:
 
 
 @contextlib.contextmanager
-def employed(workers: Workers, functions: Functions) -> Iterator[Pool | Functions]:
+def parallelized(workers: Workers, functions: Functions) -> Iterator[Pool | Functions]:
     """`functions`, spread over the workers. Only processes that were started here are stopped."""
     if isinstance(workers, ThreadPoolExecutor):
         yield Pool(functions, _width(workers), lambda x: workers.submit(functions, x))
     elif isinstance(workers, Executor):
-        courier = _Courier(workers, pickled(functions))
-        yield Pool(functions, _width(workers), courier.submit, courier.resubmit)
+        adapter = _ExecutorAdapter(workers, pickled(functions))
+        yield Pool(functions, _width(workers), adapter.submit, adapter.resubmit)
     elif is_cluster(workers):
-        from swarmkit.workers.dask_crew import connected, sharing
+        from swarmkit.workers.dask_cluster import Watchdog, connected, sharing
 
         with (
             connected(workers) as client,
             sharing(client, operator.call, {"": functions}) as submit,
         ):
             width = max(1, sum(client.nthreads().values()))
-            yield Pool(functions, width, functools.partial(submit, ""))
+            yield Pool(functions, width, functools.partial(submit, ""), watchdog=Watchdog(client))
     elif (count := _count(workers)) == 1:
         yield functions
     else:
@@ -114,10 +122,10 @@ def employed(workers: Workers, functions: Functions) -> Iterator[Pool | Function
 def _processes(count: int, functions: Functions) -> Iterator[Pool]:
     # loky starts fresh interpreters and, unlike multiprocessing, does not rerun the user's script.
     token = uuid.uuid4().hex
-    welcome = os.getpid(), token, pickled(functions)
-    executor = loky.ProcessPoolExecutor(count, initializer=_join, initargs=welcome)
+    arguments = os.getpid(), token, pickled(functions)
+    executor = loky.ProcessPoolExecutor(count, initializer=_initialize, initargs=arguments)
     try:
-        yield Pool(functions, count, functools.partial(executor.submit, _work, token, None))
+        yield Pool(functions, count, functools.partial(executor.submit, _evaluate, token, None))
     finally:
         executor.shutdown(kill_workers=True)
 
@@ -134,40 +142,42 @@ def _width(executor: Executor) -> int:
     return int(getattr(executor, "_max_workers", None) or loky.cpu_count())
 
 
-class _Courier:
-    """Takes jobs to any Executor. One cannot address its workers, so the functions go with a job
-    only at first, and again after a worker has handed a job back for want of them."""
+class _ExecutorAdapter:
+    """Submits jobs to any Executor, whose workers cannot be addressed one by one.
 
-    def __init__(self, executor: Executor, parcel: bytes) -> None:
-        self._executor, self._parcel, self._token = executor, parcel, uuid.uuid4().hex
-        self._parcels_due = _width(executor)
+    The functions go with the first jobs, and again whenever a worker turns out to lack them.
+    """
+
+    def __init__(self, executor: Executor, payload: bytes) -> None:
+        self._executor, self._payload, self._token = executor, payload, uuid.uuid4().hex
+        self._payloads_due = _width(executor)
 
     def submit(self, rows: Floats) -> Future[Any]:
-        parcel = self._parcel if self._parcels_due else None
-        self._parcels_due = max(0, self._parcels_due - 1)
-        return self._executor.submit(_work, self._token, parcel, rows)
+        payload = self._payload if self._payloads_due else None
+        self._payloads_due = max(0, self._payloads_due - 1)
+        return self._executor.submit(_evaluate, self._token, payload, rows)
 
     def resubmit(self, rows: Floats) -> Future[Any]:
-        self._parcels_due += 1
+        self._payloads_due += 1
         return self.submit(rows)
 
 
 # What runs in a worker
 
 
-def _join(parent: int, token: str, parcel: bytes) -> None:
-    serve(parent)
-    _keep(token, parcel)
+def _initialize(parent: int, token: str, payload: bytes) -> None:
+    initialize_worker(parent)
+    _cache(token, payload)
 
 
-def _keep(token: str, parcel: bytes) -> Functions:
-    functions = _kept[token] = pickle.loads(parcel)
-    for stale in list(_kept)[:-_MOST_KEPT]:
-        _kept.pop(stale, None)
+def _cache(token: str, payload: bytes) -> Functions:
+    functions = _cached[token] = pickle.loads(payload)
+    for stale in list(_cached)[:-_MOST_CACHED]:
+        _cached.pop(stale, None)
     return functions
 
 
-def _work(token: str, parcel: bytes | None, rows: Floats) -> Outcomes | None:
-    """The rows priced, or None if the run's functions have not reached this worker."""
-    functions = _kept.get(token) or (_keep(token, parcel) if parcel else None)
+def _evaluate(token: str, payload: bytes | None, rows: Floats) -> Outcomes | None:
+    """The outcomes of the rows, or None if the run's functions have not reached this worker."""
+    functions = _cached.get(token) or (_cache(token, payload) if payload else None)
     return functions(rows) if functions else None

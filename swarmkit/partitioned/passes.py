@@ -21,14 +21,14 @@ from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
 from swarmkit.core.result import Result
 from swarmkit.kernels.groups import group_means
-from swarmkit.partitioned.pieces import Pieces
+from swarmkit.partitioned.partitions import Partitions
 from swarmkit.partitioned.sampling import Sampler
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_PASSES = 10
-_WORTHWHILE = 1e-4  # the share of the SSE that a further pass must be sure to gain
+_LEAST_GAIN = 1e-4  # the share of the SSE that a further pass must be sure to gain
 
 
 @attrs.frozen(eq=False, kw_only=True)
@@ -52,12 +52,12 @@ class PartitionedResult(ClusterResult):
 
 
 class Totals(NamedTuple):
-    """What a pass adds up. `pulls` is each cluster's weighted sum of row − centre."""
+    """What a pass adds up. `residuals` is each cluster's weighted sum of row − centre."""
 
     value: float
     sizes: Integers
-    masses: Floats
-    pulls: Floats
+    weights: Floats
+    residuals: Floats
 
 
 _UNMEASURED = Totals(math.nan, np.empty(0, np.int64), np.empty(0), np.empty(0))
@@ -80,15 +80,15 @@ def cluster(
         k = len(as_rows(init, "init"))
     if k is not None:
         check("k", k, "int", at_least=1)
-    started, pieces = clock.now(), Pieces(data, sample_weight)
-    sampler = Sampler(k if optimizer.iterative else None, len(pieces))
-    summary = pieces.fold(sampler.of_piece, sampler.merged)
+    started, partitions = clock.now(), Partitions(data, sample_weight)
+    sampler = Sampler(k if optimizer.iterative else None, len(partitions))
+    summary = partitions.fold(sampler.of_partition, sampler.merged)
     if summary is None or not len(summary.rows):
         raise ValueError("X has no rows" + (" with a weight above zero" if summary else ""))
     weights = None if (summary.weights == 1).all() else summary.weights
     problem = ClusteringProblem(summary.rows, k, criterion, weights, init)
     problem.feature_names = column_names(data)
-    lengths = [summary.lengths.get(number, 0) for number in range(len(pieces))]
+    lengths = [summary.lengths.get(number, 0) for number in range(len(partitions))]
 
     def conclude(
         found: ClusterResult, refined: ClusterResult, totals: Totals, passes: int
@@ -96,7 +96,7 @@ def cluster(
         fields: dict[str, Any] = attrs.asdict(refined, recurse=False) | {
             "x": refined.centers.ravel(),
             "value": totals.value,
-            "labels": pieces.labelled(functools.partial(refined.predict, threads=1), lengths),
+            "labels": partitions.labelled(functools.partial(refined.predict, threads=1), lengths),
             "seconds": clock.now() - started,
         }
         return PartitionedResult(**fields, sizes=totals.sizes, passes=passes, on_sample=found)
@@ -105,7 +105,7 @@ def cluster(
     try:
         found = solve(problem, optimizer, **options)
         assert isinstance(found, ClusterResult)
-        return conclude(found, *_refine(pieces, found, problem.is_sse))
+        return conclude(found, *_refine(partitions, found, problem.is_sse))
     except KeyboardInterrupt as interruption:
         if not isinstance(found := found or getattr(interruption, "result", None), ClusterResult):
             raise
@@ -114,22 +114,24 @@ def cluster(
 
 
 def _refine(
-    pieces: Pieces, found: ClusterResult, is_sse: bool
+    partitions: Partitions, found: ClusterResult, is_sse: bool
 ) -> tuple[ClusterResult, Totals, int]:
     """Move the centres to the means of all rows while that pays. The last pass only measures."""
 
     def measure(result: ClusterResult) -> Totals:
-        return pieces.fold(functools.partial(_totals, result), _sum)
+        return partitions.fold(functools.partial(_totals, result), _sum)
 
     result = attrs.evolve(found, labels=found.labels[:0], sample=None)  # light enough to travel
     totals, passes = measure(result), 1
-    while is_sse and totals.masses.all() and passes < _MOST_PASSES:
-        shifts = totals.pulls / totals.masses[:, np.newaxis]
-        if (shifts * totals.pulls).sum() <= (_WORTHWHILE if passes > 1 else 1e-12) * totals.value:
+    while is_sse and totals.weights.all() and passes < _MOST_PASSES:
+        shifts = totals.residuals / totals.weights[:, np.newaxis]
+        if (shifts * totals.residuals).sum() <= (
+            _LEAST_GAIN if passes > 1 else 1e-12
+        ) * totals.value:
             break
         moved = attrs.evolve(result, centers=result.centers + shifts)
         after, passes = measure(moved), passes + 1
-        if not after.masses.all():
+        if not after.weights.all():
             break
         result, totals = moved, after
     return result, totals, passes
@@ -137,12 +139,12 @@ def _refine(
 
 def _totals(result: ClusterResult, _: int, rows: Array, weights: Floats | None) -> Totals:
     labels, centers = result.predict(rows, 1).astype(np.int32, copy=False), result.centers
-    means, masses = group_means(rows, labels, result.k, weights)
+    means, totals = group_means(rows, labels, result.k, weights)
     return Totals(
         result.objective.cost(rows, labels, centers, weights),
         np.bincount(labels, minlength=result.k),
-        masses,
-        masses[:, np.newaxis] * (means - centers),
+        totals,
+        totals[:, np.newaxis] * (means - centers),
     )
 
 

@@ -20,7 +20,7 @@ class Summary(NamedTuple):
 
     rows: Array
     weights: Floats
-    tickets: Floats  # a random number for each row
+    keys: Floats  # a random number for each row
     lengths: dict[int, int]
 
 
@@ -28,14 +28,14 @@ class Summary(NamedTuple):
 class Sampler:
     """With `k`, a coreset, weighted so that any centres cost on it what they do on all the data.
 
-    Without, a uniform sample, for methods that look at density: the rows with the lowest tickets.
+    Without, a uniform sample, for methods that look at density: the rows with the lowest keys.
     The draws depend on the partitions alone, so that a checkpoint meets the same sample again.
     """
 
     k: int | None
     partitions: int
 
-    def of_piece(self, number: int, rows: Array, weights: Floats | None) -> Summary:
+    def of_partition(self, number: int, rows: Array, weights: Floats | None) -> Summary:
         rng, size, lengths = np.random.default_rng(number), self._size(rows), {number: len(rows)}
         if weights is not None and not weights.all():
             rows, weights = rows[weights > 0], weights[weights > 0]
@@ -50,24 +50,24 @@ class Sampler:
     def merged(self, summaries: list[Summary]) -> Summary:
         lengths = {number: size for each in summaries for number, size in each.lengths.items()}
         *columns, _ = zip(*summaries, strict=True)
-        rows, weights, tickets = map(np.concatenate, columns)
+        rows, weights, keys = map(np.concatenate, columns)
         rng = np.random.default_rng([min(lengths), len(lengths)])
-        return self._shrunk(Summary(rows, weights, tickets, lengths), self._size(rows), rng)
+        return self._shrunk(Summary(rows, weights, keys, lengths), self._size(rows), rng)
 
     def _size(self, rows: Array) -> int:
         k, affordable = self.k or 1, _NUMBERS // rows.shape[1]
         return max(min(max(_ROWS, _ROWS_PER_CLUSTER * k), affordable), _LEAST_PER_CLUSTER * k)
 
     def _shrunk(self, summary: Summary, size: int, rng: np.random.Generator) -> Summary:
-        rows, weights, tickets, lengths = summary
+        rows, weights, keys, lengths = summary
         if len(rows) <= size:
             return summary
         if not self.k:
-            chosen = np.sort(tickets.argpartition(size)[:size])
-            return Summary(rows[chosen], weights[chosen], tickets[chosen], lengths)
+            chosen = np.sort(keys.argpartition(size)[:size])
+            return Summary(rows[chosen], weights[chosen], keys[chosen], lengths)
         draws = stream(int(rng.integers(2**62)))
         some = rows[even_sample(len(rows), weights, _GUIDE_ROWS_PER_CLUSTER * self.k, rng)]
         frame = prepare(some, None, np.float32)
         guide = some[frame.order[plus_plus(frame.table, self.k, draws)[0]]].astype(np.float64)
         chosen, weights = coreset(rows, weights, guide, size, draws, 1)
-        return Summary(rows[chosen], weights, tickets, lengths)
+        return Summary(rows[chosen], weights, keys, lengths)

@@ -20,7 +20,7 @@ from swarmkit.studies.study import Study
 from swarmkit.studies.tables import Cell, Table, enough_digits, mean_and_sd, split
 from swarmkit.studies.trials import Trials
 
-_PAGE_WIDTH = 108  # digits that fit across the page, in a wide font
+_PAGE_WIDTH = 120  # characters that fit across the page, in a wide font
 
 
 def page(

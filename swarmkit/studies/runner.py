@@ -24,7 +24,7 @@ from swarmkit.studies.folder import Folder, fresh_seed
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
 from swarmkit.studies.trials import Trials, load_kernels
-from swarmkit.workers.crew import WorkerDied, Workforce, as_they_finish, check_workers, hired
+from swarmkit.workers.jobs import JobWorkers, WorkerDied, check_workers, run_jobs, start_workers
 
 DEFAULT_INDICES = ("rand", "jaccard", "beta", "s_dbw")
 DEFAULT_EVALUATIONS = 20_000
@@ -45,7 +45,7 @@ def compare(
     handler: str | ConstraintHandler = "deb",
     indices: Sequence[str] = DEFAULT_INDICES,
     output: str | os.PathLike[str] | None = None,
-    workers: Workforce | None = None,
+    workers: JobWorkers | None = None,
     progress: bool = True,
     callback: Callable[[Record], object] | None = None,
 ) -> Study:
@@ -72,14 +72,14 @@ def compare(
         limits = _limits(budget, case.problem, equal_budgets)
         plan[name] = _trials(name, case, methods, index_names, limits | {"handler": ordering})
     scored = {name for trials in plan.values() for name in trials.indices}
-    if idle := [name for name in index_names if name not in (*scored, *DEFAULT_INDICES)]:
-        raise ValueError(f"the index {idle[0]} suits no problem: it needs data, or known classes")
+    if unused := [name for name in index_names if name not in (*scored, *DEFAULT_INDICES)]:
+        raise ValueError(f"the index {unused[0]} suits no problem: it needs data, or known classes")
     folder = None if output is None else Folder(output, plan, seed)
     if seed is None:
         seed = folder.seed if folder else fresh_seed()
     seeds = [int(seed) * MOST_RUNS + run for run in range(runs)]  # no two studies share one
     keys = list(itertools.product(plan, methods, seeds))
-    records = _carry_out(plan, keys, folder, workers, progress, callback)
+    records = _run_missing(plan, keys, folder, workers, progress, callback)
     study = Study.of(plan, int(seed), seeds, records)
     if folder:
         folder.finish(study)
@@ -102,8 +102,10 @@ def _trials(
     index_names: Sequence[str],
     options: dict[str, Any],
 ) -> Trials:
-    if strangers := [label for label in case.recipes if label not in optimizers]:
-        raise ValueError(f"{name}: {unknown('optimizer of the study', strangers[0], optimizers)}")
+    if unknown_labels := [label for label in case.recipes if label not in optimizers]:
+        raise ValueError(
+            f"{name}: {unknown('optimizer of the study', unknown_labels[0], optimizers)}"
+        )
     own = {label: parts.optimizer(recipe) for label, recipe in case.recipes.items()}
     indices = {
         label: index
@@ -114,11 +116,11 @@ def _trials(
     return Trials(name, attrs.evolve(case, recipes={}), optimizers | own, indices, options)
 
 
-def _carry_out(
+def _run_missing(
     plan: dict[str, Trials],
     keys: list[Key],
     folder: Folder | None,
-    workers: Workforce | None,
+    workers: JobWorkers | None,
     progress: bool,
     callback: Callable[[Record], object] | None,
 ) -> list[Record]:
@@ -129,8 +131,8 @@ def _carry_out(
     missing = sorted(set(keys) - done.keys(), key=lambda key: (places[key[0]], key[2], key[1]))
     jobs = [(name, (optimizer, seed)) for name, optimizer, seed in missing]
     with (
-        hired(workers, len(jobs), load_kernels) as crew,
-        contextlib.closing(as_they_finish(Trials.run, plan, jobs, crew)) as outcomes,
+        start_workers(workers, len(jobs), load_kernels) as pool,
+        contextlib.closing(run_jobs(Trials.run, plan, jobs, pool)) as outcomes,
         _progress_bar(len(keys), len(done), progress) as advance,
     ):
         if folder:  # slow to import, so let that overlap with the workers' start

@@ -102,3 +102,31 @@ def test_a_search_outlives_a_worker(client):
     there = swarmkit.minimize(**call, seed=0, workers=client, callback=kill_one)
     assert there.value == swarmkit.minimize(**call, seed=0).value
     assert not victims
+
+
+def test_a_run_that_kills_its_worker_fails_alone(own_client):
+    problems = {name: (lambda x: x @ x, BOUNDS) for name in "bcd"}
+    problems = {"a": (lambda x: (time.sleep(0.5), os._exit(1)), BOUNDS)} | problems
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        own_client(n_workers=1) as client,
+    ):
+        study = swarmkit.compare(problems, ["abc"], runs=1, max_evaluations=9, workers=client)
+    assert [run.problem for run in study.failures] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda client: swarmkit.compare([(sum, BOUNDS)], ["abc"], workers=client),
+        lambda client: swarmkit.minimize(sum, BOUNDS, "pso", workers=client),
+    ],
+    ids=["compare", "minimize"],
+)
+def test_a_cluster_without_workers_is_an_error(call, own_client):
+    with (
+        own_client(n_workers=0) as client,
+        dask.config.set({"distributed.comm.timeouts.connect": "0.5s"}),
+        pytest.raises(ConnectionError, match="no worker"),
+    ):
+        call(client)

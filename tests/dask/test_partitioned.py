@@ -137,3 +137,20 @@ def test_ctrl_c_gives_labels_for_all_rows_and_not_the_samples_value():
     best = caught.value.result
     assert np.array_equal(best.labels.compute(), best.predict(ROWS))
     assert (best.stop_reason, np.isnan(best.value)) == ("interrupted", True)
+
+
+@pytest.mark.parametrize("least", [0, 450], ids=["whole", "filtered"])
+def test_some_columns_of_many_parquet_files_take_weights_and_get_their_labels_back(least, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).random((1200, 9)), columns=list("abcdefghw"))
+    frame["number"] = frame.index
+    for file in range(12):
+        frame[100 * file : 100 * (file + 1)].to_parquet(tmp_path / f"{file:02}.parquet")
+    table = dd.read_parquet(tmp_path)
+    table = table[table.number >= least] if least else table
+    result = swarmkit.cluster(table[["a", "b"]], 3, sample_weight=table.w, seed=0)
+    labelled = table.assign(ours=result.labels, again=result.predict(table[["a", "b"]])).compute()
+    distances = cdist(frame[["a", "b"]][least:], result.centers, "sqeuclidean")
+    assert labelled.ours.tolist() == labelled.again.tolist() == distances.argmin(axis=1).tolist()
+    assert result.value == pytest.approx(frame.w[least:] @ distances.min(axis=1))
+    narrow = table.assign(ours=result.labels)[["number", "ours"]].compute()
+    assert narrow.ours.tolist() == labelled.ours.tolist()

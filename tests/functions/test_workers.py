@@ -1,5 +1,7 @@
 import multiprocessing
 import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -66,7 +68,7 @@ class TakingTurns(Executor):
     def submit(self, work, token, parcel, rows):
         self.jobs, self.parcels = self.jobs + 1, self.parcels + (parcel is not None)
         memory = self.memories[self.jobs % (2 if self.jobs < 20 else 3)]
-        self.monkeypatch.setattr(module, "_kept", memory)
+        self.monkeypatch.setattr(module, "_cached", memory)
         future = Future()
         future.set_result(work(token, parcel, rows))
         return future
@@ -114,3 +116,19 @@ def test_a_function_that_cannot_travel_is_refused():
 def test_other_workers_are_refused(workers):
     with pytest.raises((TypeError, ValueError), match="workers must be"):
         solve(workers=workers)
+
+
+def test_a_worker_ends_with_its_parent_where_getppid_does_not_change():
+    """As on Windows."""
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
+        code = (
+            f"import os; os.getppid = lambda: {parent.pid}\n"
+            "from swarmkit.workers.jobs import initialize_worker\n"
+            f"initialize_worker({parent.pid}); print(flush=True); input()"
+        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen([sys.executable, "-c", code], **pipes) as worker:
+            worker.stdout.readline()
+            assert worker.poll() is None
+            parent.kill()
+            assert worker.wait(20) == 1

@@ -1,4 +1,4 @@
-"""Jobs done elsewhere: in this process, in local processes, or on a Dask cluster.
+"""Running jobs in this process, in local processes, or on a Dask cluster.
 
 A job is a key and an argument, and is done by `work(shared[key], argument)`. A shared value
 travels once to each worker, by cloudpickle, so lambdas and a script's own classes will do.
@@ -18,6 +18,7 @@ from typing import Any
 
 import cloudpickle
 import loky
+import psutil
 import threadpoolctl
 
 from swarmkit.core.parameters import check
@@ -28,17 +29,17 @@ Work = Callable[[Any, Any], Any]
 Outcomes = Generator[tuple[Job, Any], None, None]
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_held: list[object] = []  # in a local worker, the shared value that it last received
+_shared: list[object] = []  # in a local worker, the shared value that it last received
 
 
 class WorkerDied(RuntimeError):
     """The outcome of a job that took its process down."""
 
 
-class Crew(list["_Process"]):
+class ProcessPool(list["_Process"]):
     """Local processes, for one set of jobs."""
 
-    def share_out(self, work: Work, shared: Mapping[str, object], queue: deque[Job]) -> Outcomes:
+    def run(self, work: Work, shared: Mapping[str, object], queue: deque[Job]) -> Outcomes:
         busy = {each.submit(work, shared, queue.popleft()): each for each in self[: len(queue)]}
         while busy:
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
@@ -49,11 +50,11 @@ class Crew(list["_Process"]):
                 yield job, outcome
 
 
-Workforce = int | Cluster | Crew  # a count of processes; 1 means this one
+JobWorkers = int | Cluster | ProcessPool  # a count of processes; 1 means this one
 
 
-def check_workers(workers: Workforce | None) -> None:
-    if not (is_cluster(workers) or isinstance(workers, Crew)):
+def check_workers(workers: JobWorkers | None) -> None:
+    if not (is_cluster(workers) or isinstance(workers, ProcessPool)):
         process_count(workers)
 
 
@@ -66,35 +67,37 @@ def process_count(workers: Any) -> int:
 
 
 @contextlib.contextmanager
-def hired(workers: Workforce | None, most: int, prepare: Callable[[], None]) -> Iterator[Workforce]:
-    """`workers`, with a number of processes (None or -1 for one a core) replaced by a Crew.
+def start_workers(
+    workers: JobWorkers | None, most: int, prepare: Callable[[], None]
+) -> Iterator[JobWorkers]:
+    """`workers`, with a number of processes (None or -1 for one a core) replaced by a ProcessPool.
 
     Its processes, `most` at most, start now and call `prepare` while the caller gets ready.
     """
     check_workers(workers)
-    if workers == 1 or is_cluster(workers) or isinstance(workers, Crew):
+    if workers == 1 or is_cluster(workers) or isinstance(workers, ProcessPool):
         yield workers
         return
-    crew = Crew(_Process(prepare) for _ in range(min(process_count(workers), most)))
+    pool = ProcessPool(_Process(prepare) for _ in range(min(process_count(workers), most)))
     try:
-        yield crew
+        yield pool
     finally:
-        for process in crew:
+        for process in pool:
             process.stop()
 
 
-def as_they_finish(
-    work: Work, shared: Mapping[str, object], jobs: Iterable[Job], crew: Workforce
+def run_jobs(
+    work: Work, shared: Mapping[str, object], jobs: Iterable[Job], pool: JobWorkers
 ) -> Outcomes:
-    """Each job with its outcome, from what `hired` gave. Close it to stop early."""
+    """Each job with its outcome, from what `start_workers` gave. Close it to stop early."""
     if not (queue := deque(jobs)):
         return
-    if isinstance(crew, Crew):
-        yield from crew.share_out(work, shared, queue)
-    elif is_cluster(crew):
-        from swarmkit.workers.dask_crew import on_cluster
+    if isinstance(pool, ProcessPool):
+        yield from pool.run(work, shared, queue)
+    elif is_cluster(pool):
+        from swarmkit.workers.dask_cluster import run_on_cluster
 
-        yield from on_cluster(work, shared, queue, crew)
+        yield from run_on_cluster(work, shared, queue, pool)
     else:
         with threadpoolctl.threadpool_limits(1):
             for key, argument in queue:
@@ -110,15 +113,15 @@ class _Process:
 
     def _start(self) -> None:
         self._executor = loky.ProcessPoolExecutor(
-            1, initializer=serve, initargs=(os.getpid(),), env=_ONE_THREAD
+            1, initializer=initialize_worker, initargs=(os.getpid(),), env=_ONE_THREAD
         )
         self._key: str | None = None
 
     def submit(self, work: Work, shared: Mapping[str, object], job: Job) -> Future[Any]:
         key, argument = job
-        parcel = None if key == self._key else pickled(shared[key])
+        payload = None if key == self._key else pickled(shared[key])
         self.job, self._key = job, key
-        return self._executor.submit(_do, work, parcel, argument)
+        return self._executor.submit(_run_job, work, payload, argument)
 
     def outcome(self, future: Future[Any]) -> Any:
         try:
@@ -144,18 +147,22 @@ def pickled(value: object) -> bytes:
 # What runs in a worker
 
 
-def serve(parent: int) -> None:
+def initialize_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it."""
-
-    def follow() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
 
     # loky takes a growth of 300 MB for a leak, and would restart this process without its data.
     loky.process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow, daemon=True).start()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(pid: int) -> None:
+    """End this process when that one ends. On Windows, `os.getppid` would not show it."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(pid)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
 
 
 def _prepare(prepare: Callable[[], None]) -> None:
@@ -168,7 +175,7 @@ def _prepare(prepare: Callable[[], None]) -> None:
         gc.enable()
 
 
-def _do(work: Work, parcel: bytes | None, argument: object) -> Any:
-    if parcel is not None:
-        _held[:] = [cloudpickle.loads(parcel)]
-    return work(_held[0], argument)
+def _run_job(work: Work, payload: bytes | None, argument: object) -> Any:
+    if payload is not None:
+        _shared[:] = [cloudpickle.loads(payload)]
+    return work(_shared[0], argument)
