@@ -1,6 +1,5 @@
 """`cluster` as a scikit-learn estimator."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import attrs
@@ -183,7 +182,7 @@ class SwarmClustering(
 
     def _starting_centers(self, rows: Array, weights: Floats | None, seed: Any) -> Any:
         if callable(self.init):
-            state = np.random.RandomState(seed if isinstance(seed, Integral) else None)
+            state = np.random.RandomState(seed if isinstance(seed, int | np.integer) else None)
             return self.init(rows, self.n_clusters, random_state=state)
         if not isinstance(self.init, str):
             return self.init

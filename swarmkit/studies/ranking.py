@@ -10,7 +10,7 @@ from swarmkit.studies.records import Record
 
 # Two results tie if they differ by less than one of these shares.
 _ROUNDING = 2e-15  # of a value: about ten units in the last place
-_ROUNDING_OF_SUMS = 1e-12  # of a sum over rows, which one partition gives in many orders
+ROUNDING_OF_SUMS = 1e-12  # of a sum over rows, which one partition gives in many orders
 _PRECISION = 1e-12  # of a run's progress: what a constant of 1,000 times that would round away
 
 
@@ -49,7 +49,7 @@ def run_costs(values: Floats, runs: list[Record], measure: str) -> Costs:
     """
     summed = np.reshape([run.k is not None for run in runs], values.shape)
     sizes = np.nan_to_num(abs(values), posinf=0)
-    tolerances = np.where(summed, _ROUNDING_OF_SUMS, _ROUNDING) * sizes
+    tolerances = np.where(summed, ROUNDING_OF_SUMS, _ROUNDING) * sizes
     if measure == "value":
         progress = np.reshape(list(map(_progress, runs)), values.shape)
         typical = np.quantile(progress, 0.5, axis=-1, method="lower", keepdims=True)

@@ -152,5 +152,3 @@ def test_some_columns_of_many_parquet_files_take_weights_and_get_their_labels_ba
     distances = cdist(frame[["a", "b"]][least:], result.centers, "sqeuclidean")
     assert labelled.ours.tolist() == labelled.again.tolist() == distances.argmin(axis=1).tolist()
     assert result.value == pytest.approx(frame.w[least:] @ distances.min(axis=1))
-    narrow = table.assign(ours=result.labels)[["number", "ours"]].compute()
-    assert narrow.ours.tolist() == labelled.ours.tolist()

@@ -10,7 +10,7 @@ from swarmkit.core.arrays import Floats
 from swarmkit.core.atomic import replacing
 from swarmkit.metrics import rand
 from swarmkit.studies.cases import Case
-from swarmkit.studies.ranking import rank, usable_mean
+from swarmkit.studies.ranking import ROUNDING_OF_SUMS, Costs, usable_mean
 from swarmkit.studies.reproduction.experiments import METHODS, Ghosh
 from swarmkit.studies.reproduction.sources import published
 from swarmkit.studies.study import Study
@@ -39,10 +39,10 @@ def table_2(ghosh: Ghosh) -> Rows:
                 "runs": (~np.isnan(ours)).sum(axis=1),
                 "mean": usable_mean(ours),
                 "sd": _deviation(ours),
-                "rank": rank(sign * usable_mean(ours)),
+                "rank": _rank(sign * usable_mean(ours)),
                 "published_mean": theirs[:, 0],
                 "published_sd": theirs[:, 1],
-                "published_rank": rank(sign * theirs[:, 0]),
+                "published_rank": _rank(sign * theirs[:, 0]),
             }
             for at, method in enumerate(METHODS):
                 key = {"dataset": dataset, "method": method, "measure": measure}
@@ -91,6 +91,10 @@ def write(rows: Rows, path: Path) -> None:
         writer = csv.DictWriter(stream, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
+
+
+def _rank(means: Floats) -> Floats:
+    return Costs(means, ROUNDING_OF_SUMS * np.nan_to_num(abs(means)), np.isnan(means)).ranks()
 
 
 def _deviation(values: Floats) -> Floats:
