@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmkit import parts
-from swarmkit.checkpoints import Keeper
+from swarmkit.checkpoints import CheckpointSaver
 from swarmkit.clustering.inputs import is_partitioned
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
@@ -96,10 +96,11 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
     check_callback(callback)
     if (checkpoint := settings.pop("checkpoint", None)) is None:
         return complete(start(problem, optimizer, **settings), callback)
-    with Keeper(checkpoint) as keeper:
+    with CheckpointSaver(checkpoint) as saver:
         if settings.get("seed") is None:
-            settings["seed"] = keeper.seed
-        return complete(keeper.begin(start(problem, optimizer, **settings)), callback, keeper)
+            settings["seed"] = saver.seed
+        run = saver.begin(start(problem, optimizer, **settings), parts.optimizer(optimizer))
+        return complete(run, callback, saver)
 
 
 def cluster(

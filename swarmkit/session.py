@@ -8,13 +8,14 @@ import os
 import queue
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swarmkit import api
+from swarmkit import api, parts
+from swarmkit.checkpoints.answers import Answer, AnswerLog
 from swarmkit.checkpoints.journal import Journal
 from swarmkit.core.arrays import Floats
 from swarmkit.core.handler import ConstraintHandler
@@ -22,10 +23,11 @@ from swarmkit.core.loop import complete, conclude
 from swarmkit.core.parameters import check
 from swarmkit.core.result import Result
 from swarmkit.core.run import Run
+from swarmkit.functions.calls import Outcomes, joined
 from swarmkit.functions.problem import FunctionProblem
 from swarmkit.parts import Recipe
 
-Answer = tuple[Floats, Floats]  # the values, and a row of inequalities for each
+Measure = Callable[[Floats], Outcomes]  # gives the values, and a row of inequalities for each
 
 
 class _Abandoned(BaseException):
@@ -58,11 +60,11 @@ class Session:
         check("inequalities", inequalities, "int", at_least=0)
         check("maximize", maximize, "bool")
         self._width = inequalities
-        saved = None if journal is None else Journal(journal)
+        self._journal = saved = None if journal is None else Journal(journal)
         if seed is None and saved:
             seed = saved.seed
 
-        def start(measure: Callable[[Floats], Answer], seed: api.Seed) -> Run:
+        def start(measure: Measure, seed: api.Seed) -> Run:
             functions = _Measured(measure)
             problem = FunctionProblem(
                 functions.values,
@@ -83,19 +85,23 @@ class Session:
                 threads=1,
             )
 
-        line, told = _Line(), list[Answer]()
-        self._line, self._told = line, told
-        search = start(line.measure, seed)
         # The search's own accounts are in mid-step while it waits, so a second run keeps the score.
-        self._score = start(lambda x: told.pop(), search.seed)
-        self._score.tally.plan(search.budget, None)
-        weakref.finalize(self, line.answers.put, None)
-        threading.Thread(target=line.serve, args=(search,), daemon=True).start()
+        told = self._told = list[Outcomes]()
+        run = start(lambda x: told.pop(), seed)
+        self._score, self._asked = run.scorer(run.problem), False
         self._latest: Floats | Result | BaseException | None = None
-        self._asked = False
-        self._journal: Journal | None = None
         if saved:
-            self._catch_up(saved)
+            saved.require_same(run, parts.optimizer(optimizer), inequalities)
+        answers, inherited = (saved.answers, saved.inherited) if saved else ([], 0)
+        # The same seed asks the same questions again. If it does not, as after an upgrade or under
+        # a larger budget, a new search takes over from the best of all the answers.
+        self._record(answers[:inherited])
+        is_caught_up = self._launch(start, answers[:inherited], answers[inherited:])
+        self._record(answers[inherited:])
+        if saved and not is_caught_up:
+            self._stop()
+            self._launch(start, answers, [])
+            saved.begin_search()
 
     @property
     def done(self) -> bool:
@@ -116,7 +122,7 @@ class Session:
         x = self.ask()
         answer = _checked(values, inequalities, len(x), self._width)
         if self._journal:
-            self._journal.add(x, *answer)
+            self._journal.add(x, answer)
         self._told.append(answer)
         self._score.evaluate(x)
         self._latest, self._asked = None, False
@@ -136,22 +142,35 @@ class Session:
             if self._asked:
                 raise ValueError("tell() each batch's values before taking the next")
 
-    def _catch_up(self, journal: Journal) -> None:
-        """Tell the saved answers, since the same seed asks the same questions again."""
-        journal.begin(self._score.seed)
-        for number, (x, values, inequalities) in enumerate(journal.batches, 1):
-            if self.done or self.ask().tolist() != x:
-                raise ValueError(
-                    f"{journal.path} was left untouched: from batch {number} on, it belongs to a "
-                    "search with other bounds, settings or seed"
-                )
-            self.tell(values, inequalities)
-        journal.batches.clear()
-        self._journal = journal
+    def _launch(
+        self,
+        start: Callable[[Measure, int], Run],
+        inherited: Sequence[Answer],
+        own: Sequence[Answer],
+    ) -> bool:
+        """Start a search where the score stands. True if it asks for all its `own` answers."""
+        line = self._line = _Line(AnswerLog(inherited, reusable=True), AnswerLog(own))
+        search = start(line.measure, self._score.seed)
+        if accounts := self._score.accounts():
+            search.inherit(accounts)
+        self._stop = weakref.finalize(self, line.answers.put, None)
+        self._latest = None
+        threading.Thread(target=line.serve, args=(search,), daemon=True).start()
+        if own:
+            self._latest = line.questions.get()
+        return not line.own
+
+    def _record(self, answers: Sequence[Answer]) -> None:
+        if answers:
+            x, outcomes = zip(*answers, strict=True)
+            self._told.append(joined(list(outcomes)))
+            self._score.evaluate(np.array(x))
 
     def _next(self) -> Floats | Result:
         if self._latest is None:
             self._latest = self._line.questions.get()
+        if self._journal and isinstance(self._latest, Result):
+            self._journal.close()
         if isinstance(self._latest, BaseException):
             raise self._latest
         return self._latest
@@ -161,8 +180,10 @@ class Session:
 class _Line:
     """What the two threads share. It holds no Session, so that one can be collected."""
 
+    inherited: AnswerLog  # what earlier searches were told
+    own: AnswerLog  # what this search was told before the journal was opened again
     questions: queue.SimpleQueue[Floats | Result | BaseException] = attrs.Factory(queue.SimpleQueue)
-    answers: queue.SimpleQueue[Answer | None] = attrs.Factory(queue.SimpleQueue)
+    answers: queue.SimpleQueue[Outcomes | None] = attrs.Factory(queue.SimpleQueue)
 
     def serve(self, search: Run) -> None:
         try:
@@ -170,7 +191,10 @@ class _Line:
         except BaseException as error:
             self.questions.put(error)
 
-    def measure(self, x: Floats) -> Answer:
+    def measure(self, x: Floats) -> Outcomes:
+        return self.inherited.complete(x, lambda rest: self.own.complete(rest, self._ask))
+
+    def _ask(self, x: Floats) -> Outcomes:
         self.questions.put(x)
         if (answer := self.answers.get()) is None:
             raise _Abandoned
@@ -181,7 +205,7 @@ class _Line:
 class _Measured:
     """One measurement, as the two functions that a problem calls in turn on each batch."""
 
-    measure: Callable[[Floats], Answer]
+    measure: Measure
     _inequalities: Floats | None = None
 
     def values(self, x: Floats) -> Floats:
@@ -192,7 +216,7 @@ class _Measured:
         return self._inequalities
 
 
-def _checked(values: ArrayLike, inequalities: ArrayLike | None, count: int, width: int) -> Answer:
+def _checked(values: ArrayLike, inequalities: ArrayLike | None, count: int, width: int) -> Outcomes:
     measured = np.array(values, np.float64).ravel()
     if len(measured) != count:
         raise ValueError(f"tell needs {count} values, one for each candidate, not {len(measured)}")
@@ -202,4 +226,4 @@ def _checked(values: ArrayLike, inequalities: ArrayLike | None, count: int, widt
             f"this Session was made with inequalities={width}, so tell needs {count} rows of "
             f"{width}, not shape {rows.shape}"
         )
-    return measured, rows.reshape(count, width)
+    return [measured, rows.reshape(count, width)]

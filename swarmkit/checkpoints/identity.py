@@ -1,16 +1,30 @@
-"""Short descriptions that tell whether saved work belongs to the call at hand."""
+"""Whether stored work belongs to the call at hand: one test for checkpoints, journals and studies.
+
+Settings are compared as short descriptions, which do not depend on swarmkit's own code, so they
+hold from one release to the next. Functions are compared by their values (see `probes`).
+"""
 
 import functools
 import importlib.metadata
+import importlib.util
 import inspect
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 import xxhash
 
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.run import Run
+
+Identity = dict[str, str]
+
+OPTIMIZER, CODE = "the optimizer", "the code of "
+_DETAIL = re.compile(f"^{CODE}| in full$")  # of a part; 0.1.0 kept these for built-in ones too
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 
@@ -23,26 +37,120 @@ def describe(value: object) -> str:
     return f"{'×'.join(map(str, value.shape))} numbers with digest {digest.hexdigest()}"
 
 
-def describe_all(values: Mapping[str, object]) -> dict[str, str]:
+def describe_all(values: Mapping[str, object]) -> Identity:
     """Those that are set, so that a setting added later does not disown older files."""
     return {name: describe(value) for name, value in values.items() if value is not None}
 
 
-def describe_part(what: str, part: object) -> dict[str, str]:
-    """An optimizer by its recipe, by the defaults which that leaves out, and by its code."""
-    code = xxhash.xxh3_64_hexdigest(_source(part).encode())
-    return describe_all({what: part, f"{what} in full": repr(part), f"the code of {what}": code})
+def describe_part(what: str, part: object) -> Identity:
+    """An optimizer by its recipe; and unless it is built in, by its defaults and its code too."""
+    identity = {what: describe(part)}
+    for number, member in enumerate(members := list(_members(part)), 1):
+        if not _is_built_in(type(member)):
+            name = what if len(members) == 1 else f"part {number} of {what}"
+            if not getattr(member, "parts", ()):  # or it would spell out built-in classes
+                identity[f"{name} in full"] = describe(repr(member))
+            identity[CODE + name] = xxhash.xxh3_64_hexdigest(_source(member).encode())
+    return identity
+
+
+def describe_run(run: Run, optimizer: Optimizer) -> Identity:
+    """The call that started a run. `optimizer` is the one that it named, which may be `auto`."""
+    budget = run.budget
+    return describe_all(
+        {
+            **run.problem.identity(),
+            **describe_part(OPTIMIZER, optimizer),
+            **describe_part("the handler", run.handler),
+            "the seed": run.seed,
+            "max_evaluations": budget.evaluations,
+            "max_seconds": budget.seconds,
+            "the target": budget.target and run.sign * budget.target,
+        }
+    )
+
+
+def describe_search(run: Run) -> str:
+    """A digest of all that gives a run's state its meaning: the code, the recipe and the budget."""
+    parts = [*_members(run.optimizer), run.handler]
+    homes = {_package(type(part)) for part in parts}
+    packages = _built_in_packages() | {home for home in homes if home.startswith("swarmkit_")}
+    code = *map(_package_digest, sorted(packages)), *map(_source, parts)
+    return xxhash.xxh3_64_hexdigest(describe([release(), code, parts, run.budget]).encode())
+
+
+def difference(saved: Identity, now: Identity) -> str:
+    """The first thing that changed, as a clause; empty if nothing did."""
+    for name in saved | now:
+        before, after = saved.get(name, "not set"), now.get(name, "not set")
+        if before != after and (not _DETAIL.search(name) or (name in saved and name in now)):
+            return f"{name} was {before} and is now {after}"
+    return ""
+
+
+def run_difference(saved: Identity, run: Run, now: Identity, spent: int, is_over: bool) -> str:
+    """Like `difference`, for a run that goes on after `spent` evaluations.
+
+    Its limits may be raised or lifted. Until it is over, its optimizer's code may be edited.
+    """
+    if (allowed := run.budget.evaluations) is not None and allowed < spent:
+        return f"it has {spent} evaluations, and max_evaluations is now {allowed}"
+    free = {name for name in now if name.startswith(CODE) and not is_over}
+    for name, further in {"max_evaluations": 1, "max_seconds": 1, "the target": -run.sign}.items():
+        before = saved.get(name, further * math.inf if name == "the target" else 0)
+        if name not in now or further * float(now[name]) >= further * float(before):
+            free.add(name)
+    return difference(*({k: v for k, v in each.items() if k not in free} for each in (saved, now)))
+
+
+def refusal(path: Path, change: str, advice: str = "") -> ValueError:
+    return ValueError(
+        f"{path} was left untouched, since it belongs to another run: {change}. "
+        f"Give another name to start afresh{advice}."
+    )
+
+
+@functools.cache
+def release() -> str:
+    return importlib.metadata.version("swarmkit")
+
+
+def _members(part: object) -> Iterator[object]:
+    yield part
+    for member in getattr(part, "parts", ()):
+        yield from _members(member)
+
+
+def _package(kind: type) -> str:
+    return kind.__module__.partition(".")[0]
+
+
+def _is_built_in(kind: type) -> bool:
+    return _package(kind) in _built_in_packages()
+
+
+@functools.cache
+def _built_in_packages() -> frozenset[str]:
+    entries = importlib.metadata.distribution("swarmkit").entry_points
+    return frozenset(entry.module.partition(".")[0] for entry in entries)
+
+
+@functools.cache
+def _package_digest(package: str) -> str:
+    folders = getattr(importlib.util.find_spec(package), "submodule_search_locations", None) or ()
+    files = sorted(file for folder in folders for file in Path(folder).rglob("*.py"))
+    return xxhash.xxh3_64_hexdigest(b"".join(map(Path.read_bytes, files)))
 
 
 def _source(part: object) -> str:
-    """That of its methods and its members' methods, and of what they call in their own modules.
+    """That of its methods, unless built in, and of what they call in their own modules.
 
     It goes function by function, since Python cannot find a class's source in a notebook.
     """
     waiting = [
         member
         for kind in type(part).__mro__
-        if not kind.__module__.startswith("swarmkit.")
+        if not _is_built_in(kind)
         for name, member in vars(kind).items()
         if not name.startswith("__")
     ]
@@ -54,7 +162,7 @@ def _source(part: object) -> str:
             waiting += [
                 each for each in named if getattr(each, "__module__", "") == function.__module__
             ]
-    return "".join([*sources.values(), *map(_source, getattr(part, "parts", ()))])
+    return "".join(sources.values())
 
 
 def _function_in(member: Any) -> FunctionType | None:
@@ -69,17 +177,3 @@ def _text(function: FunctionType) -> str:
     except OSError:  # typed at a prompt
         code = function.__code__
         return describe((code.co_code, code.co_names, code.co_consts))
-
-
-@functools.cache
-def release() -> str:
-    return importlib.metadata.version("swarmkit")
-
-
-def difference(saved: dict[str, str], now: dict[str, str]) -> str:
-    """The first thing that changed, as a clause; empty if nothing did."""
-    for name in saved | now:
-        before, after = saved.get(name, "not set"), now.get(name, "not set")
-        if before != after:
-            return f"{name} was {before} and is now {after}"
-    return ""

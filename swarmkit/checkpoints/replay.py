@@ -4,114 +4,22 @@ A search can only be saved between steps. But it is deterministic, so the answer
 functions have given since then are enough to bring it back to where it was.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from swarmkit.checkpoints.stored import Answer, Checkpoint
-from swarmkit.core import clock
+from swarmkit.checkpoints.answers import Answer, AnswerLog, answers_of
 from swarmkit.core.arrays import Floats
 from swarmkit.core.problem import Compiled, Objective, Problem
-from swarmkit.core.run import Run
 from swarmkit.core.space import Space
 from swarmkit.functions.calls import Functions, Outcomes, joined
-from swarmkit.functions.kernels import link
-from swarmkit.functions.problem import FunctionProblem, Pricer
-
-# Seconds an evaluation, below which watching stops and above which it starts again.
-_FAST, _SLOW = 1e-3, 4e-3
-_ENOUGH_EVALUATIONS, _ENOUGH_SECONDS = 100, 1.0  # either tells the pace
+from swarmkit.functions.problem import FunctionProblem
 
 
-class Replay:
-    """Keeps the answers of a problem's functions, and gives them again to a resumed run.
-
-    `watched` is the problem to search meanwhile. `on_news` is called after each answer, and
-    while `workers` are busy. The `first` answer is kept for good.
-    """
-
-    def __init__(self, problem: FunctionProblem, on_news: Callable[[], None]) -> None:
-        self.watched = _Watched(problem, self._price)
-        self.has_unsaved = False
-        self.first: Answer | None = None
-        self._problem, self._on_news = problem, on_news
-        self._answers: list[tuple[Floats, list[Any]]] = []
-        self._recalled = defaultdict[bytes, deque[list[Any]]](deque)
-        self._is_slow, self._last_look = True, (0, clock.now())
-
-    @classmethod
-    def of(cls, problem: Problem, on_news: Callable[[], None]) -> "Replay | None":
-        """None unless the problem is a function that can be watched."""
-        if type(problem) is FunctionProblem and _answers_alike_from_python(problem):
-            return cls(problem, on_news)
-        return None
-
-    def recall(self, saved: Checkpoint) -> None:
-        """Take up a checkpoint's answers."""
-        self.first, self._last_look = saved.first_answer, (saved.evaluations, clock.now())
-        for point, outcomes in saved.answers:
-            self._recalled[np.array(point).tobytes()].append(outcomes)
-
-    def answers(self) -> list[Answer]:
-        """Those given since `forget_past`, and those recalled that are still to come."""
-        self.has_unsaved = False
-        to_come = [
-            (np.frombuffer(key), outcomes)
-            for key, waiting in list(self._recalled.items())
-            for outcomes in list(waiting)
-        ]
-        return [_as_answer(*each) for each in self._answers + to_come]
-
-    def forget_past(self) -> None:
-        self._answers = []
-
-    def problem_for(self, run: Run) -> FunctionProblem:
-        """The watched problem while evaluations are slow, and otherwise the plain one."""
-        spent, time = self._last_look
-        count, seconds = run.spent - spent, clock.now() - time
-        if count >= _ENOUGH_EVALUATIONS or seconds >= _ENOUGH_SECONDS:
-            self._is_slow = seconds > count * (_FAST if self._is_slow else _SLOW)
-            self._last_look = run.spent, clock.now()
-        return self.watched if self._is_slow or self._recalled else self._problem
-
-    def _price(self, x: Floats) -> Outcomes:
-        if not self._recalled:
-            return self._price_afresh(x)
-        known = list(map(self._take_recalled, x))
-        unknown = x[[outcomes is None for outcomes in known]]
-        fresh = _by_point(self._price_afresh(unknown) if len(unknown) else [])
-        return joined([outcomes or next(fresh) for outcomes in known])
-
-    def _take_recalled(self, point: Floats) -> list[Any] | None:
-        if not (waiting := self._recalled.get(key := point.tobytes())):
-            return None
-        outcomes = waiting.popleft()
-        if not waiting:
-            self._recalled.pop(key, None)
-        self._answers.append((point.copy(), outcomes))
-        return outcomes
-
-    def _price_afresh(self, x: Floats) -> Outcomes:
-        price = self._problem.price
-        if not isinstance(price, Functions):
-            return price(x, self._keep)
-        pieces = []
-        for rows in [x] if price.take_batches else x[:, np.newaxis]:
-            pieces.append(price(rows))
-            self._keep(rows, pieces[-1])
-        return pieces[0] if len(pieces) == 1 else joined(pieces, np.concatenate)
-
-    def _keep(self, rows: Floats, outcomes: Outcomes) -> None:
-        self._answers += zip(rows.copy(), _by_point(outcomes), strict=True)
-        if len(rows):
-            self.has_unsaved, self.first = True, self.first or _as_answer(*self._answers[0])
-        self._on_news()
-
-
-def _answers_alike_from_python(problem: FunctionProblem) -> bool:
-    """Moves, and `fastmath` code once it is inlined into a kernel, round differently."""
+def can_be_logged(problem: Problem) -> bool:
+    """Moves, and `fastmath` code once it is inlined into a kernel, round otherwise from Python."""
+    if type(problem) is not FunctionProblem:
+        return False
     if isinstance(problem.function, Objective):
         return not (problem.compiled(problem.space) or problem.moves(problem.space, 1))
     functions = problem.function, *problem.inequalities, *problem.equalities
@@ -119,22 +27,34 @@ def _answers_alike_from_python(problem: FunctionProblem) -> bool:
     return problem.prefers_batches or not is_loose
 
 
-def _as_answer(point: Floats, outcomes: list[Any]) -> Answer:
-    return point.tolist(), [np.asarray(each).tolist() for each in outcomes]
+class LoggedProblem(FunctionProblem):
+    """An equal problem, which takes its answers from `log` and calls the functions for the rest.
 
+    `on_answers` gets those of each call, and an empty list now and then while workers are busy.
+    """
 
-def _by_point(outcomes: Outcomes) -> Iterator[list[Any]]:
-    return map(list, zip(*outcomes, strict=True))
+    def __init__(
+        self, problem: Problem, log: AnswerLog, on_answers: Callable[[list[Answer]], None]
+    ) -> None:
+        vars(self).update(vars(problem))
+        call = self.price
 
+        def report(rows: Floats, outcomes: Outcomes) -> Outcomes:
+            on_answers(answers_of(rows, outcomes))
+            return outcomes
 
-class _Watched(FunctionProblem):
-    """An equal problem, which calls its functions through `price`."""
+        def evaluate(x: Floats) -> Outcomes:
+            if not isinstance(call, Functions):  # a pool of workers
+                return call(x, report)
+            batches = [x] if call.take_batches else x[:, np.newaxis]
+            return joined([report(rows, call(rows)) for rows in batches], np.concatenate)
 
-    def __init__(self, problem: FunctionProblem, price: Pricer) -> None:
-        vars(self).update(vars(problem), price=price)
+        self.price = lambda x: log.complete(x, evaluate)
 
     def compiled(self, space: Space) -> Compiled | None:
         """A point at a time wherever the plain problem goes so, or a target would stop it later."""
+        from swarmkit.functions.kernels import link
+
         if self.prefers_batches:
             return None
         violation = 0.0

@@ -13,15 +13,16 @@ from typing import Any
 import attrs
 import numpy as np
 
+from swarmkit.checkpoints.answers import Answer
+from swarmkit.checkpoints.identity import OPTIMIZER, Identity
+from swarmkit.checkpoints.probes import Probe
 from swarmkit.core import codec
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.atomic import write_whole
 from swarmkit.core.history import History
 from swarmkit.core.parameters import typed
 
-Answer = tuple[list[float], list[Any]]  # a point, and what each function gave for it
-
-VERSION = 1
+VERSION = 2
 _FIRST_LINE = re.compile(rb"swarmkit checkpoint (\d{1,9}) (\w+)\n")
 
 
@@ -39,23 +40,23 @@ class Checkpoint:
     value: float = typed(float)
     violation: float = typed(float)
     evaluations: int = typed(int)
+    seconds: float = typed(float)
     stop_reason: str | None = typed(str | None)
     history: History
+    optimizer: str = typed(str)
     seed: int = typed(int)
-    # What is needed to resume: the call's identity, the search, and the answers that came since.
-    call: dict[str, str] = typed(dict, str, repr=False)
+    # What is needed to resume: the call, the search with its digest, and the answers since.
+    call: Identity = typed(dict, str, repr=False)
+    probes: list[Probe] = typed(list, tuple, repr=False, factory=list)
     search: Array = typed(np.ndarray, repr=False)
+    search_digest: str = typed(str, repr=False)
     answers: list[Answer] = typed(list, tuple, repr=False, factory=list)
-    first_answer: Answer | None = typed(tuple | None, repr=False, default=None)
-
-    @property
-    def optimizer(self) -> str:
-        return self.call["the optimizer"]
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint, durable: bool) -> None:
     fields = attrs.asdict(checkpoint, recurse=False)
     fields["history"] = attrs.asdict(checkpoint.history, recurse=False)
+    fields["probes"] = list(map(tuple, checkpoint.probes))
     content = codec.encode(fields)
     first_line = f"swarmkit checkpoint {VERSION} {hashlib.sha256(content).hexdigest()}\n"
     write_whole(path, first_line.encode() + content, durable)
@@ -67,20 +68,30 @@ def read_checkpoint(path: str | os.PathLike[str]) -> Checkpoint:
         first_line = _FIRST_LINE.fullmatch(stream.readline(200))
         if not first_line:
             raise ValueError(f"{path} is damaged, or is not a swarmkit checkpoint")
-        if (version := int(first_line[1])) != VERSION:
+        if (version := int(first_line[1])) not in (1, VERSION):
             raise ValueError(
-                f"{path} is a checkpoint of version {version}; this swarmkit reads {VERSION}"
+                f"{path} is a checkpoint of version {version}; this swarmkit reads up to {VERSION}"
             )
         content = stream.read()
     if hashlib.sha256(content).hexdigest().encode() != first_line[2]:
         raise ValueError(f"{path} is damaged: it does not match its checksum")
     try:
         fields = codec.decode(content)
-        history = History(**fields.pop("history"))
-        return Checkpoint(history=history, **fields)
+        if version == 1:
+            fields = _from_version_1(fields)
+        history, probes = History(**fields.pop("history")), fields.pop("probes")
+        return Checkpoint(history=history, probes=[Probe(*each) for each in probes], **fields)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is damaged: {error}") from error
 
 
-def empty_history() -> History:
-    return History(np.empty(0, np.int64), np.empty(0), np.empty(0), np.empty(0), [])
+def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """It named the recipe that ran, not the one asked for, and kept its seconds in the search."""
+    call, first = fields["call"], fields.pop("first_answer", None)
+    search = codec.decode(fields["search"].tobytes(), lambda module, name, values: values)
+    return fields | {
+        "seconds": search["tally"]["seconds"],
+        "optimizer": call.pop(OPTIMIZER),
+        "probes": [Probe.of(first)] if first else [],
+        "search_digest": call.pop("swarmkit's version"),
+    }

@@ -10,6 +10,7 @@ import io
 import json
 import re
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -22,6 +23,7 @@ _MODULE = re.compile(r"(\w+)(?:\.(?!__)\w+)*")
 _ATOMS = {type(None), bool, int, float, str}
 
 Arrays = dict[int, tuple[int, Array | np.generic]]  # by id: the place in the file, and the array
+MakeRecord = Callable[[str, str, dict[str, Any]], Any]
 
 
 def encode(data: Any) -> bytes:
@@ -33,14 +35,17 @@ def encode(data: Any) -> bytes:
     return file.getvalue()
 
 
-def decode(content: bytes) -> Any:
-    """The data that `encode` was given. Anything else raises ValueError."""
+def decode(content: bytes, record: MakeRecord | None = None) -> Any:
+    """The data that `encode` was given. Anything else raises ValueError.
+
+    `record(module, name, fields)` stands in for the classes of records, which may be gone.
+    """
     try:
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
             if any(entry.compress_type for entry in archive.zip.infolist()):
                 raise ValueError("it is compressed, so its size has no bound")
             arrays = dict(archive)
-        return _rebuild(json.loads(arrays["outline"].tobytes()), arrays)
+        return _rebuild(json.loads(arrays["outline"].tobytes()), arrays, record or _record)
     except Exception as error:  # zip, npy and JSON readers each have errors of their own
         raise ValueError(f"the saved data is damaged or not swarmkit's ({error})") from error
 
@@ -70,21 +75,21 @@ def _outline(data: Any, arrays: Arrays) -> Any:
     )
 
 
-def _rebuild(outline: Any, arrays: dict[str, Array]) -> Any:
+def _rebuild(outline: Any, arrays: dict[str, Array], record: MakeRecord) -> Any:
     match outline:
         case [*items]:
-            return [_rebuild(item, arrays) for item in items]
+            return [_rebuild(item, arrays, record) for item in items]
         case {"array": number}:
             return arrays[f"arr_{number}"]
         case {"scalar": number}:
             return arrays[f"arr_{number}"][()]
         case {"dict": pairs}:
-            return dict(_rebuild(pairs, arrays))
+            return dict(_rebuild(pairs, arrays, record))
         case {"tuple": items}:
-            return tuple(_rebuild(items, arrays))
+            return tuple(_rebuild(items, arrays, record))
         case {"record": [module, name, fields]}:
-            values = {field: _rebuild(value, arrays) for field, value in fields.items()}
-            return _record(module, name, values)
+            values = {field: _rebuild(value, arrays, record) for field, value in fields.items()}
+            return record(module, name, values)
         case dict():
             raise ValueError("unknown kind of entry")
     return outline

@@ -13,12 +13,11 @@ from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.budget import Budget
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.handler import ConstraintHandler
-from swarmkit.core.history import History
 from swarmkit.core.memory import require_memory
 from swarmkit.core.optimizer import Optimizer, settle
 from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Kernel, Problem
-from swarmkit.core.tally import UNLIMITED, Tally
+from swarmkit.core.tally import UNLIMITED, Accounts, Tally
 from swarmkit.core.team import Team
 
 if TYPE_CHECKING:
@@ -257,16 +256,26 @@ class Run:
 
     # Saving
 
-    def inherit(self, best: Solution, history: History, evaluations: int, seconds: float) -> None:
+    def accounts(self) -> Accounts | None:
+        """What another run needs to take over from this one; None until there is a best."""
+        return self.tally.accounts(self.sign)
+
+    def scorer(self, problem: Problem) -> "Run":
+        """A run with no limits, which takes no steps but keeps the accounts of its `evaluate`."""
+        run = Run(self.optimizer, problem, self.budget, self.handler, self.seed, self.threads)
+        run.tally.plan(Budget(), None)
+        return run
+
+    def inherit(self, earlier: Accounts) -> None:
         """Before the first step, take over from a search whose state is not to be had.
 
         The run starts from that search's best, with its history and the budget that it left. It
         draws other random numbers, so as not to repeat that search's first steps.
         """
-        self.tally.inherit(best, history, self.sign, evaluations, seconds)
-        self._entropy = self._derive_seed(f"after {evaluations}")
+        self.tally.inherit(earlier, self.sign)
+        self._entropy = self._derive_seed(f"after {earlier.evaluations}")
         self.starts = []
-        self.receive(best)
+        self.receive(earlier.best)
 
     def snapshot(self) -> dict[str, Any]:
         """The run between two steps, as plain data that shares its arrays: encode it at once."""

@@ -3,7 +3,7 @@
 import math
 from array import array
 from bisect import bisect_left
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,15 @@ from swarmkit.core.population import Solution
 
 UNLIMITED = 2**62
 LOG_COLUMNS = 4  # evaluations, clock, value, violation
+
+
+class Accounts(NamedTuple):
+    """What a run has found and spent. `history` has the user's sign."""
+
+    best: Solution
+    history: History
+    evaluations: int
+    seconds: float
 
 
 class Tally:
@@ -110,14 +119,18 @@ class Tally:
         seconds = np.maximum.accumulate(np.maximum(seconds - self.started, 0))
         return History(spent.astype(np.int64), seconds, values, violations, sources)
 
-    def inherit(
-        self, best: Solution, history: History, sign: float, spent: int, seconds: float
-    ) -> None:
-        """Begin with the accounts of an earlier run, whose `history` has the user's sign."""
-        self.spent, self.started = spent, clock.now() - seconds
+    def accounts(self, sign: float) -> Accounts | None:
+        if (best := self.incumbent) is None:
+            return None
+        history = self.history(sign, sign * best.value)
+        return Accounts(best, history, int(self.spent), clock.now() - self.started)
+
+    def inherit(self, earlier: Accounts, sign: float) -> None:
+        best, history, self.spent, seconds = earlier
+        self.started = clock.now() - seconds
         self.plan(self.budget, self.planned)
         times, values = self.started + history.seconds, sign * history.values
-        entries = np.column_stack((history.evaluations, times, values, history.violations))
+        entries = np.array([history.evaluations, times, values, history.violations], float).T
         self.record(best, entries, list(history.sources))
 
     def _entries(self) -> Floats:

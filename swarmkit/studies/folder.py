@@ -13,6 +13,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from pathlib import Path
 
+from swarmkit.checkpoints.identity import refusal
+from swarmkit.checkpoints.lock import Lock
 from swarmkit.core.atomic import write_whole
 from swarmkit.core.parameters import as_path
 from swarmkit.core.wording import printable
@@ -33,13 +35,30 @@ def fresh_seed() -> int:
     return secrets.randbits(20)
 
 
+@contextlib.contextmanager
+def opened(
+    path: str | os.PathLike[str] | None, plan: Mapping[str, Trials], seed: int | None
+) -> Iterator["Folder | None"]:
+    """A study's folder, if it has one. No other study can write to it meanwhile."""
+    if path is None:
+        yield None
+        return
+    folder = as_path("output", path)
+    if folder.exists() and not folder.is_dir():
+        raise ValueError(f"the output {folder} must be a folder, but is a file")
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = Lock(folder / SETTINGS)
+    try:
+        yield Folder(folder, plan, seed)
+    finally:
+        lock.release()
+
+
 class Folder:
     """The journal is the record, and only grows. The other files are made from it."""
 
-    def __init__(
-        self, path: str | os.PathLike[str], plan: Mapping[str, Trials], seed: int | None
-    ) -> None:
-        self._path, self._plan = as_path("output", path), plan
+    def __init__(self, path: Path, plan: Mapping[str, Trials], seed: int | None) -> None:
+        self._path, self._plan = path, plan
         self._indices = list(dict.fromkeys(name for each in plan.values() for name in each.indices))
         saved = self._read_settings()
         if seed is None:
@@ -47,14 +66,10 @@ class Folder:
         self.seed, self._settings = int(seed), saved or Settings(int(seed))
         self._done = {record.key: record for record in read_journal(self._path / JOURNAL)}
         if change := self._settings.change(plan, self.seed, self._done.values()):
-            raise ValueError(
-                f"{self._path} was left untouched, since it holds another study: {change}. "
-                "Name another folder."
-            )
+            raise refusal(path, change)
 
     def resume(self, keys: Sequence[Key]) -> dict[Key, Record]:
-        """Take the folder over, and give those of these runs that need not be done again."""
-        self._path.mkdir(parents=True, exist_ok=True)
+        """Save the settings, and give those of these runs that need not be done again."""
         runs = len({seed for *_, seed in keys})
         self._settings = self._settings.joined_by(self._plan, self.seed, runs)
         self._write(SETTINGS, self._settings.to_json())
@@ -84,10 +99,7 @@ class Folder:
         self._write(REPORT, report.page(study, summaries, self._plan, self._settings.versions))
 
     def _read_settings(self) -> Settings | None:
-        file = self._path / SETTINGS
-        if self._path.exists() and not self._path.is_dir():
-            raise ValueError(f"the output {self._path} must be a folder, but is a file")
-        if file.exists():
+        if (file := self._path / SETTINGS).exists():
             return Settings.read(file)
         for name in JOURNAL, RUNS, REPORT, MARKDOWN, LATEX:
             if (self._path / name).exists():

@@ -6,6 +6,7 @@ from typing import Any, Self
 import attrs
 import numpy as np
 
+from swarmkit.checkpoints.probes import Probe
 from swarmkit.core.arrays import Floats
 from swarmkit.core.history import History
 from swarmkit.core.parameters import typed
@@ -48,8 +49,8 @@ class Curve:
 class Record:
     """One run. One that failed has an `error`, and NaN for its numbers.
 
-    `k` is the number of clusters found. `x` is the solution, except in clustering. Under
-    constraints, `readings` has the objective's and each constraint's numbers at x.
+    `k` is the number of clusters found. `x` is the solution, except in clustering. `probes`
+    are points by which a study's folder notices an edited objective.
     """
 
     problem: str = typed(str)
@@ -64,7 +65,7 @@ class Record:
     indices: dict[str, float] = typed(dict, float, factory=dict)
     error: str = typed(str, default="")
     x: list[float] = typed(list, float, factory=list, repr=False)
-    readings: list[float] = typed(list, float, factory=list, repr=False)
+    probes: list[Probe] = typed(list, tuple, factory=list, repr=False)
     curve: Curve = attrs.field(factory=Curve, repr=False)
 
     @property
@@ -82,7 +83,11 @@ class Record:
 
     @classmethod
     def from_dict(cls, fields: Any) -> Self:
-        return cls(**fields | {"curve": Curve(**dict(fields).get("curve", ()))})
+        fields = dict(fields)
+        probes = [Probe(*each) for each in fields.pop("probes", ())]
+        if readings := fields.pop("readings", None):  # 0.1.0's one probe, at the solution
+            probes.append(Probe(fields["x"], readings))
+        return cls(**fields | {"probes": probes, "curve": Curve(**fields.get("curve", ()))})
 
     def measure(self, name: str) -> float:
         """A numeric field or an index, by name; NaN where there is none."""

@@ -20,7 +20,7 @@ from swarmkit.core.parameters import check
 from swarmkit.core.problem import Problem
 from swarmkit.parts import Criterion
 from swarmkit.studies.cases import Case, Optimizers, as_cases, as_optimizers
-from swarmkit.studies.folder import Folder, fresh_seed
+from swarmkit.studies.folder import Folder, fresh_seed, opened
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
 from swarmkit.studies.trials import Trials, load_kernels
@@ -74,15 +74,16 @@ def compare(
     scored = {name for trials in plan.values() for name in trials.indices}
     if unused := [name for name in index_names if name not in (*scored, *DEFAULT_INDICES)]:
         raise ValueError(f"the index {unused[0]} suits no problem: it needs data, or known classes")
-    folder = None if output is None else Folder(output, plan, seed)
-    if seed is None:
-        seed = folder.seed if folder else fresh_seed()
-    seeds = [int(seed) * MOST_RUNS + run for run in range(runs)]  # no two studies share one
-    keys = list(itertools.product(plan, methods, seeds))
-    records = _run_missing(plan, keys, folder, workers, progress, callback)
-    study = Study.of(plan, int(seed), seeds, records)
-    if folder:
-        folder.finish(study)
+    plan = {name: attrs.evolve(each, is_stored=output is not None) for name, each in plan.items()}
+    with opened(output, plan, seed) as folder:
+        if seed is None:
+            seed = folder.seed if folder else fresh_seed()
+        seeds = [int(seed) * MOST_RUNS + run for run in range(runs)]  # no two studies share one
+        keys = list(itertools.product(plan, methods, seeds))
+        records = _run_missing(plan, keys, folder, workers, progress, callback)
+        study = Study.of(plan, int(seed), seeds, records)
+        if folder:
+            folder.finish(study)
     return study
 
 

@@ -5,25 +5,21 @@ import importlib.metadata
 import json
 import math
 import platform
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
 import attrs
-import numpy as np
 
-from swarmkit.checkpoints.identity import describe_part, difference
-from swarmkit.checkpoints.recheck import edit_at, edit_since
+from swarmkit.checkpoints.identity import Identity, describe_part, difference
+from swarmkit.checkpoints.probes import PROBES, Probe, edit
 from swarmkit.core.parameters import typed
-from swarmkit.core.population import Solution
-from swarmkit.core.problem import Problem
 from swarmkit.registry.catalog import catalog
 from swarmkit.studies.records import Record
 from swarmkit.studies.trials import Trials
 
 FORMAT, VERSION = "swarmkit study", 1
-
-Identity = dict[str, str]
 
 
 @attrs.frozen
@@ -62,36 +58,31 @@ class Settings:
 
     def change(self, plan: Mapping[str, Trials], seed: int, saved: Iterable[Record]) -> str:
         """What sets a call apart from the one that made the saved runs; empty if nothing does."""
-        examples: dict[str, dict[str, Record]] = {}  # by problem and optimizer
+        runs = defaultdict[str, list[Record]](list)  # by problem
         for record in saved:
             if not record.error:
-                examples.setdefault(record.problem, {})[record.optimizer] = record
-        if examples and seed != self.seed:
+                runs[record.problem].append(record)
+        if runs and seed != self.seed:
             return f"the seed was {self.seed} and is now {seed}"
         for name, trials in plan.items():
-            if name in examples and (change := self._change_of(trials, examples[name])):
+            if name in runs and (change := self._change_of(trials, runs[name])):
                 return f"for {name}, {change}"
         return ""
 
-    def _change_of(self, trials: Trials, examples: dict[str, Record]) -> str:
+    def _change_of(self, trials: Trials, runs: list[Record]) -> str:
         change = difference(self.problems.get(trials.name, {}), trials.identity())
         for label, now in _identities(trials).items():
-            if label in examples and not change:
+            if not change and any(run.optimizer == label for run in runs):
                 before = self.optimizers.get(trials.name, {}).get(label)
                 change = difference(before if isinstance(before, dict) else {}, now)
-        return change or _edit(trials.case.problem, next(iter(examples.values())))
+        problem, first, best = trials.case.problem, runs[0], None
+        if first.x and not math.isnan(first.value):
+            best = Probe(first.x, [first.value, first.violation], problem.space.kind)
+        return change or edit(problem, best, [each for run in runs for each in run.probes][:PROBES])
 
 
 def _identities(trials: Trials) -> dict[str, Identity]:
     return {label: describe_part(repr(label), each) for label, each in trials.optimizers.items()}
-
-
-def _edit(problem: Problem, record: Record) -> str:
-    if len(record.x) != problem.space.size or math.isnan(record.value):
-        return ""
-    best = Solution(np.array(record.x), record.value, record.violation, problem.space.kind)
-    edit = edit_since(problem, best)
-    return edit or (edit_at(problem, best.x, record.readings) if record.readings else "")
 
 
 def _versions() -> dict[str, str]:

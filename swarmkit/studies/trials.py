@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import math
+import zlib
 from typing import Any
 
 import attrs
@@ -10,7 +11,7 @@ import numpy as np
 
 from swarmkit.api import solve
 from swarmkit.checkpoints.identity import describe_all
-from swarmkit.checkpoints.recheck import readings_at
+from swarmkit.checkpoints.probes import draw_probes
 from swarmkit.clustering.objective import Index
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
@@ -32,6 +33,7 @@ class Trials:
     optimizers: dict[str, Optimizer]
     indices: dict[str, Index]
     options: dict[str, Any]
+    is_stored: bool = False  # in a folder, for which each run evaluates one probe
 
     def identity(self) -> dict[str, str]:
         """All that the runs depend on, apart from their optimizers and seeds."""
@@ -59,8 +61,9 @@ class Trials:
         if isinstance(result, ClusterResult):
             solution: dict[str, Any] = {"k": result.k, "indices": self._scores(result)}
         else:
-            readings = readings_at(problem, result.x) if problem.constrained else []
-            solution = {"x": result.x.tolist(), "readings": readings}
+            solution = {"x": result.x.tolist()}
+        if self.is_stored:
+            solution["probes"] = draw_probes(problem, 1, seed + zlib.crc32(optimizer.encode()))
         return Record(
             self.name,
             optimizer,

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import swarmkit
-from swarmkit.checkpoints import keeper
+from swarmkit.checkpoints import saver
 
 BOUNDS = [(-2, 3)] * 4
 ROWS = np.random.default_rng(0).normal(size=(90, 3))
@@ -65,7 +65,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def saving_at_every_chance(monkeypatch):
-    monkeypatch.setattr(keeper, "_INTERVAL", 0.0)
+    monkeypatch.setattr(saver, "_INTERVAL", 0.0)
 
 
 @pytest.mark.parametrize("name", swarmkit.optimizers())
@@ -94,10 +94,10 @@ def test_a_constrained_run_resumes_with_the_users_sign(front, path):
     assert essence(search(**options, checkpoint=path)) == essence(search(**options))
 
 
-def test_resuming_costs_one_call_outside_the_budget(path):
+def test_resuming_costs_four_calls_outside_the_budget(path):
     search(first := Counted(), checkpoint=path, callback=halfway)
     result = search(second := Counted(), checkpoint=path)
-    assert (result.evaluations, first.calls + second.calls) == (200, 201)
+    assert (result.evaluations, first.calls + second.calls) == (200, 204)
 
 
 @pytest.mark.parametrize("seconds_a_call", [0.01, 0.15, 3])
@@ -111,9 +111,9 @@ def test_saves_are_at_most_ten_seconds_apart(path, monkeypatch, seconds_a_call):
         saves.append(now())
         replayed.append(len(checkpoint.answers) * seconds_a_call)
 
-    monkeypatch.setattr(keeper, "perf_counter", now)
-    monkeypatch.setattr("swarmkit.checkpoints.replay.clock", SimpleNamespace(now=now))
-    monkeypatch.setattr(keeper, "write_checkpoint", write)
+    monkeypatch.setattr(saver, "perf_counter", now)
+    monkeypatch.setattr("swarmkit.checkpoints.saver.clock", SimpleNamespace(now=now))
+    monkeypatch.setattr(saver, "write_checkpoint", write)
     search(f, max_evaluations=int(60 / seconds_a_call), checkpoint=path)
     assert max(np.diff(saves)) <= 10
     assert len(saves) < 20
@@ -151,7 +151,7 @@ def test_no_call_is_repeated_after_a_crash_in_mid_step(path, crash_at, options):
         search(lambda x: bumpy(x) + 1, checkpoint=path, **options)
     resumed = search(rest := Counted(), checkpoint=path, **options)
     assert essence(resumed) == essence(search(**options))
-    assert rest.calls - (70 - crash_at) in ((1, 2) if "equalities" in options else (1,))
+    assert rest.calls - (70 - crash_at) in (3, 4)  # the probes, and any best
 
 
 @pytest.mark.usefixtures("saving_at_every_chance")
@@ -172,7 +172,7 @@ def test_a_kill_while_workers_price_a_batch_loses_only_the_calls_under_way(path)
         unbroken = search(stalling, workers=pool, checkpoint=path, **options)
     resumed = search(rest := Counted(), checkpoint=left_by_a_kill, **options)
     assert essence(resumed) == essence(unbroken)
-    assert rest.calls == 60 - 39 + 1
+    assert rest.calls == 60 - 39 + 3
 
 
 def test_the_answers_of_a_compiled_function_are_kept_too(path):
@@ -202,7 +202,7 @@ def test_a_checkpoint_does_not_change_how_fastmath_rounds(path):
 def test_a_function_that_turns_slow_is_watched_again(path, monkeypatch):
     f = Counted(crash_at=990)
     pace = SimpleNamespace(now=lambda: max(f.calls - 500, 0))
-    monkeypatch.setattr("swarmkit.checkpoints.replay.clock", pace)
+    monkeypatch.setattr("swarmkit.checkpoints.saver.clock", pace)
     with pytest.raises(RuntimeError, match="fell over"):
         search(f, max_evaluations=1000, checkpoint=path)
     assert 400 < len(swarmkit.read_checkpoint(path).answers) < 700
@@ -216,7 +216,7 @@ def test_a_target_stops_a_saved_run_at_the_same_call(path):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"f": lambda x: bumpy(x) * 1.000001}, "the objective at the saved best was"),
+        ({"f": lambda x: bumpy(x) * 1.000001}, "the objective at a saved point was"),
         ({"bounds": [(-2, 4)] * 4}, "the space was"),
         ({"bounds": [(-2, 3)] * 5}, "the number of variables was 4 and is now 5"),
         ({"front": swarmkit.maximize}, "was minimum and is now maximum"),
@@ -224,7 +224,7 @@ def test_a_target_stops_a_saved_run_at_the_same_call(path):
         ({"x0": [0, 0, 0, 0]}, "the start was not set"),
         ({"optimizer": "abc(colony=8)"}, r"was abc and is now abc\(colony=8\)"),
         ({"seed": 2}, "the seed was 1 and is now 2"),
-        ({"max_evaluations": 300}, "max_evaluations was 200 and is now 300"),
+        ({"max_evaluations": 190}, "max_evaluations was 200 and is now 190"),
         ({"target": -9}, "the target was not set and is now -9"),
     ],
 )
@@ -245,7 +245,7 @@ def test_an_edited_constraint_is_noticed(path):
 def test_a_loosened_constraint_is_noticed_though_the_best_stays_feasible(path):
     for stop in halfway, None:
         search(inequalities=lambda x: 0.5 - x[0], checkpoint=path, callback=stop)
-    with pytest.raises(ValueError, match="a constraint now gives other numbers"):
+    with pytest.raises(ValueError, match="constraint 1 at a saved point was"):
         search(inequalities=lambda x: 0.1 - x[0], checkpoint=path)
 
 
@@ -328,7 +328,7 @@ def test_the_command_line_resumes_and_refuses(path, capsys):
 
 SCRIPT = """
 import sys, time, numpy as np, swarmkit
-swarmkit.checkpoints.keeper._INTERVAL = 0  # so that most kills land within a save
+swarmkit.checkpoints.saver._INTERVAL = 0  # so that most kills land within a save
 def f(x):
     time.sleep(0.001)
     return float(x @ x - np.cos(5 * x).sum())

@@ -25,7 +25,7 @@ def path(tmp_path):
 
 def sealed(fields):
     content = codec.encode(fields)
-    return f"swarmkit checkpoint 1 {hashlib.sha256(content).hexdigest()}\n".encode() + content
+    return f"swarmkit checkpoint 2 {hashlib.sha256(content).hexdigest()}\n".encode() + content
 
 
 def test_a_file_of_version_1_stays_readable():
@@ -37,8 +37,8 @@ def test_a_file_of_version_1_stays_readable():
 
 
 def test_a_newer_format_is_named(path):
-    path.write_bytes(path.read_bytes().replace(b"checkpoint 1", b"checkpoint 2", 1))
-    with pytest.raises(ValueError, match="version 2; this swarmkit reads 1"):
+    path.write_bytes(path.read_bytes().replace(b"checkpoint 2", b"checkpoint 3", 1))
+    with pytest.raises(ValueError, match="version 3; this swarmkit reads up to 2"):
         search(path)
 
 
@@ -57,9 +57,9 @@ def test_any_damage_is_refused_and_left_untouched(path):
 
 def test_a_sealed_file_with_the_wrong_fields_is_refused(path):
     fields = codec.decode(path.read_bytes().partition(b"\n")[2])
-    variants = [[], {}, fields | {"search": np.frombuffer(codec.encode({}), np.uint8)}]
+    variants = [[], {}]
     variants += [fields | {name: junk} for name in fields for junk in ([[1]], {1: 2})]
     for variant in variants:
         path.write_bytes(sealed(variant))
-        with pytest.raises(ValueError, match=r"damaged|cannot be resumed"):
+        with pytest.raises(ValueError, match="damaged"):
             search(path)

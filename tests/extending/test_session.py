@@ -93,7 +93,7 @@ def test_another_searchs_journal_or_another_file_is_left_untouched(tmp_path):
     journal, notes = tmp_path / "trials.jsonl", tmp_path / "notes.txt"
     answer(Session(BOUNDS, "abc", journal=journal), 2)
     notes.write_text("buy milk")
-    for path, complaint in ((journal, "other bounds"), (notes, "not a journal")):
+    for path, complaint in ((journal, "the space was"), (notes, "not a journal")):
         content = path.read_bytes()
         with pytest.raises(ValueError, match=complaint):
             Session([(0, 1)] * 3, "abc", journal=path)

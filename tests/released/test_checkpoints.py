@@ -36,6 +36,30 @@ def test_a_one_piece_method_gives_its_clusters_and_its_model(name, folder):
     assert type(result.model) is type(fresh.model)
 
 
+def test_the_answers_of_a_crashed_step_are_kept(folder):
+    logged, asked = swarmkit.read_checkpoint(folder / "crashed"), []
+    assert logged.evaluations + len(logged.answers) == 33
+    result = calls.crashed(lambda x: asked.append(x) or calls.bumpy(x))(
+        checkpoint=folder / "crashed"
+    )
+    assert (result.evaluations, len(asked)) == (100, 100 - 33 + 2)  # two calls recheck it
+    so_far = result.history.values[result.history.evaluations <= 33][-1]
+    assert so_far == min(logged.value, *(value for _, (value,) in logged.answers))
+
+
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (calls.minimize("de", max_evaluations=100), "the optimizer was abc"),
+        (calls.minimize("abc", lambda x: calls.bumpy(x) + 1), "the objective at the saved best"),
+        (calls.minimize("abc", seed=2), "the seed was 1"),
+    ],
+)
+def test_another_call_is_still_refused(call, named, folder):
+    with pytest.raises(ValueError, match=named):
+        call(checkpoint=folder / "finished")
+
+
 def test_a_finished_search_gives_its_result(folder):
     saved = swarmkit.read_checkpoint(folder / "finished")
     result = calls.finished(checkpoint=folder / "finished")

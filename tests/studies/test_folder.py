@@ -147,7 +147,7 @@ def test_a_loosened_constraint_does_not_pass_for_the_one_that_ran(tmp_path):
         return swarmkit.compare(problem, "abc", max_evaluations=50, output=tmp_path, workers=1)
 
     assert np.array_equal(study(1).values("seconds"), study(1).values("seconds"))
-    with pytest.raises(ValueError, match="a constraint now gives other numbers"):
+    with pytest.raises(ValueError, match="constraint 1 at a saved point was"):
         study(0.5)
 
 

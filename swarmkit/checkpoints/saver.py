@@ -1,0 +1,194 @@
+"""Resuming a run from its checkpoint, and saving it as it goes."""
+
+import contextlib
+import math
+import os
+from time import perf_counter
+from typing import Self
+
+import attrs
+import numpy as np
+
+from swarmkit.checkpoints import identity
+from swarmkit.checkpoints.answers import Answer, AnswerLog
+from swarmkit.checkpoints.lock import Lock
+from swarmkit.checkpoints.probes import PROBES, Probe, draw_probes, edit
+from swarmkit.checkpoints.replay import LoggedProblem, can_be_logged
+from swarmkit.checkpoints.stored import Checkpoint, read_checkpoint, write_checkpoint
+from swarmkit.core import clock, codec
+from swarmkit.core.history import History
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.parameters import as_path
+from swarmkit.core.population import Solution
+from swarmkit.core.problem import Problem
+from swarmkit.core.run import Run
+from swarmkit.core.tally import Accounts
+
+_INTERVAL = 8.0  # seconds between saves
+_DURABLE_AFTER = 3.0  # waiting for the disk costs more than a new run's first seconds are worth
+_FAST, _SLOW = 1e-3, 4e-3  # seconds an evaluation, at which logging stops and starts again
+_ENOUGH_EVALUATIONS, _ENOUGH_SECONDS = 100, 1.0  # either tells the pace
+_NO_HISTORY = History(np.empty(0, np.int64), np.empty(0), np.empty(0), np.empty(0), [])
+
+
+class CheckpointSaver:
+    """Holds one run's file within a `with` block. `seed` is the saved one, or None."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = as_path("checkpoint", path)
+        if self._path.exists() and not self._path.is_file():
+            raise ValueError(f"the checkpoint {path} is not a regular file")
+        if not os.access(self._path.parent, os.W_OK | os.X_OK):
+            raise ValueError(f"the folder of the checkpoint {path} is missing or read-only")
+        self._has_unsaved = self._saved_in_mid_step = False
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as stack:
+            self._lock = Lock(self._path)
+            stack.callback(self._lock.release)
+            self._saved = read_checkpoint(self._path) if self._path.exists() else None
+            stack.callback(self._save_answers)  # which an error or Ctrl-C would lose
+            self._on_exit = stack.pop_all()
+        self.seed = self._saved.seed if self._saved else None
+        self._due, self._asked = -math.inf, perf_counter()
+        self._durable_from = -math.inf if self._saved else self._asked + _DURABLE_AFTER
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._on_exit.close()
+
+    def begin(self, run: Run, optimizer: Optimizer) -> Run:
+        """This new run, brought to where the file left off. `optimizer` is the one it was given."""
+        saved, self._problem = self._saved, run.problem
+        self._call, self._digest = (
+            identity.describe_run(run, optimizer),
+            identity.describe_search(run),
+        )
+        if saved:
+            self._require_same(saved, run, optimizer)
+        self._log, self._logged = AnswerLog(saved.answers if saved else ()), run.problem
+        probes = saved.probes if saved else []
+        if can_be_logged(run.problem):
+            self._logged = LoggedProblem(run.problem, self._log, self._keep)
+        elif not probes:
+            probes = draw_probes(run.problem, PROBES, run.seed)
+        self._probes = {tuple(probe.x): probe for probe in probes}
+        if saved:
+            self._resume(run, saved)
+        self._is_slow, self._last_look = True, (run.spent, clock.now())
+        self._last, self._log.past = self._capture(run), []
+        return _moved(run, self._logged)
+
+    def between_steps(self, run: Run) -> Run:
+        """Save if it is time. Returns the run to carry on with, which logs answers if slow."""
+        if self._is_due() or self._saved_in_mid_step:
+            self.save(run)
+        count, seconds = run.spent - self._last_look[0], clock.now() - self._last_look[1]
+        if count >= _ENOUGH_EVALUATIONS or seconds >= _ENOUGH_SECONDS:
+            self._is_slow = seconds > count * (_FAST if self._is_slow else _SLOW)
+            self._last_look = run.spent, clock.now()
+        return _moved(run, self._logged if self._is_slow or self._log else self._problem)
+
+    def save(self, run: Run) -> None:
+        self._last, self._log.past, self._saved_in_mid_step = self._capture(run), [], False
+        self._write()
+
+    def _require_same(self, saved: Checkpoint, run: Run, optimizer: Optimizer) -> None:
+        # Version 1 has only the recipe that ran, which tells nothing where `auto` chose it.
+        ran = saved.optimizer if str(optimizer) == str(run.optimizer) else str(optimizer)
+        call, is_over = (
+            {identity.OPTIMIZER: identity.describe(ran)} | saved.call,
+            bool(saved.stop_reason),
+        )
+        best = (
+            None
+            if saved.x is None
+            else Probe(saved.x.tolist(), [saved.value, saved.violation], saved.kind)
+        )
+        change = identity.run_difference(call, run, self._call, saved.evaluations, is_over)
+        if change := change or edit(run.problem, best, saved.probes):
+            advice = "; swarmkit.read_checkpoint gives this one's best solution"
+            raise identity.refusal(self._path, change, advice)
+
+    def _resume(self, run: Run, saved: Checkpoint) -> None:
+        """Restore the search if this very code and budget made it; else go on from its best."""
+        if saved.search_digest == self._digest:
+            with contextlib.suppress(
+                KeyError, TypeError, ValueError
+            ):  # a user's record may be gone
+                return run.restore(codec.decode(saved.search.tobytes()))
+        if not run.optimizer.iterative:
+            return  # it takes no start, so it runs again
+        score = run.scorer(
+            LoggedProblem(run.problem, self._log, self._keep) if self._log else run.problem
+        )
+        if saved.x is not None:
+            best = Solution(saved.x, run.sign * saved.value, saved.violation, saved.kind)
+            score.inherit(Accounts(best, saved.history, saved.evaluations, saved.seconds))
+        if self._log:
+            score.evaluate(np.array([point for point, _ in self._log]))
+        if accounts := score.accounts():
+            run.inherit(accounts)
+        limits = "max_evaluations", "max_seconds"
+        if saved.stop_reason == "converged" and all(
+            saved.call.get(name) == self._call.get(name) for name in limits
+        ):
+            run.finish()
+
+    def _keep(self, answers: list[Answer]) -> None:
+        self._log.past += answers
+        self._has_unsaved |= bool(answers)
+        for answer in answers[: max(0, _ENOUGH_EVALUATIONS - len(self._probes))]:
+            self._probes.setdefault(tuple(answer[0]), Probe.of(answer))
+        if self._is_due():
+            self._save_answers()
+
+    def _save_answers(self) -> None:
+        if self._has_unsaved:
+            self._saved_in_mid_step = True
+            self._write()
+
+    def _is_due(self) -> bool:
+        """Whether the next chance to save, if it is as long in coming as this one, is too late."""
+        before, self._asked = self._asked, perf_counter()
+        return 2 * self._asked - before >= self._due
+
+    def _write(self) -> None:
+        """The run as it was last captured, the answers since, and probes spread over the first."""
+        first, self._has_unsaved = list(self._probes.values()), False
+        picks = np.linspace(0, len(first) - 1, min(PROBES, len(first)), dtype=int)
+        answers, probes = [*self._log.past, *self._log], [first[at] for at in picks]
+        checkpoint = attrs.evolve(self._last, answers=answers, probes=probes)
+        write_checkpoint(self._path, checkpoint, durable=perf_counter() >= self._durable_from)
+        self._due = perf_counter() + _INTERVAL
+
+    def _capture(self, run: Run) -> Checkpoint:
+        nothing = Solution(np.empty(0), math.nan, math.nan, run.space.kind)
+        best, history, evaluations, seconds = run.accounts() or (nothing, _NO_HISTORY, 0, 0.0)
+        stop_reason, search = run.stop_reason, run.snapshot()
+        if stop_reason:  # it will take no further step, and its state may be as large as the data
+            search |= {"state": None, "team": None}
+        return Checkpoint(
+            x=None if best is nothing else best.x,
+            kind=best.kind,
+            value=run.sign * float(best.value),
+            violation=float(best.violation),
+            evaluations=evaluations,
+            seconds=seconds,
+            stop_reason=stop_reason,
+            history=history,
+            optimizer=str(run.optimizer),
+            seed=run.seed,
+            call=self._call,
+            search=np.frombuffer(codec.encode(search), np.uint8),
+            search_digest=self._digest,
+        )
+
+
+def _moved(run: Run, problem: Problem) -> Run:
+    """The same search, on an equal problem."""
+    if problem is run.problem:
+        return run
+    moved = Run(run.optimizer, problem, run.budget, run.handler, run.seed, run.threads)
+    moved.restore(run.snapshot())
+    return moved
