@@ -108,6 +108,7 @@ def cluster(
     Outcome.check(data, indices)
     if to.output:
         files.check_room(data, to.output)
+    settings["sample_weight"] = data.weights
     with rules.on(data) as constraints:
         results, interrupted = _search(data, counts, settings | constraints, to.checkpoint)
     outcome = Outcome.of(data, results, str(method), search.objective, k is not None, indices)

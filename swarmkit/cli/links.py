@@ -76,7 +76,7 @@ def _pairs(given: list[str] | None, data: "Dataset", together: bool) -> list[tup
 
 def _groups(given: list[str], option: str) -> Iterator[tuple[str, str]]:
     """Each group's text, and where it was given."""
-    from swarmkit.files.text import Text, encoding_of
+    from swarmkit.files.text import as_utf8
 
     for text in given:
         if re.fullmatch(r"[-\d,;\s]*", text):
@@ -86,8 +86,8 @@ def _groups(given: list[str], option: str) -> Iterator[tuple[str, str]]:
             raise ValueError(
                 f"{option}: {text[:80]!r} is neither row numbers, as in 3,17, nor a file"
             )
-        with naming(text), Text(Path(text), encoding_of(Path(text))).open() as stream:
-            lines = stream.read().splitlines()
+        with naming(text):
+            lines = as_utf8(Path(text).read_bytes(), None)[0].decode().splitlines()
         if not (groups := list(_listed(lines))):
             raise ValueError(f"{text}: it has no row numbers")
         yield from ((f"{text}, line {number}", cells) for number, cells in groups)

@@ -16,8 +16,8 @@ Source = Annotated[
     str,
     Argument(
         metavar="FILE",
-        help="CSV, TSV, aligned text, xlsx, Parquet, ARFF or .npy; - for standard input; an image; "
-        "or sample:wine, sample:iris, sample:digits.",
+        help="CSV, TSV, aligned text, a workbook, Parquet, JSON lines, ARFF or .npy, also zipped; "
+        "- for standard input; an image; or sample:wine, sample:iris, sample:digits.",
     ),
 ]
 Output = Annotated[
@@ -127,6 +127,12 @@ class Features(Group):
         ),
     ] = None
     ignore: Annotated[list[str] | None, Option(metavar="COLUMNS", help="Leave these out.")] = None
+    categories: Annotated[
+        bool, Option("--categories", help="Use columns of categories and yes/no flags too.")
+    ] = False
+    weights: Annotated[str | None, Option(metavar="COLUMN", help="How much each row counts.")] = (
+        None
+    )
     missing: Annotated[
         str | None,
         Option(metavar="drop|mean|median", help="Leave out rows with gaps, or fill them."),

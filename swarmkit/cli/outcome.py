@@ -84,6 +84,8 @@ class Outcome:
             "rows_used": len(data.X),
             "features": data.features,
             "left_out": data.left_out,
+            "kinds": data.kinds,
+            "axes": data.axes,
             "scale": data.scaling.name,
             "k": result.k,
             "optimizer": result.optimizer,
@@ -111,7 +113,7 @@ class Outcome:
         return plots.overview(
             self.result,
             data.X,
-            features=data.features,
+            features=data.axes,
             title=Path(data.table.source).name,
             restore=data.scaling.restore,
             comparison=self.comparison,

@@ -7,6 +7,7 @@ import numpy as np
 import swarmkit
 from swarmkit.cli.outcome import CHOOSER, Outcome
 from swarmkit.cli.terminal import say, show_table
+from swarmkit.columns import Kind
 from swarmkit.core.arrays import Floats
 from swarmkit.core.wording import counted, listing, number_text, printable
 from swarmkit.metrics.sampling import sample_of
@@ -35,7 +36,7 @@ def show(outcome: Outcome) -> None:
     if outcome.comparison:
         _show_comparison(outcome)
     show_candidates(result)
-    sample = data.X[sample_of(len(data.X), max(1000, 100_000 // len(data.features)))]
+    sample = data.X[sample_of(len(data.X), max(1000, 100_000 // len(data.axes)))]
     contrast = contrasts(sample, result.centers)
     _show_clusters(outcome, contrast)
     _show_centers(outcome, contrast)
@@ -50,6 +51,9 @@ def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
     yield "Features", listing(data.features)
     if data.left_out:
         yield "Left out", listing([f"{name} ({why})" for name, why in data.left_out.items()])
+    unused = [name for name, why in data.left_out.items() if why == "text"]
+    if unused := [name for name in unused if data.kinds[name] in (Kind.CATEGORY, Kind.FLAG)]:
+        yield "", f"--categories brings in {listing(unused)}."
     yield "Scaling", SCALES[data.scaling.name]
     yield "Method", method_line(result, outcome.asked, outcome.k_given)
     stop = STOPS.get(result.stop_reason, result.stop_reason)
@@ -112,7 +116,7 @@ def _show_comparison(outcome: Outcome) -> None:
 
 def _show_clusters(outcome: Outcome, contrast: Floats) -> None:
     data, labels = outcome.data, outcome.result.labels
-    names = [printable(name, NAME_WIDTH) for name in data.features]
+    names = [printable(name, NAME_WIDTH) for name in data.axes]
     titles = ["Cluster", "Rows", "Share", "What sets it apart"]
     rows = [
         [str(number), f"{size:,}", f"{size / len(labels):.1%}", traits(contrast[number], names)]
@@ -141,7 +145,7 @@ def _show_centers(outcome: Outcome, contrast: Floats) -> None:
     shown = np.sort(telling_features(contrast, outcome.sizes, most_features))
     grid = [["Centre", *map(str, range(min(k, most_clusters)))]]
     for at in shown:
-        name = printable(outcome.data.features[at], NAME_WIDTH)
+        name = printable(outcome.data.axes[at], NAME_WIDTH)
         grid.append([name, *_aligned(centers[:most_clusters, at])])
     titles, *rows = zip(*grid, strict=True) if by_cluster else grid
     say()

@@ -7,6 +7,7 @@ import json
 import logging
 import math
 import os
+import re
 import shutil
 import sys
 import textwrap
@@ -21,6 +22,10 @@ from swarmkit.core.wording import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 PIPED_WIDTH = 120
+_KEYWORD = re.compile(
+    r"`(columns|decimal|delimiter|encoding|ignore|missing|output|sheet|skip|truth)"
+    r'(?:="([^"`]*)")?`'
+)
 
 Advance = Callable[[str, float | None], None]
 
@@ -49,7 +54,13 @@ def say(text: str = "") -> None:
 
 
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(printable(as_flags(text)), file=sys.stderr, flush=True)
+
+
+def as_flags(text: str) -> str:
+    """The library's messages name keywords, as in `missing="mean"`. Here those are flags."""
+    text = text.replace("`header=False`", "--no-header")
+    return _KEYWORD.sub(lambda found: f"--{found[1]} {found[2] or ''}".strip(), text)
 
 
 def note_written(*paths: Path | None) -> None:

@@ -1,7 +1,7 @@
 """The description of a column, and a table of described columns."""
 
 import enum
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
@@ -29,7 +29,7 @@ class Column:
     kind: Kind = attrs.field(default=Kind.NUMBER, converter=Kind)
     unit: str | None = None
     decimal: str | None = None  # the decimal mark, if the table showed one
-    levels: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    levels: Sequence[str] = ()
     marker: float | None = None  # a number that stands for a gap, such as -999
     magnitude: float = 0.0  # the largest absolute value
     reason: str | None = None  # why it is no feature by default; None for a measurement

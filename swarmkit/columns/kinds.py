@@ -86,7 +86,7 @@ def describe_words(cells: pl.Series, sample: list[str], declared: bool) -> tuple
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
         return Column(name, Kind.TEXT, reason="nested values"), no_values
     dates = sum(map(bool, map(DATE_CELL.match, sample)))
-    if (cells.dtype.is_temporal() or 2 * dates > len(sample)) and not declared:
+    if cells.dtype.is_temporal() or 2 * dates > len(sample):
         return Column(name, Kind.DATE, reason="date"), no_values
     is_distinct = len(set(sample)) > 0.9 * len(sample)  # which spares a pass over all cells
     if declared or not is_distinct:
@@ -96,11 +96,12 @@ def describe_words(cells: pl.Series, sample: list[str], declared: bool) -> tuple
         folded = [level.lower() for level in levels]
         for pair in FLAGS:
             if set(folded) == set(pair):
-                spelled = [levels[folded.index(word)] for word in pair]
-                codes = np.array([*map(pair.index, folded), np.nan])[codes]
-                return Column(name, Kind.FLAG, levels=spelled, reason="text"), codes
-        if declared or len(levels) <= min(MOST_LEVELS, max(10, len(cells) / 2)):
-            column = Column(name, Kind.CATEGORY, levels=levels, reason="text")
+                spelled = tuple(levels[folded.index(word)] for word in pair)
+                flags = np.array([*map(pair.index, folded), np.nan])[codes]
+                return Column(name, Kind.FLAG, levels=spelled, reason="text"), flags
+        most = len(cells) - 1 if declared else min(MOST_LEVELS, max(10, len(cells) // 2))
+        if len(levels) <= most:
+            column = Column(name, Kind.CATEGORY, levels=tuple(levels), reason="text")
             return column, np.where(codes < 0, np.nan, codes)
     is_short = sum(cell.count(" ") for cell in sample) < 2 * len(sample)
     kind = Kind.IDENTIFIER if is_distinct and is_short else Kind.TEXT
@@ -120,6 +121,22 @@ def levels_of(cells: pl.Series) -> tuple[list[str], Integers]:
     index = {level: at for at, level in enumerate(levels)}
     codes = np.array([index.get(level, -1) for level in tidy.to_list()], np.int32)
     return levels, codes[cells.cast(pl.Enum(spellings)).to_physical().to_numpy()]
+
+
+def is_row_label(header: list[str], values: Floats, features: list[int]) -> bool:
+    """Whether an unnamed first column of `values` labels the rows, given the other features.
+
+    Beside named columns it is a data frame's index. Where no column has a name, it must be long
+    serial numbers that dwarf all the others.
+    """
+    first = values[:, 0]
+    if not features or (np.floor(first) < first).any():
+        return False
+    if any(header):
+        return True
+    least = np.fmin.reduce(first)
+    is_serial = len(first) >= 20 and least > 10_000 and variety(first) > 0.9
+    return is_serial and not (abs(values[:, features]) > least / 1000).any()
 
 
 def variety(values: Floats) -> float:

@@ -60,6 +60,12 @@ class Notation:
         )
 
 
+def numbers_of(cells: pl.Series, unit: str | None, mark: str | None) -> pl.Series:
+    """A column of text as floats, with null for any other cell."""
+    values = _parsed(_without_unit(cells, None if unit in ("°N", "°E") else unit), mark or ".")
+    return pl.Series(cells.name, np.where(np.isinf(values), np.nan, values), nan_to_null=True)
+
+
 def sample_of(cells: pl.Series) -> list[str]:
     """Some cells of a column of text that are not gaps, wherever those begin."""
     cells = cells.drop_nulls()

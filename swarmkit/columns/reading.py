@@ -26,7 +26,7 @@ def describe(
     """Find the kind of each column of a pandas, Polars or Arrow frame, and read its cells.
 
     Numbers under a name in `measurements` are never taken for dates or identifiers, and text there
-    is a category. Those named in `categories` are categories whatever they hold.
+    is a category. Numbers under a name in `categories` are levels.
     """
     frame = as_frame(data)
     if frame.is_empty():
@@ -41,13 +41,9 @@ def describe(
             samples[name] = [str(cells.min())]
         is_numeric = dtype.is_numeric() or (dtype == pl.String and holds_numbers(sample))
         if name in categories or not is_numeric:
-            declared = name in categories or name in measurements
-            words[at] = kinds.describe_words(cells, sample, declared or dtype in _CATEGORICAL)
-    table = _read(frame, words, notation, {})
-    return with_kinds(table, samples, measurements)
-
-
-_CATEGORICAL = (pl.Categorical, pl.Enum)
+            declared = is_numeric or name in measurements or dtype in (pl.Categorical, pl.Enum)
+            words[at] = kinds.describe_words(cells, sample, declared)
+    return with_kinds(_read(frame, words, notation, {}), samples, measurements)
 
 
 def with_kinds(
@@ -56,7 +52,7 @@ def with_kinds(
     """Find the kind of each column of numbers, and turn its gap markers into NaN."""
     lows, highs = column_range(table.values)
     first = table.values[:100]
-    are_whole = (~(np.floor(first) < first).any(axis=0)).tolist()
+    are_whole = list(~np.any(np.floor(first) < first, axis=0).ravel())
     for at, (low, high) in enumerate(zip(lows.tolist(), highs.tolist(), strict=True)):
         column, values = table.columns[at], table.values[:, at]
         if column.reason:
@@ -72,7 +68,7 @@ def with_kinds(
         name, unit = column.name, column.unit
         sample = samples.get(name, [])
         kind, reason = kinds.kind_of_numbers(name, values, low, high, are_whole[at], sample)
-        if reason and name in measurements:
+        if reason and reason != "empty" and name in measurements:
             kind, reason = Kind.NUMBER, None
         unit = kinds.degrees(name) if kind == Kind.COORDINATE else unit
         magnitude = max(0.0, high, -low)
@@ -85,6 +81,12 @@ def apply(columns: Sequence[Column], data: Any, notation: Notation = PLAIN) -> T
 
     An unseen level is a gap. Another unit is refused; percentages and fractions are converted.
     """
+    table = read_like(columns, data, notation).select(column.name for column in columns)
+    return TypedTable(list(columns), table.values)
+
+
+def read_like(columns: Sequence[Column], data: Any, notation: Notation) -> TypedTable:
+    """As `apply`, with the columns' new notation, and stray cells noted but not yet refused."""
     frame, names = as_frame(data), [column.name for column in columns]
     if absent := set(names).difference(frame.columns):
         raise ValueError(f"it has no column {min(absent)!r}")
@@ -97,14 +99,15 @@ def apply(columns: Sequence[Column], data: Any, notation: Notation = PLAIN) -> T
         elif not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Null, pl.Boolean)):
             raise ValueError(f"column {column.name!r} holds {cells.dtype}, not numbers")
     table = _read(frame, words, notation, {column.name: column.decimal for column in columns})
-    table = with_kinds(table, {}, set(names)).select(names)
+    table = with_kinds(table, {}, set(names))
     for at, (old, new) in enumerate(zip(columns, table.columns, strict=True)):
         values = table.values[:, at]
         if old.marker is not None:
             values[values == old.marker] = np.nan
         if old.unit != new.unit and Kind.COORDINATE not in (old.kind, new.kind) and new.magnitude:
             values *= _conversion(old, new)
-    return TypedTable(list(columns), table.values)
+        table.columns[at] = attrs.evolve(old, unit=new.unit, decimal=new.decimal, marker=new.marker)
+    return table
 
 
 def _read(

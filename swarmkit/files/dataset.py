@@ -1,24 +1,23 @@
 """From a table to the array that is clustered."""
 
+import contextlib
+import functools
 import os
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import attrs
 import numpy as np
 import polars as pl
 
+from swarmkit.columns import Column, Kind, StrayCell, TypedTable, describe, kinds
+from swarmkit.columns.reading import read_like, with_kinds
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.errors import naming
 from swarmkit.core.wording import counted, listing
-from swarmkit.files.cells import MISSING
-from swarmkit.files.columns import kind_of
-from swarmkit.files.notation import Notation
-from swarmkit.files.samples import SAMPLE_TRUTH, SAMPLES
 from swarmkit.files.scaling import Scaling
-from swarmkit.files.scan import Scan
-from swarmkit.files.sources import open_table
+from swarmkit.files.sources import SAMPLE_TRUTH, SAMPLES, open_table
+from swarmkit.files.summaries import footnotes, summary_rows
 from swarmkit.files.table import Table
 
 MISSING_RULES = ("drop", "mean", "median")
@@ -31,16 +30,22 @@ class Dataset:
     """A table's features, ready to cluster, and an account of everything left out."""
 
     table: Table
-    notation: Notation
-    features: list[str]
-    X: Floats  # the kept rows, scaled
+    columns: list[Column]  # the features
+    X: Floats  # the kept rows, scaled, with an indicator for each level of a category
+    axes: list[str]  # the names of the columns of X: `age`, `plan=gold`
     kept: Array  # one flag for each row of the table
     scaling: Scaling
-    fill: Floats | None  # what stands in for a gap in each feature, in the file's units
+    fill: Floats | None  # what stands in for a gap in each column of X, in the file's units
     notes: list[str]
     left_out: dict[str, str] = attrs.field(factory=dict)  # each other column, and why
+    kinds: dict[str, Kind] = attrs.field(factory=dict)  # of the columns that were looked at
+    weights: Floats | None = None  # a sample weight for each row of X
     truth: Integers | None = None  # a class number for each row of X; -1 for an empty cell
     classes: list[str] = attrs.field(factory=list)  # the names of those numbers
+
+    @property
+    def features(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     def label_column(self, labels: Integers) -> pl.Series:
         """The labels of the kept rows, spread over all rows with null for the others."""
@@ -54,16 +59,19 @@ def load(
     truth: str | int | None = None,
     columns: Columns = (),
     ignore: Columns = (),
+    categories: bool = False,
+    weights: str | int | None = None,
     missing: str | None = None,
     scale: str = "none",
     decimal: str | None = None,
     **reading: Any,
 ) -> Dataset:
-    """Read a file's features, and its known classes if `truth` names their column.
+    """Read a file's features, and any column of known classes (`truth`) or sample `weights`.
 
     Columns go by name, or by position from 1. Without `columns`, every numeric column that is not
-    an identifier or a date is a feature. `missing` is "drop", "mean" or "median"; by default rows
-    with a gap are dropped unless they are the majority. `reading` goes to `open_table`.
+    an identifier or a date is a feature; so are categories, with `categories` or if there are no
+    numbers. `missing` is "drop", "mean" or "median"; by default rows with a gap in a number are
+    dropped unless they are the majority. `reading` goes to `open_table`.
     """
     if missing not in (None, *MISSING_RULES):
         raise ValueError(f"missing is one of {', '.join(MISSING_RULES)}, not {missing!r}")
@@ -72,116 +80,173 @@ def load(
         chosen, ignored = table.find(_several(columns)), table.find(_several(ignore))
         if truth is None and table.source in SAMPLES and SAMPLE_TRUTH not in chosen + ignored:
             truth = SAMPLE_TRUTH
-        truths = table.find([] if truth is None else [truth])
-        if len(truths) > 1:
-            raise ValueError(f"the truth is one column, not {listing(truths)}")
-        scan, features, left_out = _choose(table, chosen, ignored, truths, decimal)
-        numbers = scan.features(features)
-        fill = _fill(scan, numbers, missing)
-        X, kept = _complete_rows(scan, numbers, fill)
-        if not len(X) or (missing is None and len(numbers) > 2 * len(X)):
+        truths, weighing = _one(table, truth), _one(table, weights or table.weights)
+        reasons = dict.fromkeys(set(table.names).difference(chosen or table.names), "not chosen")
+        reasons |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(truths, "truth")
+        reasons |= dict.fromkeys(weighing, "weights")
+        if not (wanted := [name for name in chosen or table.names if name not in reasons]):
+            raise ValueError("no column is left to cluster")
+        forced = {*chosen, *weighing}
+        notation = attrs.evolve(table.notation, given=decimal)
+        read = functools.partial(
+            describe, notation=notation, measurements=forced, categories=table.categories
+        )
+        if table.matrix and wanted == table.names:
+            values = np.array(table.matrix(), np.float64, order="C")
+            typed = with_kinds(TypedTable(list(map(Column, wanted)), values), {}, forced)
+            kept, notes, classes = np.ones(len(values), bool), list[str](), list[pl.Series]()
+        else:
+            typed, kept, notes, classes = _read(table, wanted + weighing, read, decimal, truths)
+        found = {column.name: column.kind for column in typed.columns}
+        reasons = _not_features(table, typed, forced, categories) | reasons
+        left_out = {name: reasons[name] for name in table.names if name in reasons}
+        if not (features := [name for name in wanted if name not in reasons]):
+            why = listing([f"{name} ({reason})" for name, reason in left_out.items()])
+            raise ValueError(f"no column of numbers is left to cluster: {why}. Try `columns`")
+        with _naming_the_line(table, kept):
+            sample_weight = _weights(typed.select(weighing)) if weighing else None
+            typed = typed.select(features)
+        X, axes, origins = typed.one_hot()
+        X, complete, fill, gaps = _without_gaps(X, axes, missing)
+        if not len(X) or (missing is None and len(complete) > 2 * len(X)):
             raise ValueError(
-                f"{len(numbers) - len(X):,} of its {len(numbers):,} rows have a gap "
-                f"({_gaps(scan)}). Fill them with --missing mean or --missing median, "
-                "--ignore those columns, or lose the rows with --missing drop"
+                f"{len(complete) - len(X):,} of its {len(complete):,} rows have a gap ({gaps}). "
+                'Fill them with `missing="mean"` or `missing="median"`, `ignore` those columns, '
+                'or lose the rows with `missing="drop"`'
             )
-        notes = _notes(scan, numbers, X) + [
-            f"Column {name!r} is used as a feature. If it holds classes, name it with --truth."
+        kept[kept] = complete
+        notes = [*table.notes, *notes, *_notes(typed.columns, complete, gaps)] + [
+            f"Column {name!r} is used as a feature. If it holds classes, name it with `truth`."
             for name in features
             if name.lower() in LABEL_NAMES
         ]
-        known = (None, []) if scan.truth is None else _class_numbers(scan.truth.filter(kept))
-        scaling = Scaling.fit(scale, X)
-    return Dataset(table, scan.notation, features, X, kept, scaling, fill, notes, left_out, *known)
+        sample_weight = None if sample_weight is None else sample_weight[complete]
+        known = _class_numbers(classes[0].filter(complete)) if classes else (None, [])
+        scaling = Scaling.fit(scale, X, origins, sample_weight)
+    rows = typed.columns, X, axes, kept, scaling, fill
+    return Dataset(table, *rows, notes, left_out, found, sample_weight, *known)
 
 
 def load_like(
-    table: Table, features: list[str], scaling: Scaling, fill: Floats | None, decimal: str | None
+    table: Table, columns: list[Column], scaling: Scaling, fill: Floats | None, decimal: str | None
 ) -> Dataset:
     """Read new rows as earlier ones were read."""
-    scan = Scan(table, features, None, decimal)
-    numbers = scan.features(features)
-    X, kept = _complete_rows(scan, numbers, fill)
+    names, notation = [c.name for c in columns], attrs.evolve(table.notation, given=decimal)
+    read = functools.partial(read_like, columns, notation=notation)
+    typed, kept, notes, _ = _read(table, names, read, decimal, [])
+    with _naming_the_line(table, kept):
+        X, axes, _ = typed.select(names).one_hot()
+    X, complete, _, gaps = _without_gaps(X, axes, fill)
+    kept[kept] = complete
     scaling.apply(X)
-    return Dataset(table, scan.notation, features, X, kept, scaling, fill, _notes(scan, numbers, X))
+    notes = [*table.notes, *notes, *_notes(typed.columns, complete, gaps)]
+    return Dataset(table, typed.columns, X, axes, kept, scaling, fill, notes)
 
 
-def _choose(
-    table: Table, chosen: list[str], ignored: list[str], truths: list[str], decimal: str | None
-) -> tuple[Scan, list[str], dict[str, str]]:
-    """Read the table, and split its columns into features and the rest."""
-    reasons = dict.fromkeys(set(table.names).difference(chosen or table.names), "not chosen")
-    reasons |= dict.fromkeys(ignored, "ignored") | dict.fromkeys(truths, "truth")
-    wanted = [name for name in chosen or table.names if name not in reasons]
-    scan = Scan(table, wanted, truths[0] if truths else None, decimal)
-    if not chosen:
-        reasons = scan.not_features() | reasons
-    left_out = {name: reasons[name] for name in table.names if name in reasons}
-    if not (features := [name for name in wanted if name not in reasons]):
-        why = listing([f"{name} ({reason})" for name, reason in left_out.items()])
-        raise ValueError(f"no column of numbers is left to cluster: {why}. Try --columns")
-    return scan, features, left_out
+def _read(
+    table: Table,
+    names: list[str],
+    read: Callable[[pl.DataFrame], TypedTable],
+    decimal: str | None,
+    others: list[str],
+) -> tuple[TypedTable, Array, list[str], list[pl.Series]]:
+    """The rows that are data; a flag for each row; a note of the rest; the cells of `others`."""
+    frame = table.frame(decimal)
+    kept = np.arange(len(frame)) < len(frame) - footnotes(frame)
+    body = frame.head(int(kept.sum()))
+    typed = read(body if names == table.names else body[names])
+    if (is_summary := summary_rows(typed, body)).any():
+        kept[kept], body = ~is_summary, body.filter(~is_summary)
+        typed = read(body[names])
+    rows = [f"{at + 1} ({frame[at, 0]})" for at in np.flatnonzero(~kept).tolist()]
+    note = f"Left out totals, averages or footnotes, in data row{'s' * (len(rows) > 1)} "
+    return typed, kept, [f"{note}{listing(rows, 8)}."] * bool(rows), [body[name] for name in others]
 
 
-def _fill(scan: Scan, numbers: Floats, missing: str | None) -> Floats | None:
-    for name, gaps in zip(scan.places, scan.gaps, strict=True):
-        if gaps >= len(numbers):
-            raise ValueError(f"column {name!r} is empty")
-    if missing in (None, "drop"):
-        return None
-    if missing == "median":
-        return np.array([np.nanmedian(column) for column in numbers.T])
-    # As `nanmean`, but without its branch in every cell: `fmax` and `fmin` take NaN for absent.
-    sums = [(np.fmax(column, 0) + np.fmin(column, 0)).sum() for column in map(np.copy, numbers.T)]
-    return sums / (len(numbers) - scan.gaps)
+def _not_features(
+    table: Table, typed: TypedTable, chosen: set[str], categories: bool
+) -> dict[str, str]:
+    """The columns that are left out for their kind, each with what it holds."""
+    unused = {c.name: c for c in typed.columns if c.reason and not (c.levels and c.name in chosen)}
+    for name in chosen.intersection(unused):
+        what = "one level for each row" if unused[name].reason == "text" else unused[name].reason
+        raise ValueError(f"column {name!r} holds {what}, not numbers or categories")
+    if categories or len(unused) == len(typed.columns):
+        unused = {name: column for name, column in unused.items() if not column.levels}
+    if len(unused) == len(typed.columns):  # with nothing else to go by, a count is the measurement
+        unused = {name: column for name, column in unused.items() if column.reason != "row number"}
+    reasons = {name: str(column.reason) for name, column in unused.items()}
+    first = typed.columns[0]
+    if not (table.header[0].strip() or first.reason or first.name in chosen):
+        rest = [at for at, column in enumerate(typed.columns) if column.name not in reasons]
+        if first.name == table.names[0] and kinds.is_row_label(
+            table.header, typed.values, rest[1:]
+        ):
+            reasons[first.name] = "identifier"
+    return reasons
 
 
-def _complete_rows(scan: Scan, numbers: Floats, fill: Floats | None) -> tuple[Floats, Array]:
-    """The rows with no gap, once any are filled; and a flag for each row of the table."""
-    kept = np.arange(scan.rows) < len(numbers)
-    if not scan.gaps.any():
-        return numbers, kept
-    if fill is not None:
-        gaps = np.flatnonzero(np.isnan(numbers))
-        numbers.put(gaps, fill[gaps % len(fill)])
-        return numbers, kept
-    kept[: len(numbers)] = ~np.isnan(numbers).any(axis=1)
-    return numbers[kept[: len(numbers)]], kept
+@contextlib.contextmanager
+def _naming_the_line(table: Table, kept: Array) -> Iterator[None]:
+    try:
+        yield
+    except StrayCell as stray:
+        place = table.place(int(np.flatnonzero(kept)[stray.row]))
+        raise ValueError(f"{place} {stray.complaint}. Correct it, or `ignore` the column") from None
 
 
-def _notes(scan: Scan, numbers: Floats, X: Floats) -> list[str]:
-    notes = list(scan.table.notes)
-    if scan.notation.is_guess:
-        mark = scan.notation.decimal
-        notes.append(f"Took {mark!r} for the decimal mark. If it marks thousands, use --decimal.")
-    if len(numbers) < scan.rows:
-        notes.append("The last row holds totals, and was left out.")
-    if dropped := len(numbers) - len(X):
+def _weights(typed: TypedTable) -> Floats:
+    (column,), weights = typed.columns, typed.values[:, 0]
+    if column.levels or not np.nansum(weights):
+        raise ValueError(f"column {column.name!r} holds no weights")
+    for row in np.flatnonzero(~(weights >= 0))[:1].tolist():
+        raise StrayCell(row, f"has a gap or a negative weight in column {column.name!r}")
+    return weights
+
+
+def _without_gaps(
+    X: Floats, axes: list[str], rule: str | Floats | None
+) -> tuple[Floats, Array, Floats | None, str]:
+    """The complete rows, once any gaps are filled; their flags; the fill; where the gaps were."""
+    gaps = np.flatnonzero(np.isnan(X))
+    rows, places = np.divmod(gaps, len(axes))
+    counts, complete = np.bincount(places, minlength=len(axes)), np.ones(len(X), bool)
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    where = listing([f"{counts[at]:,} in {axes[at]}" for at in order], 3)
+    if isinstance(rule, str) and rule == "median":
+        rule = np.array([np.nanmedian(column) for column in X.T])
+    elif isinstance(rule, str) and rule == "mean":
+        X.put(gaps, 0)
+        rule = np.einsum("ij->j", X) / (len(X) - counts)
+    if isinstance(rule, np.ndarray):
+        X.put(gaps, rule[places])
+        return X, complete, rule, where
+    complete[rows] = False
+    return X[complete] if len(gaps) else X, complete, None, where
+
+
+def _notes(columns: list[Column], complete: Array, gaps: str) -> list[str]:
+    markers = listing([f"{c.marker:g} in {c.name}" for c in columns if c.marker is not None])
+    notes = [f"Took {markers} for a gap."] * bool(markers)
+    if dropped := len(complete) - int(complete.sum()):
         rows = counted(dropped, "row")
-        notes.append(f"Left out {rows} with a gap ({_gaps(scan)}); --missing can fill gaps.")
-    elif gaps := _gaps(scan):
-        notes.append(f"Filled the gaps ({gaps}).")
-    return notes
-
-
-def _gaps(scan: Scan) -> str:
-    counts = +Counter(dict(zip(scan.places, scan.gaps, strict=True)))
-    return listing([f"{count:,} in {name}" for name, count in counts.most_common()], 3)
+        return [*notes, f"Left out {rows} with a gap ({gaps}); `missing` can fill gaps."]
+    return notes + [f"Filled the gaps ({gaps})."] * bool(gaps)
 
 
 def _class_numbers(cells: pl.Series) -> tuple[Integers, list[str]]:
     if cells.dtype.is_nested() or cells.dtype == pl.Binary:
-        raise ValueError(f"column {cells.name!r} holds {kind_of(cells)}, not classes")
-    cells = cells.cast(pl.String)
-    spellings = cells.unique(maintain_order=True)
-    names = spellings.str.strip_chars().str.normalize("NFC").str.replace(r"^(-?\d+)\.0+$", "$1")
-    gaps = set(MISSING) - {"none", "-"}
-    names = names.set(names.str.to_lowercase().is_in(gaps).fill_null(False), None)
-    classes = names.drop_nulls().unique(maintain_order=True).to_list()
+        raise ValueError(f"column {cells.name!r} holds nested values, not classes")
+    classes, numbers = kinds.levels_of(cells)
     if not classes:
         raise ValueError(f"column {cells.name!r} has no classes: it is empty")
-    numbers = names.replace_strict(classes, range(len(classes)), default=-1)
-    return cells.replace_strict(spellings, numbers).to_numpy(), classes
+    return numbers, classes
+
+
+def _one(table: Table, column: str | int | None) -> list[str]:
+    if len(names := table.find([] if column is None else [column])) > 1:
+        raise ValueError(f"the truth and the weights are one column each, not {listing(names)}")
+    return names
 
 
 def _several(columns: Columns) -> Iterable[str | int]:

@@ -1,27 +1,38 @@
-"""CSV, TSV and space-aligned text: finding the delimiter and the table."""
+"""CSV, TSV and space-aligned text: finding the delimiter, the table and its plain numbers."""
 
 import functools
 import itertools
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Callable
 
-import attrs
+import polars as pl
 
-from swarmkit.files.cells import is_number, is_word, shapes
-from swarmkit.files.layout import Row, body, find_layout, head_of
-from swarmkit.files.table import Dialect, Table, column_names
-from swarmkit.files.text import Text, cell_reader
+from swarmkit.columns.cells import is_number, is_word
+from swarmkit.columns.frames import column_names
+from swarmkit.columns.notation import Notation
+from swarmkit.files.layout import Row, body, find_layout, head_of, shapes
+from swarmkit.files.table import Dialect, Table
+from swarmkit.files.text import GAPS, Body, Splitter, lines_of
 
 DELIMITERS = ",\t;| "
+# These apply to shapes, in which every digit but a leading zero is 9.
+SHOWS_MARK = re.compile(r"(?![+-]?9[90]{0,2}[.,][90]{3}$)[+-]?[90]*([.,])[90]+(?:[eE][+-]?[90]+)?")
+WHOLE = r"[+-]?(?:[90]{1,2}|9[90]{2,14})"  # neither padded with zeros nor too long for a float
 
 
 def read_delimited(
-    text: Text, source: str, delimiter: str | None, header: bool | None, skip: int
+    text: bytes,
+    again: Callable[[], bytes],
+    source: str,
+    encoding: str,
+    delimiter: str | None,
+    header: bool | None,
+    skip: int,
 ) -> Table:
-    with text.open() as stream:
-        head = head_of(itertools.islice(stream, skip, None), len)
-    if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # as Excel understands it
+    """`again` gives `text` whenever the rows are wanted, so that it need not be kept."""
+    head = head_of(itertools.islice(lines_of(text), skip, None), len)
+    if head and (hint := re.fullmatch(r'"?sep=(.)"?[\s,;]*', head[0])):  # as Excel understands it
         delimiter, skip, head = delimiter or hint[1], skip + 1, head[1:]
 
     delimiter = {"tab": "\t", "\\t": "\t", "space": " "}.get(delimiter or "", delimiter)
@@ -29,38 +40,55 @@ def read_delimited(
         raise ValueError(
             f"the delimiter is one ASCII character, 'tab' or 'space', not {delimiter!r}"
         )
-    delimiter = delimiter or _delimiter(head)
-    options = _options(head, delimiter)
-    layout = find_layout(list(_rows(head, skip, options)), header)
-    text = attrs.evolve(text, options=options, start=layout.first_line)
-    dialect = Dialect(text.encoding, delimiter, "\r\n" if head[0].endswith("\r\n") else "\n")
+    splitter = _splitter(head, delimiter := delimiter or _delimiter(head))
+    layout = find_layout(rows := list(splitter.rows(head, skip + 1)), header)
+    rows = [row for row in rows if row.line >= layout.first_line]
+    cells = _body(splitter, layout.first_line, column_names(layout.header), rows)
+    dialect = Dialect(encoding, delimiter, "\r\n" if head[0].endswith("\r\n") else "\n")
     return Table(
         source,
         layout.header,
-        functools.partial(text.batches, column_names(layout.header)),
-        line_word="line",
+        lambda typed: cells.batches(again(), typed),
+        lambda row: cells.place(again(), row),
         dialect=None if delimiter == " " else dialect,
+        notation=Notation(shown=cells.decimal, delimiter=delimiter),
         notes=layout.notes,
+        names=cells.names,
     )
 
 
-def _options(head: list[str], delimiter: str) -> dict[str, Any]:
+def _body(splitter: Splitter, first_line: int, names: list[str], rows: list[Row]) -> Body:
+    """The decimal mark that the first rows show, and the columns that are plain numbers there."""
+    full = (row.cells for row in rows if len(row.cells) >= len(names))
+    columns = dict(zip(names, map(shapes, zip(*full, strict=False)), strict=False))
+    found = set().union(*columns.values())
+    numeric = (column for column in columns.values() if not any(map(is_word, column)))
+    votes = Counter(filter(None, map(_shown_mark, itertools.chain.from_iterable(numeric))))
+    shown = max(votes, key=votes.__getitem__, default=None)
+    mark = shown or ("." if splitter.delimiter == "," else None)
+    number = rf"{WHOLE}|[+-]?[90]*[{mark}][90]+([eE][+-]?[90]+)?|NaN|nan" if mark else WHOLE
+    plain = {*GAPS, *filter(re.compile(rf" *({number})?").fullmatch, found)}
+    dtype: pl.DataType = pl.Float64() if mark else pl.Int64()
+    numbers = {
+        name: dtype
+        for name, column in columns.items()
+        if plain.issuperset(column) and any(map(is_number, column)) and mark != splitter.delimiter
+    }
+    return Body(splitter, first_line, names, numbers, shown, [g for g in GAPS if g in found])
+
+
+@functools.lru_cache(4096)
+def _shown_mark(shape: str) -> str | None:
+    return (number := SHOWS_MARK.fullmatch(shape.strip())) and number[1]
+
+
+def _splitter(head: list[str], delimiter: str) -> Splitter:
     mark = re.escape(delimiter)
     # A quote that opens after a space, unless that is within a cell that is quoted as usual.
-    quoted_or_padded = rf'(?<![^{mark}\r\n])"(?:[^"]|"")*+"|({mark} ")'
+    quoted_or_padded = rf'(?<![^{mark}\r\n])"(?:[^"]|"")*+"|({mark} +")'
     text = "".join(head)
     padded = delimiter == " " or (' "' in text and any(re.findall(quoted_or_padded, text)))
-    return {"delimiter": delimiter, "skipinitialspace": padded}
-
-
-def _rows(lines: list[str], skipped: int, options: dict[str, Any]) -> Iterator[Row]:
-    """The rows that are not blank, each with the number of its first line."""
-    reader = cell_reader(lines, options)
-    line = skipped + 1
-    for cells in reader:
-        if any(map(str.strip, cells)):
-            yield Row(line, cells)
-        line = skipped + reader.line_num + 1
+    return Splitter(delimiter, padded)
 
 
 def _delimiter(head: list[str]) -> str:
@@ -75,7 +103,7 @@ def _delimiter(head: list[str]) -> str:
 
 def _fit(head: list[str], delimiter: str) -> tuple[bool, float, int]:
     """Whether this delimiter gives a name to each column, and how many digits it makes numbers."""
-    rows = list(_rows(head, 0, _options(head, delimiter)))
+    rows = list(_splitter(head, delimiter).rows(head, 1))
     data = [row for row in body(rows) if len(row.cells) > 1]
     if not data:
         return False, 0, sum(len(row.cells) > 1 for row in rows if delimiter != " ")

@@ -3,16 +3,14 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-import polars as pl
-
+from swarmkit.columns.cells import is_number, is_word
 from swarmkit.core.wording import counted
-from swarmkit.files.cells import count, is_number, is_word, shapes
-from swarmkit.files.table import Batch
 
 HEAD_ROWS = 200
+_NINES = str.maketrans("12345678", "9" * 8)
 Line = TypeVar("Line")
 
 
@@ -27,6 +25,11 @@ class Row(NamedTuple):
     @property
     def is_comment(self) -> bool:
         return re.match(r"#( |$)", self.cells[0]) is not None
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it is a title or a footnote: one word, or words split at their commas."""
+        return is_word(self.cells[0]) and all(cell[:1] == " " for cell in self.cells[1:])
 
 
 class Layout(NamedTuple):
@@ -46,6 +49,11 @@ def head_of(lines: Iterable[Line], characters: Callable[[Line], int]) -> list[Li
     return head
 
 
+def shapes(cells: Iterable[str]) -> Counter[str]:
+    """How often each pattern of digits occurs: `3.14` and `2.72` are both `9.99`."""
+    return Counter("\x1f".join(cells).translate(_NINES).replace("90", "99").split("\x1f"))
+
+
 def body(rows: Iterable[Row]) -> list[Row]:
     """The rows that are most likely data: those with a number and the usual count of cells."""
     numeric = [row for row in rows if any(map(is_number, row.cells))]
@@ -61,9 +69,14 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     data = body(rows)
     if header is False:
         return Layout([""] * len(rows[0].cells), rows[0].line, [])
-    if header or not data:
-        start = _next_row(rows, rows[0]).line
-        return Layout(_header(rows[0], data or rows[:1]), start, [])
+    if header:
+        return Layout(_header(rows[0], data or rows[:1]), _next_row(rows, rows[0]).line, [])
+    if 10 * len(data) < len(rows) - 10 or not data:
+        return _layout_of_words(rows)
+    # Below a header, rows as wide as it are sound even if most are shorter.
+    widest = [row for row in rows if len(row.cells) > len(data[0].cells) and row.cells[-1].strip()]
+    if widest and not any(map(is_number, widest[0].cells)) and widest[0].line < data[0].line:
+        data = body(row for row in widest if len(row.cells) == len(widest[0].cells)) or data
 
     numeric = _numeric_columns(data)
     first = next((row for row in data if _is_data(row, numeric)), data[0])
@@ -73,31 +86,32 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         names = first
     notes = []
     if names and any(map(is_number, names.cells)):
-        notes.append(f"Line {names.line} was read as the header. If it is data, use --no-header.")
+        notes.append(
+            f"Line {names.line} was read as the header. If it is data, use `header=False`."
+        )
     if names:
         below = _next_row(rows, names)
         start = (_next_row(rows, below) if _is_units(below, numeric) else below).line
     else:
         start = _start_without_names(above, first, numeric)
-    if skipped := [row.line for row in above if row.line < start and row is not names]:
-        lines = f"Line {skipped[0]} is" if len(skipped) == 1 else f"{len(skipped)} lines are"
-        notes.append(f"{lines} above the data, and not part of it.")
+    notes += _skipped([row for row in above if row.line < start and row is not names])
     return Layout(_header(names, data) if names else [""] * len(first.cells), start, notes)
 
 
-def to_batch(rows: Sequence[Row], names: list[str]) -> Batch:
-    """Rows of text as a batch. Each must have a cell for every column, and no more."""
-    width, kept = len(names), []
-    for row in rows:
-        if len(row.cells) == width:
-            kept.append(row)
-        elif len(row.cells) > width and not any(map(str.strip, row.cells[width:])):
-            kept.append(Row(row.line, row.cells[:width]))
-        elif not row.is_comment:
-            raise ValueError(_width_error(row, width))
-    columns = zip(*(row.cells for row in kept), strict=True) if kept else [()] * width
-    cells = pl.DataFrame(dict(zip(names, columns, strict=True)), dict.fromkeys(names, pl.String))
-    return Batch(cells.select(pl.all().replace("", None)), [row.line for row in kept])
+def _layout_of_words(rows: list[Row]) -> Layout:
+    """Without numbers, the first full row is the header unless its words recur in their columns."""
+    usual = Counter(row.filled for row in reversed(rows)).most_common(1)[0][0]
+    top = next(row for row in rows if row.filled >= usual - (usual > 2) or row is rows[-1])
+    below = [row.cells for row in rows if row.line > top.line]
+    columns = zip(top.cells, zip(*below, strict=False), strict=False)
+    if 2 * sum(cell in column for cell, column in columns) > len(top.cells):
+        return Layout([""] * len(top.cells), top.line, [])
+    return Layout(top.cells, _next_row(rows, top).line, _skipped(rows[: rows.index(top)]))
+
+
+def _skipped(rows: list[Row]) -> list[str]:
+    lines = f"Line {rows[0].line} is" if len(rows) == 1 else f"{len(rows)} lines are"
+    return [f"{lines} above the data, and not part of it."] if rows else []
 
 
 def _next_row(rows: list[Row], row: Row) -> Row:
@@ -106,12 +120,15 @@ def _next_row(rows: list[Row], row: Row) -> Row:
     return rows[rows.index(row) + 1]
 
 
-def _width_error(row: Row, width: int) -> str:
+def width_error(row: Row, width: int) -> str:
     cells, start = counted(len(row.cells), "cell"), " ".join(row.cells)[:40]
-    return f"line {row.line} has {cells} where the other rows have {width}: {start!r}"
+    return f"line {row.line} has {cells} where the table has {width} columns: {start!r}"
 
 
 def _numeric_columns(data: list[Row]) -> list[int]:
+    def count(test: Callable[[str], bool], column: Counter[str]) -> int:
+        return sum(map(column.__getitem__, filter(test, column)))
+
     columns = map(shapes, zip(*(row.cells for row in data), strict=True))
     return [
         index
@@ -138,7 +155,7 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
 
 
 def _has_numeric_names(first: Row, data: list[Row]) -> bool:
-    """Whether the first row's numbers are names: years, wavelengths, or pandas' `0,1,2`."""
+    """Whether the first row's numbers are names: years, months, wavelengths, or pandas' `0,1,2`."""
     names, others = _ascending(first), [row for row in data if row.line > first.line]
     if len(names) < 2 or not others:
         return False
@@ -147,8 +164,21 @@ def _has_numeric_names(first: Row, data: list[Row]) -> bool:
     counts = names[0] in (0, 1) and names == [names[0] + step for step in range(len(names))]
     if len(others) >= 5 and len(names) >= (5 if counts else 8) and not any(map(_ascending, others)):
         return True
+    if len(others) >= 5 and _are_steps_apart_from(first, names, others):
+        return True
     has_fractions = all(re.search(r"\d[.,]\d", " ".join(row.cells)) for row in others)
     return counts and first.cells[-len(names)] == "0" and has_fractions
+
+
+def _are_steps_apart_from(first: Row, names: list[float], others: list[Row]) -> bool:
+    """Whether numbers rise in equal steps, and most have fewer digits than any cell below them."""
+    columns = zip(first.cells, *(row.cells for row in others), strict=True)
+    shorter = sum(
+        is_number(top) and len(top) < min(map(len, filter(None, rest)), default=0)
+        for top, *rest in columns
+    )
+    steps = {b - a for a, b in itertools.pairwise(names)}
+    return len(steps) == 1 and (len(names) > 2 or names == [1, 2]) and 2 * shorter > len(names)
 
 
 def _ascending(row: Row) -> list[float]:
@@ -190,7 +220,7 @@ def _start_without_names(above: list[Row], first: Row, numeric: list[int]) -> in
         is_gaps = len(row.cells) == width and not any(is_word(row.cells[i]) for i in numeric)
         if not ((is_gaps and row.filled > 1) or 2 * numbers > row.filled):
             if row.filled > 1 and not numbers and row.line + 1 == start:
-                raise ValueError(_width_error(row, width) + ". If it is a title, use --skip")
+                raise ValueError(width_error(row, width) + ". If it is a title, use `skip`")
             break
         start = row.line
     return start
@@ -215,5 +245,5 @@ def _as_header(row: Row, data: list[Row]) -> list[str] | None:
 
 def _header(row: Row, data: list[Row]) -> list[str]:
     if (cells := _as_header(row, data)) is None:
-        raise ValueError(_width_error(row, len(data[0].cells)))
+        raise ValueError(width_error(row, len(data[0].cells)))
     return cells

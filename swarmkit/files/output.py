@@ -7,16 +7,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import attrs
-import numpy as np
 import polars as pl
 
+from swarmkit.columns import Kind
+from swarmkit.columns.cells import GRAMMAR
+from swarmkit.columns.frames import column_names
+from swarmkit.columns.notation import numbers_of
 from swarmkit.core.arrays import Integers
 from swarmkit.core.atomic import replacing
 from swarmkit.core.errors import naming
 from swarmkit.files import workbook
-from swarmkit.files.cells import GRAMMAR
 from swarmkit.files.dataset import Dataset
-from swarmkit.files.table import Dialect, column_names
+from swarmkit.files.table import Dialect
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.\d+)?$"
@@ -63,7 +65,13 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
         match path.suffix.lower():
             case ".xlsx":
                 rows = (row for frame in frames for row in _sheet_rows(frame, data))
-                workbook.write_workbook(scratch, header, rows)
+                units = {
+                    table.names.index(c.name): c.unit
+                    for c in data.columns
+                    if c.unit and c.kind == Kind.NUMBER
+                }
+                formats = {at: _number_format(unit) for at, unit in units.items()}
+                workbook.write_workbook(scratch, header, rows, formats)
             case ".parquet":
                 _write_parquet(scratch, header, (_with_numbers(frame, data) for frame in frames))
             case suffix:
@@ -72,7 +80,7 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
 
 def _labelled(data: Dataset, labels: pl.Series) -> Iterator[pl.DataFrame]:
     done = 0
-    for cells, _ in data.table.batches(None):
+    for cells in data.table.batches(False):
         yield cells.with_columns(labels.slice(done, len(cells)))
         done += len(cells)
 
@@ -121,23 +129,25 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_numbers(frame: pl.DataFrame, data: Dataset) -> pl.DataFrame:
-    """Features that were text become numbers, in the formats that tell the two apart."""
-    text = [name for name in data.features if frame[name].dtype == pl.String]
-    if not text:
-        return frame
-    values = data.notation.read(frame[text])
-    values[np.isinf(values)] = np.nan  # a word in a row of totals
-    return frame.with_columns(pl.DataFrame(values, text, orient="row", nan_to_null=True))
+    """Numeric features that were text become numbers, in the formats that tell the two apart."""
+    text = (c for c in data.columns if not c.levels and frame[c.name].dtype == pl.String)
+    return frame.with_columns(numbers_of(frame[c.name], c.unit, c.decimal) for c in text)
+
+
+def _number_format(unit: str) -> str:
+    return "0.0#%" if unit == "%" else f'"{unit}"General' if unit in "$£¥₹" else f'General" {unit}"'
 
 
 def _sheet_rows(frame: pl.DataFrame, data: Dataset) -> Iterator[tuple[object, ...]]:
     """A feature's cell becomes a number if it is one, so `NA` stays; so do `007` and `1e5`."""
-    columns, features = [], set(data.features)
+    columns, units = [], {column.name: column.unit for column in data.columns if not column.levels}
     for cells, values in zip(frame, _with_numbers(frame, data), strict=True):
-        if cells.dtype == pl.String and cells.name not in features and data.table.dialect:
+        if cells.dtype == pl.String and cells.name not in units and data.table.dialect:
             values = cells.str.extract(PLAIN_NUMBER, 0).cast(pl.Float64)
         elif cells.dtype.is_decimal():
             values = cells.cast(pl.Float64)
+        elif units.get(cells.name) == "%":
+            values = pl.Series(values.to_numpy() / 100, nan_to_null=True)
         pairs = zip(cells.to_list(), values.to_list(), strict=True)
         columns.append([cell if value is None else value for cell, value in pairs])
     return zip(*columns, strict=True)

@@ -1,29 +1,35 @@
 """From a path, standard input or a sample's name to a Table."""
 
-import atexit
+import bz2
 import functools
 import gzip
-import itertools
+import io
+import lzma
 import os
-import shutil
+import re
 import sys
-import tempfile
+import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO
 
 import attrs
 import numpy as np
 import polars as pl
 
+from swarmkit.columns.frames import as_frame
 from swarmkit.core.errors import naming
-from swarmkit.files.arff import is_arff, read_arff
+from swarmkit.core.wording import listing
+from swarmkit.files import arff
 from swarmkit.files.delimited import read_delimited
-from swarmkit.files.samples import read_sample
-from swarmkit.files.table import BATCH_CELLS, SAMPLE_CELLS, Batch, Hints, Table
-from swarmkit.files.text import Text, encoding_of
+from swarmkit.files.table import Table
+from swarmkit.files.text import as_utf8
 from swarmkit.files.workbook import read_workbook
+
+SAMPLE_TRUTH = "class"
+SAMPLES = ("sample:wine", "sample:iris", "sample:digits")
+ZIP = b"PK\x03\x04"
+COMPRESSED = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 
 
 def open_table(
@@ -39,112 +45,115 @@ def open_table(
     name = "standard input" if source == "-" else os.fspath(source)
     with naming(name):
         if name.startswith("sample:"):
-            return _from_frame(read_sample(name), name)
-        path = _rereadable(source)
-        stamp, magic = _stamp(path), _first_bytes(path)
-        if magic.startswith(b"PAR1\x15"):
-            return _read_parquet(path, name)
-        if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            return read_workbook(path, name, sheet, header, skip)
-        if magic.startswith(b"\x93NUMPY"):
-            table = _read_npy(path, name)
-        elif is_arff(text := Text(path, encoding or encoding_of(path))):
-            table = read_arff(text, name)
-        else:
-            table = read_delimited(text, name, delimiter, header, skip)
-    notes = list(table.notes)
-    if table.dialect and not encoding and table.dialect.encoding.startswith("cp"):
-        notes.append(f"Read as {table.dialect.encoding}. If letters look wrong, give --encoding.")
-    batches = functools.partial(_while_unchanged, table, path, stamp)
-    return attrs.evolve(table, notes=notes, batches=batches)
+            return _from_frame(_read_sample(name), name)
+        content = _content(source)
+        data = _unpacked(content())
+        if data.startswith(b"PAR1\x15"):
+            return _read_by_polars(pl.read_parquet, data, name, "Parquet")
+        if data.startswith((ZIP, b"\xd0\xcf\x11\xe0")):
+            return read_workbook(data, name, sheet, header, skip)
+        if data.startswith(b"\x93NUMPY"):
+            return _read_npy(lambda: _unpacked(content()), name)
+        text, found = as_utf8(data, encoding)
+        if arff.START.match(text):
+            return arff.read_arff(text, name)
+        if start := re.match(rb'\s*(\[\s*)?\{\s*"', text):
+            read = pl.read_json if start[1] else pl.read_ndjson
+            return _read_by_polars(
+                functools.partial(read, infer_schema_length=None), text, name, "JSON"
+            )
+        unread = [text]  # kept until the first pass only, since it is as large as the numbers
+
+        def again() -> bytes:
+            return unread.pop() if unread else as_utf8(_unpacked(content()), found)[0]
+
+        table = read_delimited(text, again, name, found, delimiter, header, skip)
+    if encoding or not found.startswith("cp"):
+        return table
+    guess = f"Read as {found}. If letters look wrong, give its `encoding`."
+    return attrs.evolve(table, notes=[*table.notes, guess])
 
 
-def _while_unchanged(
-    table: Table, path: Path, stamp: tuple[int, int], hints: Hints | None
-) -> Iterator[Batch]:
-    """Labels must not be written beside other rows than those they were found for."""
-    batches = table.batches(hints)
-    while _stamp(path) == stamp:
-        if (batch := next(batches, None)) is None:
-            return
-        yield batch
-    raise ValueError(f"{table.source} changed while it was being clustered")
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    return path.stat().st_size, path.stat().st_mtime_ns
-
-
-def _rereadable(source: str | os.PathLike[str]) -> Path:
-    """Rows are read once to cluster and once to write, so a pipe is first copied to disk."""
+def _content(source: str | os.PathLike[str]) -> Callable[[], bytes]:
+    """A file is read again for each pass, and a pipe is kept in memory."""
     path = Path(source)
-    if source == "-":
-        path = _spooled(sys.stdin.buffer)
-    elif not path.exists():
-        raise ValueError("there is no such file")
-    elif path.is_dir():
-        raise ValueError("it is a folder, not a file")
-    elif not path.is_file():
-        with path.open("rb") as pipe:
-            path = _spooled(pipe)
-    if not _first_bytes(path).startswith(b"\x1f\x8b"):
-        return path
+    if source != "-" and (path.is_dir() or not path.exists()):
+        raise ValueError("it is a folder, not a file" if path.is_dir() else "there is no such file")
+    if source == "-" or not path.is_file():
+        return functools.cache(sys.stdin.buffer.read if source == "-" else path.read_bytes)
+    path, before = path.absolute(), path.stat()
+
+    def read() -> bytes:
+        data, now = path.read_bytes(), path.stat()
+        if (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns):
+            raise ValueError(f"{source} changed while it was being clustered")
+        return data
+
+    return read
+
+
+def _unpacked(data: bytes) -> bytes:
+    """The content of a compressed file, or of a zip archive of one file that is not a workbook."""
     try:
-        with gzip.open(path) as unpacked:
-            return _spooled(unpacked)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise ValueError(f"it is a damaged gzip file ({error})") from error
+        for magic, module in COMPRESSED.items():
+            if re.match(magic, data):
+                return module.decompress(data)
+        if not data.startswith(ZIP):
+            return data
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        names = [n for n in archive.namelist() if not re.search(r"(^|/)(__MACOSX|\.|$)", n)]
+        if {"[Content_Types].xml", "mimetype"} & set(names):
+            return data
+        if len(names) != 1:
+            raise ValueError(f"it holds {len(names)} files ({listing(names, 5)}): unpack one")
+        return archive.read(names[0])
+    except (
+        EOFError,
+        OSError,
+        RuntimeError,
+        zlib.error,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise ValueError(f"it is a compressed file that cannot be unpacked ({error})") from error
 
 
-def _spooled(stream: IO[bytes] | gzip.GzipFile) -> Path:
-    with tempfile.NamedTemporaryFile(prefix="swarmkit-", delete=False) as copy:
-        atexit.register(Path(copy.name).unlink, missing_ok=True)
-        shutil.copyfileobj(stream, copy)
-    return Path(copy.name)
-
-
-def _first_bytes(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read(8)
-
-
-def _read_parquet(path: Path, source: str) -> Table:
+def _read_by_polars(
+    read: Callable[..., pl.DataFrame], data: bytes, source: str, kind: str
+) -> Table:
     try:
-        with path.open("rb") as stream:
-            return _from_frame(pl.read_parquet(stream), source)
+        return _from_frame(read(io.BytesIO(data)), source)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise ValueError(f"it is not a Parquet file that can be read ({error})") from error
+        raise ValueError(f"it is not a {kind} table that can be read ({error})") from error
 
 
-def _read_npy(path: Path, source: str) -> Table:
-    array = np.load(path, mmap_mode="r", allow_pickle=False)
+def _read_npy(content: Callable[[], bytes], source: str) -> Table:
+    array = np.load(io.BytesIO(content()), allow_pickle=False)
     if array.dtype.names and array.ndim == 1:
-        return _from_frame(pl.DataFrame(np.array(array)), source)
+        return _from_frame(pl.DataFrame(array), source)
     if array.ndim not in (1, 2) or array.dtype.kind not in "biuf" or not array.size:
         raise ValueError(f"it holds {array.dtype} of shape {array.shape}, not rows of numbers")
+    dtype = {"f": np.float64, "u": np.uint64}.get(array.dtype.kind, np.int64)
     rows = array.reshape(len(array), -1)
-    header = [""] * rows.shape[1]
-    dtype = {"f": np.float64, "u": np.uint64}.get(rows.dtype.kind, np.int64)
 
-    def part(span: slice) -> pl.DataFrame:
-        return pl.DataFrame(np.array(rows[span], dtype, order="F"), table.names, orient="row")
+    def batches(_: bool) -> list[pl.DataFrame]:
+        return [pl.DataFrame(np.array(rows, dtype, order="F"), table.names, orient="row")]
 
-    batches = functools.partial(_batches, part, *rows.shape)
-    table = Table(source, header, batches, matrix=lambda: np.load(path).reshape(rows.shape))
+    table = Table(source, [""] * rows.shape[1], batches, matrix=lambda: rows)
     return table
+
+
+def _read_sample(name: str) -> pl.DataFrame:
+    """One of scikit-learn's bundled sets."""
+    if name not in SAMPLES:
+        raise ValueError(f"there is no such sample. Try {', '.join(SAMPLES)}")
+    from sklearn import datasets
+
+    sample = getattr(datasets, "load_" + name.removeprefix("sample:"))()
+    frame = pl.DataFrame(sample.data, list(sample.feature_names), orient="row")
+    return frame.with_columns(pl.Series(SAMPLE_TRUTH, sample.target_names[sample.target]))
 
 
 def _from_frame(frame: pl.DataFrame, source: str) -> Table:
-    table = Table(
-        source, frame.columns, functools.partial(_batches, frame.__getitem__, *frame.shape)
-    )
-    frame.columns = table.names
-    return table
-
-
-def _batches(
-    part: Callable[[slice], pl.DataFrame], rows: int, width: int, _: Hints | None
-) -> Iterator[Batch]:
-    first, step = max(20, SAMPLE_CELLS // (width or 1)), max(2048, BATCH_CELLS // (width or 1))
-    for start, end in itertools.pairwise([0, *range(first, rows, step), rows]):
-        yield Batch(part(slice(start, end)), range(start + 1, end + 1))
+    header, frame = frame.columns, as_frame(frame)
+    return Table(source, header, lambda _: [frame], names=frame.columns)

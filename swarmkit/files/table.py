@@ -1,34 +1,18 @@
-"""What every reader returns: named columns, and rows that can be read again and again."""
+"""What every reader returns: named columns, and rows that can be read again."""
 
 import difflib
 import functools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 import polars as pl
 
+from swarmkit.columns.frames import column_names
+from swarmkit.columns.notation import Notation
 from swarmkit.core.arrays import Array
 from swarmkit.core.wording import listing
-
-BATCH_CELLS, SAMPLE_CELLS = 400_000, 20_000
-
-
-class Batch(NamedTuple):
-    """Consecutive rows, with the number that an editor or a spreadsheet shows beside each."""
-
-    cells: pl.DataFrame
-    lines: Sequence[int] | Array
-
-
-@attrs.define
-class Hints:
-    """Columns of text that a reader may give as floats. They can be named between batches."""
-
-    floats: frozenset[str] = frozenset()
-    decimal: str | None = None
 
 
 @attrs.frozen
@@ -42,17 +26,23 @@ class Dialect:
 
 @attrs.frozen
 class Table:
-    """A file's rows, streamed, so that only its numbers are ever held in memory."""
+    """An open file. `batches(False)` has its cells as written; `batches(True)` parses numbers."""
 
     source: str
     header: list[str]  # as written, with "" for a column that has no name
-    batches: Callable[[Hints | None], Iterator[Batch]]  # whose columns are called `names`
-    line_word: str = "row"
+    batches: Callable[[bool], Iterable[pl.DataFrame]]  # whose columns are called `names`
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"  # as an editor would show it
     dialect: Dialect | None = None  # of CSV and TSV only
+    notation: Notation = attrs.Factory(Notation)
     categories: frozenset[str] = frozenset()  # columns that the file declares are not numbers
+    weights: str | None = None  # the column that the file declares to hold sample weights
     notes: Sequence[str] = ()
     matrix: Callable[[], Array] | None = None  # all rows at once, if the file is just that
     names: list[str] = attrs.Factory(lambda self: column_names(self.header), takes_self=True)
+
+    def frame(self, decimal: str | None = None) -> pl.DataFrame:
+        """All rows. Numbers stay text if `decimal` is not the mark that the file shows."""
+        return pl.concat(self.batches(decimal in (None, self.notation.shown or ".")), rechunk=False)
 
     def find(self, wanted: Iterable[str | int]) -> list[str]:
         """The columns meant by names, positions from 1, ranges (`2..5`) and lists (`a,b`)."""
@@ -87,20 +77,6 @@ class Table:
         near = difflib.get_close_matches(name, self.names, n=1)
         hint = f"Did you mean {near[0]!r}?" if near else f"It has {listing(self.names)}."
         raise ValueError(f"it has no column {name!r}. {hint}")
-
-
-def column_names(header: Iterable[str]) -> list[str]:
-    """Distinct, tidy names: `column_3` where there is none, `x_2` for a second `x`."""
-    names: dict[str, None] = {}
-    for position, cell in enumerate(header, 1):
-        stem = " ".join(unicodedata.normalize("NFC", cell).split()) or f"column_{position}"
-        if stem == "*" or stem[0] + stem[-1] == "^$":  # which Polars would take for a pattern
-            stem += "_"
-        name, copies = stem, 1
-        while name in names:
-            name = f"{stem}_{(copies := copies + 1)}"
-        names[name] = None
-    return list(names)
 
 
 def _folded(name: str) -> str:

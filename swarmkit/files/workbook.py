@@ -1,4 +1,4 @@
-"""Excel workbooks: calamine reads them, XlsxWriter writes them."""
+"""Workbooks: calamine reads xlsx, xls and ods, and XlsxWriter writes xlsx."""
 
 import contextlib
 import datetime
@@ -11,9 +11,10 @@ from typing import Any
 
 import polars as pl
 
+from swarmkit.columns.frames import column_names
 from swarmkit.core.wording import listing
 from swarmkit.files.layout import Row, body, find_layout, head_of
-from swarmkit.files.table import Batch, Table, column_names
+from swarmkit.files.table import Table
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384
 DATE_FORMATS = {
@@ -25,39 +26,50 @@ DATE_FORMATS = {
 
 
 def read_workbook(
-    path: Path, source: str, sheet: str | None, header: bool | None, skip: int
+    data: bytes, source: str, sheet: str | None, header: bool | None, skip: int
 ) -> Table:
-    """The sheet asked for, or else the first that holds a table of numbers."""
+    """The sheet asked for, or else the first visible one that holds a table of numbers."""
     import python_calamine as calamine
 
     try:
-        with path.open("rb") as stream:
-            book = calamine.CalamineWorkbook.from_filelike(stream)
-        chosen, rows, head = _best_sheet(book, sheet, skip)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise ValueError(f"it has no sheet {sheet!r}, only {listing(book.sheet_names)}")
+        shown = calamine.SheetVisibleEnum.Visible, calamine.SheetTypeEnum.WorkSheet
+        names = [each.name for each in book.sheets_metadata if (each.visible, each.typ) == shown]
+        chosen, rows, head = _best_sheet(
+            book, [sheet] if sheet else names or book.sheet_names, skip
+        )
     except calamine.CalamineError as error:
         raise ValueError(f"it is not a workbook that can be read ({error})") from error
     layout = find_layout(head, header)
     lines = [line for line in rows if line >= layout.first_line]
     columns = zip(*map(rows.__getitem__, lines), strict=True)
-    batch = Batch(pl.DataFrame(list(map(_typed, column_names(layout.header), columns))), lines)
+    frame = pl.DataFrame(list(map(_typed, column_names(layout.header), columns)))
     notes = layout.notes
     if sheet is None and (sheets := len(book.sheet_names)) > 1:
-        notes.insert(0, f"Read the sheet {chosen!r}, one of {sheets} (--sheet).")
-    return Table(source, layout.header, lambda _: iter([batch]), notes=notes)
+        notes.insert(0, f"Read the sheet {chosen!r}, one of {sheets} (`sheet`).")
+    return Table(
+        source, layout.header, lambda _: [frame], lambda row: f"row {lines[row]}", notes=notes
+    )
 
 
-def write_workbook(path: Path, header: list[str], rows: Iterable[tuple[Any, ...]]) -> None:
-    """Text is always written as text, so none of it becomes a formula or a link."""
+def write_workbook(
+    path: Path, header: list[str], rows: Iterable[tuple[Any, ...]], formats: dict[int, str]
+) -> None:
+    """`formats` shows numbers, by column. Text is written as text, never as a formula or a link."""
     with _new_workbook(path) as book:
-        sheet = book.add_worksheet("clusters")
-        styles = {kind: book.add_format({"num_format": f}) for kind, f in DATE_FORMATS.items()}
+        sheet, bold = book.add_worksheet("clusters"), book.add_format({"bold": True})
+        styles = {
+            k: book.add_format({"num_format": f}) for k, f in (DATE_FORMATS | formats).items()
+        }
         for column, name in enumerate(header):
-            sheet.write_string(0, column, name, book.add_format({"bold": True}))
+            sheet.write_string(0, column, name, bold)
         sheet.freeze_panes(1, 0)
         for row, cells in enumerate(rows, 1):
             for column, cell in enumerate(cells):
-                if type(cell) in styles or _fits_a_number_cell(cell):
-                    sheet.write(row, column, cell, styles.get(type(cell)))
+                if _fits_a_number_cell(cell):
+                    sheet.write(row, column, cell, styles.get(type(cell)) or styles.get(column))
                 elif cell is not None and sheet.write_string(row, column, str(cell)):
                     raise ValueError(f"row {row} has more text than a cell of a workbook holds")
 
@@ -78,18 +90,19 @@ def _new_workbook(path: Path) -> Iterator[Any]:
 
 
 def _fits_a_number_cell(cell: Any) -> bool:
-    is_short = isinstance(cell, int) and abs(cell) < 10**15  # Excel keeps 15 digits
+    """Excel keeps 15 digits, and counts days from 1900."""
+    if type(cell) in DATE_FORMATS:
+        return getattr(cell, "year", 1900) >= 1900
+    is_short = isinstance(cell, int) and abs(cell) < 10**15
     return is_short or (isinstance(cell, float) and math.isfinite(cell))
 
 
 def _best_sheet(
-    book: Any, wanted: str | None, skip: int
+    book: Any, names: list[str], skip: int
 ) -> tuple[str, dict[int, list[Any]], list[Row]]:
     """Its name, its rows that are not blank by their numbers, and the first of them as text."""
-    if wanted is not None and wanted not in book.sheet_names:
-        raise ValueError(f"it has no sheet {wanted!r}, only {listing(book.sheet_names)}")
     sheets = []
-    for name in [wanted] if wanted else book.sheet_names:
+    for name in names:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         numbered = enumerate(sheet.to_python(skip_empty_area=False)[skip:], skip + 1)
         rows = {line: cells for line, cells in numbered if any(map(_is_filled, cells))}
@@ -98,7 +111,7 @@ def _best_sheet(
         sheets.append((name, rows, head))
         if len(body(head)) >= 3:
             break
-    return max(sheets, key=lambda sheet: len(body(sheet[2])))
+    return max(sheets, key=lambda sheet: (len(body(sheet[2])), len(sheet[1])))
 
 
 def _is_filled(value: Any) -> bool:

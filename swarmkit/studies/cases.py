@@ -123,7 +123,7 @@ def _as_case(given: Any, k: int | None, objective: Criterion) -> Case:
         return Case(ClusteringProblem(given, k, criterion))
     truth = None if given.truth is None else np.ma.masked_less(given.truth, 0)
     notes = [f"Scaling: {given.scaling.name}.", *given.notes]
-    return Case(ClusteringProblem(given.X, k, criterion), truth, notes=notes)
+    return Case(ClusteringProblem(given.X, k, criterion, given.weights), truth, notes=notes)
 
 
 def _is_labelled(given: Any) -> bool:

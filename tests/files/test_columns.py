@@ -33,6 +33,14 @@ GAPS = "x,y,kind\n1,10,a\n?,20,b\n3,NA,a\n5,60,\n9,70,b\n"
         ("cluster_2", DISTINCT % 3, "earlier clusters"),
         ("cluster size", DISTINCT, None),
         ("spare", [None] * 30, "empty"),
+        ("joined", 43_000 + DISTINCT, "date"),
+        ("created_at", 1_700_000_000 + DISTINCT, "date"),
+        ("Spend to date", 43_000 + DISTINCT, None),
+        ("SKU", DISTINCT, "identifier"),
+        ("custid", DISTINCT, "identifier"),
+        ("PLZ", 10_000 + DISTINCT, "identifier"),
+        ("Beleg", 5000 + DISTINCT // 7, "identifier"),
+        ("shop", [f"Store {n}" for n in DISTINCT], "text"),
         ("acid", DISTINCT, None),
         ("paid", DISTINCT, None),
         ("number of rooms", DISTINCT, None),
@@ -66,9 +74,31 @@ def test_columns_go_by_name_or_position(saved):
         load(path, truth=0)
 
 
-def test_a_text_column_cannot_be_chosen(saved):
-    with pytest.raises(ValueError, match="has 'a' in column 'kind'"):
-        load(saved(GAPS), columns=["x", "kind"])
+@pytest.mark.parametrize("how", [{"columns": "x,kind"}, {"categories": True, "ignore": "y"}])
+def test_categories_are_features_on_request(saved, how):
+    data = load(saved(GAPS), **how)
+    assert (data.features, data.axes) == (["x", "kind"], ["x", "kind=a", "kind=b"])
+    assert data.X.tolist() == [[1, 1, 0], [3, 1, 0], [5, 0, 0], [9, 0, 1]]
+
+
+@pytest.mark.parametrize("top", ["colour,sweet\n", "Fruit survey\n\ncolour,sweet\n", ""])
+def test_a_table_without_numbers_is_clustered_by_its_categories(saved, top):
+    data = load(saved(top + "red,yes\ngreen,no\nblue,no\n" * 4), scale="standard")
+    assert (list(data.kinds.values()), data.X.shape) == (["category", "flag"], (12, 5))
+    assert np.allclose([data.X[:, :3].var(axis=0).sum(), data.X[:, 3:].var(axis=0).sum()], 1)
+
+
+def test_names_that_never_repeat_cannot_be_chosen(saved):
+    with pytest.raises(ValueError, match="'name' holds one level for each row"):
+        load(saved("name,x\na,1\nb,2\nc,5\n"), columns=["x", "name"])
+
+
+def test_weights_scale_as_repeated_rows_do(saved):
+    data = load(saved("x,n\n1,2\n?,7\n4,1\n9,3\n"), weights="n", scale="standard")
+    repeated = StandardScaler().fit_transform([[1], [1], [4], [9], [9], [9]])
+    assert np.allclose(data.X.repeat(data.weights.astype(int), axis=0), repeated)
+    with pytest.raises(ValueError, match=r"line 3 .* negative weight in column 'n'"):
+        load(saved("x,n\n1,2\n2,-1\n"), weights="n")
 
 
 def test_rows_with_gaps_are_left_out_and_counted(saved):
@@ -86,7 +116,7 @@ def test_gaps_can_be_filled(saved, missing, x, y):
 
 def test_losing_most_rows_must_be_asked_for(saved):
     path = saved("x,y\n1,?\n?,2\n3,?\n4,5\n6,7\n")
-    with pytest.raises(ValueError, match=r"3 of its 5 rows have a gap.*--missing"):
+    with pytest.raises(ValueError, match=r"3 of its 5 rows have a gap.*`missing="):
         load(path)
     assert len(load(path, missing="drop").X) == 2
 

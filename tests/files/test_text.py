@@ -65,7 +65,7 @@ def test_encodings_give_the_same_text(saved, encoding):
 def test_windows_code_pages_are_told_apart_and_named(saved, name, encoding):
     data = load(saved(f"name,{name},height\n" + "plain,1.5,2\n" * 30, encoding=encoding))
     assert data.features == [name, "height"]
-    assert "--encoding" in data.notes[0]
+    assert "`encoding`" in data.notes[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -79,7 +79,7 @@ def test_a_currency_sign_in_every_row_is_not_taken_for_a_letter(saved, price, en
 def test_the_encoding_can_be_given(saved):
     path = saved("рост,вес\n1,2\n3,5\n", encoding="koi8-r")
     assert load(path, encoding="koi8-r").features == ["рост", "вес"]
-    with pytest.raises(ValueError, match="not utf-8 text: give its --encoding"):
+    with pytest.raises(ValueError, match="not utf-8 text: give its `encoding`"):
         load(path, encoding="utf-8")
     with pytest.raises(ValueError, match="not the name of a text encoding"):
         load(path, encoding="klingon")
@@ -125,7 +125,8 @@ def test_an_ambiguous_mark_is_asked_about(saved):
         load(path)
     assert load(path, decimal=",").X[0, 0] == 1234
     assert load(path, decimal=".").X[0, 0] == 1.234
-    assert "Took '.' for the decimal mark" in load(saved("x;y\n1.234;5\n5.600;7\n")).notes[0]
+    with pytest.raises(ValueError, match='`decimal=","`'):
+        load(saved("x;y\n1.234;5\n5.600;7\n"))
 
 
 def test_wavelengths_are_a_header(saved):
@@ -144,12 +145,12 @@ def test_wavelengths_are_a_header(saved):
         ("x,y\n1,oops\n3,4\n5,6\n", "line 2 .* has 'oops'"),
         ("oops,2,9\n3,4,1\n5,6,2\n7,8,0\n", "line 1 has 'oops'"),
         ("x,y\n1,2\n3,inf\n5,6\n", "line 3 .* has 'inf'"),
-        ("x;y\n1,5;2.5\n3,5;4.5\n5,5;6,5\n", r"has '2\.5'"),
+        ("x;y\n1,5;2.5\n3,5;4.5\n5,5;6,5\n", r"has '6,5'"),
         ("x,y\n1,5 kg\n2,300 g\n3,7 kg\n", "has '300 g'"),
-        ("x,y\n1,2\n3\n5,6\n", "line 3 has 1 cell where the other rows have 2"),
+        ("x,y\n1,2\n3\n5,6\n", "line 3 has 1 cell where the table has 2"),
         ("x,y\n1,2\n3,4,9\n5,6\n", "line 3 has 3 cells"),
         ("1,2\n3,4,9\n5,6,7\n8,1,1\n", "line 1 has 2 cells|line 2 has 3 cells"),
-        ("x,y\n1,5,2,5\n3,5,4,5\n", "line 1 has 2 cells where the other rows have 4"),
+        ("x,y\n1,5,2,5\n3,5,4,5\n", "line 1 has 2 cells where the table has 4"),
         ('x,y,t\n1,2,a\n3,4,"open\n5,6,b\n', "line 3 has a stray or unclosed quote"),
     ],
 )
@@ -178,9 +179,8 @@ def test_cells_equal_the_csv_modules_wherever_blocks_end(tmp_path_factory, texts
         csv.writer(stream).writerows([["n", "a", "b"], *rows])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text_files, "BLOCK", block)
-        patch.setattr(text_files, "BLOCK_PER_COLUMN", 1)
         table = open_table(path, encoding="utf-8", delimiter=",", header=True)
-        read = [[c or "" for c in row] for cells, _ in table.batches(None) for row in cells.rows()]
+        read = [[c or "" for c in row] for cells in table.batches(False) for row in cells.rows()]
     assert read == rows
 
 
