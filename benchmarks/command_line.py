@@ -20,7 +20,8 @@ from typer.main import get_command
 
 import swarmkit
 from benchmarks.harness import hold_pandas_to_one_thread, section, table, timed
-from swarmkit import cli, files
+from swarmkit import files
+from swarmkit.cli.app import app
 
 ROWS, FEATURES, K = 1_000_000, 16, 50
 SCRIPT = """
@@ -109,7 +110,7 @@ def overhead() -> None:
         inside.append(seconds)
         return result
 
-    command, outside = get_command(cli.app), []
+    command, outside = get_command(app), []
     with (
         mock.patch.object(files, "load", return_value=data),
         mock.patch("swarmkit.cluster", watched),

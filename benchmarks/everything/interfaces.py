@@ -13,7 +13,7 @@ from typer.main import get_command
 import swarmkit
 from benchmarks.everything.inputs import blobs
 from benchmarks.harness import section, table, timed
-from swarmkit.cli import app
+from swarmkit.cli.app import app
 from swarmkit.sklearn import SwarmClustering
 
 COMMAND = get_command(app)

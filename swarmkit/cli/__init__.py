@@ -2,60 +2,13 @@
 
 import atexit
 import gc
-from collections.abc import Callable, Sequence
-from typing import Annotated
-
-import typer
-
-from swarmkit.checkpoints.identity import release
-from swarmkit.cli import (
-    cluster,
-    compare,
-    describe,
-    listing,
-    new_plugin,
-    options,
-    predict,
-    reproduce,
-    terminal,
-)
-
-app = typer.Typer(
-    help="Metaheuristic clustering and optimisation. Try: swarmkit cluster sample:wine -k 3",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+import signal
+import sys
+from collections.abc import Sequence
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        terminal.say(f"swarmkit {release()}")
-        raise typer.Exit
-
-
-@app.callback()
-def _before_any_command(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    pass
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "cluster": cluster.cluster,
-    "compare": compare.compare,
-    "predict": predict.predict,
-    "reproduce": reproduce.reproduce,
-    "list": listing.list_parts,
-    "describe": describe.describe,
-    "new-plugin": new_plugin.new_plugin,
-}
-for name, command in COMMANDS.items():
-    app.command(name)(options.with_groups(command))
+class _Terminated(BaseException):
+    """SIGTERM, as an exception, so that unfinished files and workers are cleared away."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -64,5 +17,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Looking for garbage among imported modules would take a third of a short command's time.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
-    with terminal.reporting():
-        app(arguments, prog_name="swarmkit")
+        signal.signal(signal.SIGTERM, _terminate)
+    try:
+        from swarmkit.cli import terminal  # imported here, so that Ctrl-C meanwhile is caught
+        from swarmkit.cli.app import app
+
+        with terminal.reporting():
+            app(arguments, prog_name="swarmkit")
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(128 + signal.SIGINT)
+    except _Terminated:
+        print("Terminated.", file=sys.stderr)
+        sys.exit(128 + signal.SIGTERM)
+
+
+def _terminate(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a second one ends the process at once
+    raise _Terminated

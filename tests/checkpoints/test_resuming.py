@@ -328,7 +328,8 @@ def test_the_command_line_resumes_and_refuses(path, capsys):
 
 SCRIPT = """
 import sys, time, numpy as np, swarmkit
-swarmkit.checkpoints.saver._INTERVAL = 0  # so that most kills land within a save
+from swarmkit.checkpoints import saver
+saver._INTERVAL = 0  # so that most kills land within a save
 def f(x):
     time.sleep(0.001)
     return float(x @ x - np.cos(5 * x).sum())
