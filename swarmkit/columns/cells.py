@@ -43,5 +43,6 @@ def is_written(cell: str) -> bool:
     return cell.strip().lower() not in MISSING
 
 
+@functools.lru_cache(4096)
 def is_word(cell: str) -> bool:
     return not is_number(cell) and is_written(cell)

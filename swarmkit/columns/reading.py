@@ -132,7 +132,10 @@ def _read(
         frame = pl.DataFrame(dict(zip(frame.columns, series, strict=True)))
     if set(frame.dtypes) != {pl.Float64} or any(map(pl.Series.has_nulls, series)):
         frame = frame.cast(pl.Float64).fill_null(np.nan)  # which `to_numpy` is slower at
-    return TypedTable(columns, frame.to_numpy(order="c", writable=True), strays)
+    matrix, step = np.empty(frame.shape), max(4096, 2**17 // frame.width)
+    for start in range(0, len(frame), step):  # a slice is transposed within the cache
+        matrix[start : start + step] = frame.slice(start, step).to_numpy()
+    return TypedTable(columns, matrix, strays)
 
 
 def _known_levels(column: Column, cells: pl.Series) -> Floats:

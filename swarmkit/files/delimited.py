@@ -11,7 +11,7 @@ import polars as pl
 from swarmkit.columns.cells import is_number, is_word
 from swarmkit.columns.frames import column_names
 from swarmkit.columns.notation import Notation
-from swarmkit.files.layout import Row, body, find_layout, head_of, shapes
+from swarmkit.files.layout import Row, as_shapes, body, find_layout, head_of
 from swarmkit.files.table import Dialect, Table
 from swarmkit.files.text import GAPS, Body, Splitter, lines_of
 
@@ -60,7 +60,7 @@ def read_delimited(
 def _body(splitter: Splitter, first_line: int, names: list[str], rows: list[Row]) -> Body:
     """The decimal mark that the first rows show, and the columns that are plain numbers there."""
     full = (row.cells for row in rows if len(row.cells) >= len(names))
-    columns = dict(zip(names, map(shapes, zip(*full, strict=False)), strict=False))
+    columns = dict(zip(names, map(set, map(as_shapes, zip(*full, strict=False))), strict=False))
     found = set().union(*columns.values())
     numeric = (column for column in columns.values() if not any(map(is_word, column)))
     votes = Counter(filter(None, map(_shown_mark, itertools.chain.from_iterable(numeric))))
@@ -107,7 +107,7 @@ def _fit(head: list[str], delimiter: str) -> tuple[bool, float, int]:
     data = [row for row in body(rows) if len(row.cells) > 1]
     if not data:
         return False, 0, sum(len(row.cells) > 1 for row in rows if delimiter != " ")
-    cells = shapes(itertools.chain.from_iterable(row.cells for row in data))
+    cells = Counter(as_shapes(itertools.chain.from_iterable(row.cells for row in data)))
     digits = sum(sum(map(str.isdigit, cell)) * cells[cell] for cell in filter(is_number, cells))
     if delimiter == " ":  # which also splits any text
         return False, digits / 2, 0

@@ -1,7 +1,9 @@
 """Reading an image as it is shown, and writing one back without loss."""
 
+import io
 import os
 import warnings
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +55,8 @@ class Picture:
             raise ValueError(f"{path}: colour is written from uint8 only, not from {kind}")
         if kind not in (np.uint8, np.uint16) and path.suffix.lower() == ".png":
             raise ValueError(f"{path}: a PNG cannot hold {kind} values. Write .tif")
+        if kind != np.uint8 and self.alpha is not None and path.suffix.lower() != ".png":
+            raise ValueError(f"{path}: transparency is written with uint8, or uint16 in a .png")
 
 
 def is_image(source: str | os.PathLike[str]) -> bool:
@@ -80,14 +84,20 @@ def read_picture(source: Any) -> Picture:
 
 
 def _from_pillow(image: Image.Image) -> Picture:
+    # Pillow would cut 16-bit grey with alpha to 8 bits. Read as RGBA, all four bytes are kept.
+    if is_deep := [tile.args for tile in getattr(image, "tile", ())] == ["LA;16B"]:
+        image.tile = [image.tile[0]._replace(args="RGBA")]  # type: ignore[attr-defined]
     image = ImageOps.exif_transpose(image)
     profile = image.info.get("icc_profile") if image.mode not in ("CMYK", "LAB") else None
+    if is_deep:
+        pixels = np.asarray(image).view(">u2").astype(np.uint16)
+        return attrs.evolve(_from_array(pixels), profile=profile)
     if image.mode.startswith(("I", "F")):  # `convert` would clip these to 8 bits
         levels = np.asarray(image)
         if levels.dtype.kind != "f" and levels.min() >= 0 and levels.max() < 2**16:
             levels = levels.astype(np.uint16)
         clear = image.info.get("transparency")
-        alpha = None if clear is None else np.where(levels == clear, 0, 255).astype(np.uint8)
+        alpha = None if clear is None else (levels != clear) * np.uint16(65535)
         return attrs.evolve(_from_array(levels), alpha=alpha, profile=profile)
     mode = "L" if image.mode in ("1", "L", "LA", "La") else "RGB"
     mode += "A" * image.has_transparency_data
@@ -114,6 +124,11 @@ def write_segments(picture: Picture, palette: Array, labels: Integers, path: Pat
     """Paint each pixel its label's colour, with the picture's own transparency and profile."""
     picture.check_destination(path)
     options: dict[str, Any] = {"icc_profile": picture.profile} if picture.profile else {}
+    if palette.dtype != np.uint8 and picture.alpha is not None and (picture.alpha % 65535).any():
+        pixels = np.dstack([palette[:, 0].take(labels), picture.alpha])
+        with naming(path), replacing(path) as scratch:
+            scratch.write_bytes(_deep_png(pixels, options))
+        return
     if palette.dtype != np.uint8:
         levels = palette[:, 0].astype(np.float32) if palette.dtype.kind == "f" else palette[:, 0]
         if picture.alpha is not None:  # one unused level stands for transparent, whose label is −1
@@ -130,3 +145,12 @@ def write_segments(picture: Picture, palette: Array, labels: Integers, path: Pat
             image.putalpha(Image.fromarray(picture.alpha))
     with naming(path), replacing(path) as scratch:
         image.save(scratch, READ[path.suffix.lower()], **options)
+
+
+def _deep_png(pixels: Array, options: dict[str, Any]) -> bytes:
+    """16-bit grey with alpha, which Pillow does not write: the bytes of RGBA, with a new header."""
+    Image.fromarray(pixels.astype(">u2").view(np.uint8)).save(png := io.BytesIO(), "PNG", **options)
+    data = bytearray(png.getvalue())
+    data[24:26] = 16, 4  # IHDR's bit depth and colour type
+    data[29:33] = zlib.crc32(data[12:29]).to_bytes(4)
+    return bytes(data)

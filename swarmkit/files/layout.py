@@ -49,9 +49,10 @@ def head_of(lines: Iterable[Line], characters: Callable[[Line], int]) -> list[Li
     return head
 
 
-def shapes(cells: Iterable[str]) -> Counter[str]:
-    """How often each pattern of digits occurs: `3.14` and `2.72` are both `9.99`."""
-    return Counter("\x1f".join(cells).translate(_NINES).replace("90", "99").split("\x1f"))
+def as_shapes(cells: Iterable[str]) -> list[str]:
+    """The cells' patterns of digits, of which there are few: `3.14` and `2.72` are both `9.99`."""
+    text = "\0".join(cells).translate(_NINES).replace("90", "99")
+    return text.split("\0")
 
 
 def body(rows: Iterable[Row]) -> list[Row]:
@@ -126,14 +127,12 @@ def width_error(row: Row, width: int) -> str:
 
 
 def _numeric_columns(data: list[Row]) -> list[int]:
-    def count(test: Callable[[str], bool], column: Counter[str]) -> int:
-        return sum(map(column.__getitem__, filter(test, column)))
-
-    columns = map(shapes, zip(*(row.cells for row in data), strict=True))
+    some = data[:: len(data) // 20 + 1]
+    columns = zip(*(as_shapes(row.cells) for row in some), strict=False)
     return [
         index
         for index, column in enumerate(columns)
-        if count(is_number, column) >= max(1, count(is_word, column))
+        if sum(map(is_number, column)) >= max(1, sum(map(is_word, column)))
     ]
 
 

@@ -116,6 +116,17 @@ def test_a_transparent_colour_is_transparency_too(kind, tmp_path):
     assert np.array_equal(swarmkit.segment(tmp_path / "out.png", 8).labels, BANDS - 1)
 
 
+def test_deep_grey_keeps_its_depth_and_its_alpha(tmp_path):
+    grey = np.array([300, 301, 65_000], np.uint16)[BANDS]
+    alpha = np.where(BANDS == 2, 30_000, 65_535).astype(np.uint16)
+    segments = swarmkit.segment(pixels := np.dstack([grey, alpha]), 3, seed=0)
+    segments.save(tmp_path / "out.png")
+    assert np.array_equal(np.asarray(Image.open(tmp_path / "out.png"))[..., 2:], pixels >> 8)
+    assert np.array_equal(swarmkit.segment(tmp_path / "out.png", 3, seed=0).pixels(), pixels)
+    with pytest.raises(ValueError, match="transparency is written with"):
+        segments.save(tmp_path / "out.tif")
+
+
 def test_a_turned_photo_comes_out_upright_with_its_profile(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6  # shown turned a quarter clockwise
