@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from docs.generate import PAGES
 
@@ -24,3 +25,14 @@ def test_every_built_in_plugin_has_an_entry_point_and_is_linted():
 def test_the_reference_pages_are_current(name):
     written = (ROOT / "docs" / name).read_text("utf-8")
     assert written == "\n".join(PAGES[name]()), "run `python -m docs.generate`"
+
+
+@pytest.mark.parametrize(
+    ("name", "faulty"),
+    [("pillow", "11.2.1"), ("xlsxwriter", "3.3.4")],
+    ids=["no AVIF", "writes <r>text</r> as XML"],
+)
+def test_the_bounds_leave_out_releases_that_lack_what_is_promised(name, faulty):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    bounds = {each.name: each.specifier for each in map(Requirement, project["dependencies"])}
+    assert faulty not in bounds[name]

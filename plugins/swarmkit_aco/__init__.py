@@ -12,10 +12,12 @@ from swarmkit import Run, parameter
 class AntColony(swarmkit.Optimizer):
     """Ant colony optimisation: ants build solutions along the trails that good ones have left.
 
-    On a box, ACO_R (Socha and Dorigo 2008): an ant samples about one guide from an archive. On
-    labels, Shelokar, Jayaraman and Kulkarni (2004): an ant labels each row by a table of pheromone,
-    and the best fifth try a small change and lay more. Departures there: each lays the same amount,
-    not 1 / value, so that any objective serves; and a trail never fades away altogether.
+    On a box, ACO_R (Socha and Dorigo 2008): an ant samples about one guide from an archive, along
+    axes that follow the archive. Departures: the ants of a round share the first one's axes, and
+    above K / 2 variables the axes are the variables'. On labels, Shelokar, Jayaraman and Kulkarni
+    (2004): an ant labels each row by a table of pheromone, and the best fifth try a small change
+    and lay more. Departures there: each lays the same amount, not 1 / value, so that any objective
+    serves; and a trail never fades away altogether.
     """
 
     form: str | None = parameter(
@@ -27,6 +29,9 @@ class AntColony(swarmkit.Optimizer):
     archive: int = parameter(50, "on a box, K: the solutions kept", at_least=2)
     locality: float = parameter(0.1, "on a box, q: less favours the best guides more", above=0)
     spread: float = parameter(0.85, "on a box, ξ: more converges more slowly", above=0)
+    rotate: bool | None = parameter(
+        None, "on a box, whether axes follow the archive; by default up to K / 2 variables"
+    )
     evaporation: float = parameter(0.1, "on labels, ρ: the share that fades", above=0, at_most=1)
     greed: float = parameter(
         0.0, "on labels, q₀: the chance of taking the strongest trail", at_least=0, at_most=1
@@ -42,7 +47,10 @@ class AntColony(swarmkit.Optimizer):
         if run.space.kind == "box":
             from swarmkit_aco.archive import search_box
 
-            search_box(run, self.archive, self.ants or 10, self.locality, float(self.spread))
+            # K members span under K directions, and a search along them needs some to spare.
+            rotate = 2 * run.space.size <= self.archive if self.rotate is None else self.rotate
+            ants = self.ants or 10
+            search_box(run, self.archive, ants, self.locality, float(self.spread), rotate)
         else:
             from swarmkit_aco.trails import Manners, search_labels
 

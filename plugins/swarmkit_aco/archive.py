@@ -1,22 +1,44 @@
 """ACO_R, whose pheromone is an archive of solutions."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from swarmkit import Run
-from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf
+from swarmkit.kernels import Evaluator, Floats, Integers, Stream, going, inlined, leaf, normal
 from swarmkit.kernels.selection import Pool, Ranking, price, rank, roulette, survive
-from swarmkit.kernels.variation import gaussian
+from swarmkit.kernels.variation import clip, gaussian
 from swarmkit.kernels.vectors.simd import LANES, broadcast, load_within, store_within
 
 
-def search_box(run: Run, kept: int, ants: int, locality: float, spread: float) -> None:
+class Rotation(NamedTuple):
+    """A coordinate system that follows the archive, and the arrays that are used to build it."""
+
+    axes: Floats  # orthonormal rows; none if the variables' own axes are used
+    coordinates: Floats  # [member, axis]
+    residuals: Floats  # [variable, member]: what the axes so far leave of each member's offset
+    lengths: Floats  # of the residuals, squared
+    work: Floats  # a number for each member
+    steps: Floats  # a number for each axis
+
+    @staticmethod
+    def empty(members: int, size: int) -> "Rotation":
+        shapes = (size, size), (members, size), (size, members), members, members, size
+        return Rotation._make(map(np.empty, shapes))
+
+
+def search_box(
+    run: Run, kept: int, ants: int, locality: float, spread: float, rotate: bool
+) -> None:
     """Send out ants until the slice ends."""
     space = run.space
     if run.state is None:
         run.state = Pool.of(run.evaluate(run.problem.align(run.sample(kept))))
     wheel = np.exp(-0.5 * np.minimum(np.arange(kept) / kept / locality, 30) ** 2).cumsum()
     scratch = Pool.empty(ants, space.size), Ranking.empty(kept), np.empty(ants, np.int64)
-    run.call(_search, run.state, *scratch, wheel, spread, space.lower, space.upper)
+    rotation = Rotation.empty(kept, space.size if rotate else 0)
+    run.call(_search, run.state, *scratch, rotation, wheel, spread, space.lower, space.upper)
 
 
 @leaf
@@ -26,6 +48,7 @@ def _search(
     ants: Pool,
     ranking: Ranking,
     guides: Integers,
+    rotation: Rotation,
     wheel: Floats,
     spread: float,
     lower: Floats,
@@ -35,16 +58,78 @@ def _search(
         rank(evaluator, archive.values, archive.violations, ranking)
         for ant in range(len(guides)):
             guides[ant] = ranking.order[roulette(evaluator.rng, wheel)]
-        _measure(archive.x, guides, spread, ants.x)
-        for ant, guide in enumerate(guides):
-            gaussian(evaluator.rng, archive.x[guide], ants.x[ant], lower, upper, ants.x[ant])
+        if len(rotation.axes):
+            _choose_axes(evaluator.rng, archive.x, guides[0], rotation)
+            _deviations(rotation.coordinates, guides, spread, ants.x)
+            for ant, guide in enumerate(guides):
+                _sample_rotated(
+                    evaluator.rng, archive.x[guide], rotation, lower, upper, ants.x[ant]
+                )
+        else:
+            _deviations(archive.x, guides, spread, ants.x)
+            for ant, guide in enumerate(guides):
+                gaussian(evaluator.rng, archive.x[guide], ants.x[ant], lower, upper, ants.x[ant])
         price(evaluator, ants)
         survive(evaluator, archive, ranking.order, ants)
 
 
+@leaf
+def _choose_axes(rng: Stream, archive: Floats, guide: int, rotation: Rotation) -> None:
+    """The paper's handling of correlated variables, by Gram–Schmidt.
+
+    Each axis points from the guide to a member, within the subspace that the earlier axes leave.
+    The member is drawn in proportion to the fourth power of its distance in that subspace.
+    """
+    axes, coordinates, residuals, lengths, work, _ = rotation
+    size, members = residuals.shape
+    lengths[:] = 0
+    for i in range(size):
+        for member in range(members):
+            residuals[i, member] = archive[member, i] - archive[guide, i]
+            lengths[member] += residuals[i, member] ** 2
+    for axis in range(size):
+        longest, total = 0.0, 0.0
+        for length in lengths:
+            longest = max(longest, length)
+        if not 0 < longest < math.inf:  # the archive spans no further direction
+            axes[axis:], coordinates[:, axis:] = 0, 0
+            return
+        for member in range(members):
+            total += (lengths[member] / longest) ** 2
+            work[member] = total
+        chosen = roulette(rng, work)
+        norm = math.sqrt(lengths[chosen])
+        work[:], lengths[:] = 0, 0
+        for i in range(size):
+            axes[axis, i] = component = residuals[i, chosen] / norm
+            for member in range(members):
+                work[member] += component * residuals[i, member]
+        for i in range(size):
+            component = axes[axis, i]
+            for member in range(members):
+                residuals[i, member] -= component * work[member]
+                lengths[member] += residuals[i, member] ** 2
+        for member in range(members):
+            coordinates[member, axis] = work[member]
+
+
 @inlined
-def _measure(archive: Floats, guides: Integers, spread: float, deviations: Floats) -> None:
-    """σ = ξ · the mean distance of the other members from each guide, in each variable."""
+def _sample_rotated(
+    rng: Stream, guide: Floats, rotation: Rotation, lower: Floats, upper: Floats, ant: Floats
+) -> None:
+    """Replace `ant`, which holds σ for each axis, by a normal draw about the guide."""
+    for axis in range(len(ant)):
+        rotation.steps[axis], ant[axis] = ant[axis] * normal(rng), 0
+    for axis, step in enumerate(rotation.steps):
+        for i in range(len(ant)):
+            ant[i] += step * rotation.axes[axis, i]
+    for i in range(len(ant)):
+        ant[i] = clip(guide[i] + ant[i], lower[i], upper[i])
+
+
+@inlined
+def _deviations(archive: Floats, guides: Integers, spread: float, deviations: Floats) -> None:
+    """σ = ξ · the mean distance of the other members from each guide, along each axis."""
     for at in range(0, archive.shape[1], LANES):  # a strip of the archive stays in the CPU's cache
         for ant, guide in enumerate(guides):
             own, total = load_within(archive[guide], at), broadcast(0, archive)

@@ -10,12 +10,13 @@ from swarmkit import parameter
 
 @attrs.frozen
 class AggregationPheromone(swarmkit.Optimizer):
-    """The aggregation pheromone system: points are drawn from a density that good points lay.
+    """The aggregation pheromone system: a sampling density that follows the best points.
 
     Tsutsui (2004), Ant colony optimisation for continuous domains with aggregation pheromones
-    metaphor. Departures: a layer is dropped once it has faded to a thousandth, or after 200 cycles;
-    a share of each layer's covariance is its diagonal, so that it has full rank for any D; and the
-    first sets of centres are put in matching order.
+    metaphor. Departures: the defaults α = 6, β = 0.7 and ρ = 0.2 converge much sooner than the
+    usually quoted 4, 0.6 and 0.92; a layer is dropped once it has faded to a thousandth, or after
+    200 cycles; a share of each layer's covariance is its diagonal, so that it has full rank for any
+    D; and the first sets of centres are put in matching order.
     """
 
     population: int = parameter(100, "m, the points of a cycle", at_least=2)
@@ -25,12 +26,12 @@ class AggregationPheromone(swarmkit.Optimizer):
     elite: float = parameter(0.1, "the share of points that may live on", at_least=0, at_most=1)
 
     def advance(self, run: swarmkit.Run) -> None:
-        from swarmkit_aps.layers import Emission, aggregate, start_trail
+        from swarmkit_aps.layers import Emission, initial_state, run_cycles
 
         if run.state is None:
-            run.state = start_trail(run, self.population, self.persistence)
+            run.state = initial_state(run, self.population, self.persistence)
         emission = Emission.of(self.population, self.pressure, self.spread, self.persistence)
-        aggregate(run, emission, round(self.elite * self.population))
+        run_cycles(run, emission, round(self.elite * self.population))
 
 
 @swarmkit.hookimpl

@@ -1,4 +1,4 @@
-"""Laying and sampling the pheromone: a mixture of Gaussians for each of the last few cycles."""
+"""Depositing and sampling the pheromone: a mixture of Gaussians for each of the last few cycles."""
 
 import math
 from typing import NamedTuple
@@ -21,21 +21,33 @@ from swarmkit.kernels.selection import Pool, Ranking, copy_member, price, rank, 
 from swarmkit.kernels.variation import clip
 
 _FADED, _MOST_LAYERS = 1e-3, 200
-MEAN, DEVIATION, POINTS = range(3)
 
 
-class Trail(NamedTuple):
-    """A layer is its points' MEAN and DEVIATION, then the POINTS less that mean, best first."""
+class Layers(NamedTuple):
+    """The pheromone of the latest cycles. Cycle c is kept at c % len(means)."""
 
+    means: Floats
+    deviations: Floats
+    offsets: Floats  # [layer, rank, variable]: the points less their mean, best first
+    cycles: Integers  # one number, which a kernel can change
+
+    @staticmethod
+    def empty(layers: int, points: int, size: int) -> "Layers":
+        means, deviations = np.zeros((2, layers, size))
+        return Layers(means, deviations, np.zeros((layers, points, size)), np.zeros(1, np.int64))
+
+
+class State(NamedTuple):
     x: Floats
     values: Floats
     violations: Floats
-    layers: Floats
-    cycles: Integers
+    layers: Layers
 
 
 class Emission(NamedTuple):
-    by_rank: Floats  # wheels of running totals
+    """The cumulative weights ∝ rank^α and ∝ ρ^age by which a Gaussian is chosen, and β."""
+
+    by_rank: Floats
     by_age: Floats
     spread: float
 
@@ -50,35 +62,34 @@ def _fading(persistence: float) -> Floats:
     return strengths[strengths >= _FADED]
 
 
-def start_trail(run: Run, count: int, persistence: float) -> Trail:
+def initial_state(run: Run, count: int, persistence: float) -> State:
     first = run.evaluate(run.problem.align(run.sample(count)))
-    layers = np.zeros((len(_fading(persistence)), POINTS + count, run.space.size))
-    return Trail(first.x, first.values, first.violations, layers, np.zeros(1, np.int64))
+    layers = Layers.empty(len(_fading(persistence)), count, run.space.size)
+    return State(first.x, first.values, first.violations, layers)
 
 
-def aggregate(run: Run, emission: Emission, elite: int) -> None:
+def run_cycles(run: Run, emission: Emission, elite: int) -> None:
     """Run cycles until the slice ends."""
-    (*points, layers, cycles), space = run.state, run.space
+    (*points, layers), space = run.state, run.space
     scratch = Pool.empty(elite, space.size), Ranking.empty(len(run.state.x))
-    run.call(_cycles, Pool(*points), layers, cycles, emission, *scratch, space.lower, space.upper)
+    run.call(_cycles, Pool(*points), layers, emission, *scratch, space.lower, space.upper)
 
 
 @leaf
 def _cycles(
     evaluator: Evaluator,
     points: Pool,
-    layers: Floats,
-    cycles: Integers,
+    layers: Layers,
     emission: Emission,
     elite: Pool,
     ranking: Ranking,
     lower: Floats,
     upper: Floats,
 ) -> None:
-    rng = evaluator.rng
+    rng, cycles, kept = evaluator.rng, layers.cycles, len(layers.means)
     while going(evaluator):
         rank(evaluator, points.values, points.violations, ranking)
-        _lay(points.x, ranking.order, layers[cycles[0] % len(layers)])
+        _deposit(points.x, ranking.order, layers, cycles[0] % kept)
         for place in range(len(elite.x)):
             copy_member(points, ranking.order[place], elite, place)
         for point in range(len(points.x)):
@@ -87,7 +98,7 @@ def _cycles(
                 for i in range(len(lower)):
                     points.x[point, i] = lower[i] + uniform(rng) * (upper[i] - lower[i])
             else:
-                _draw(rng, layers[cycle % len(layers)], emission, lower, upper, points.x[point])
+                _sample(rng, layers, cycle % kept, emission, lower, upper, points.x[point])
         price(evaluator, points)
         rank(evaluator, points.values, points.violations, ranking)
         survive(evaluator, points, ranking.order, elite)
@@ -95,35 +106,45 @@ def _cycles(
 
 
 @inlined
-def _lay(x: Floats, order: Integers, layer: Floats) -> None:
-    count, size = x.shape
+def _deposit(x: Floats, order: Integers, layers: Layers, layer: int) -> None:
+    """Overwrite a layer with the mean and spread of the ranked points."""
+    (count, size), offsets = x.shape, layers.offsets[layer]
     for i in range(size):
         mean = squares = 0.0
         for member in order:
             mean += (x[member, i] - x[0, i]) / count
         mean += x[0, i]
         for place in range(count):
-            layer[POINTS + place, i] = x[order[place], i] - mean
-            squares += layer[POINTS + place, i] ** 2
-        layer[MEAN, i], layer[DEVIATION, i] = mean, math.sqrt(squares / (count - 1))
+            offsets[place, i] = x[order[place], i] - mean
+            squares += offsets[place, i] ** 2
+        layers.means[layer, i] = mean
+        layers.deviations[layer, i] = math.sqrt(squares / (count - 1))
 
 
 @inlined
-def _draw(
-    rng: Stream, layer: Floats, emission: Emission, lower: Floats, upper: Floats, out: Floats
+def _sample(
+    rng: Stream,
+    layers: Layers,
+    layer: int,
+    emission: Emission,
+    lower: Floats,
+    upper: Floats,
+    out: Floats,
 ) -> None:
-    """A point drawn by rank, plus noise of the layer's covariance. That noise is a random sum of
-    the centred points, which needs no D × D matrix."""
-    count, size = len(emission.by_rank), len(out)
+    """Draw from N(z, β²S), where z is a point chosen by rank and S is the layer's covariance.
+
+    The noise is a random sum of the centred points, which needs no D × D matrix.
+    """
+    count, size, offsets = len(emission.by_rank), len(out), layers.offsets[layer]
     diagonal = size**2 / (size**2 + count**2)
-    alone = emission.spread * math.sqrt(diagonal)
-    together = emission.spread * math.sqrt((1 - diagonal) / (count - 1))
-    chosen = POINTS + roulette(rng, emission.by_rank)
+    independent = emission.spread * math.sqrt(diagonal)
+    correlated = emission.spread * math.sqrt((1 - diagonal) / (count - 1))
+    chosen = roulette(rng, emission.by_rank)
     for i in range(size):
-        out[i] = layer[chosen, i] + alone * layer[DEVIATION, i] * normal(rng)
-    for point in range(POINTS, len(layer)):
-        share = together * normal(rng)
+        out[i] = offsets[chosen, i] + independent * layers.deviations[layer, i] * normal(rng)
+    for point in range(count):
+        share = correlated * normal(rng)
         for i in range(size):
-            out[i] += share * layer[point, i]
+            out[i] += share * offsets[point, i]
     for i in range(size):
-        out[i] = clip(layer[MEAN, i] + out[i], lower[i], upper[i])
+        out[i] = clip(layers.means[layer, i] + out[i], lower[i], upper[i])

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import swarmkit
 from swarmkit.kernels import stream
-from swarmkit_aps.layers import POINTS, Emission, _draw, _lay
+from swarmkit_aps.layers import Emission, Layers, _deposit, _sample
 from swarmkit_ts.packing import most_joins, units_after
 
 WINE = load_wine().data
@@ -101,14 +101,24 @@ def test_a_child_is_one_kmeans_pass_from_its_parent(name):
     np.testing.assert_allclose(run.incumbent.x, expected)
 
 
+def test_aco_solves_a_rotated_ellipsoid():
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(8, 8))).Q * np.geomspace(1, 1e3, 8)
+
+    def ellipsoid(x):
+        return (((x - 1) @ turn) ** 2).sum(axis=1)
+
+    options = {"vectorized": True, "seed": 0, "max_evaluations": 50_000, "target": 1e-10}
+    assert swarmkit.minimize(ellipsoid, [(-5, 5)] * 8, "aco", **options).value <= 1e-10
+
+
 def test_aps_draws_with_the_scaled_covariance_of_its_points():
     rng, count = np.random.default_rng(0), 60
     points = rng.multivariate_normal([5, -3], [[4, 1.8], [1.8, 1]], count)
-    layer, drawn, bound = np.empty((POINTS + count, 2)), np.empty((5_000, 2)), np.full(2, 99.0)
-    _lay(points, np.arange(count), layer)
+    layers, drawn, bound = Layers.empty(1, count, 2), np.empty((5_000, 2)), np.full(2, 99.0)
+    _deposit(points, np.arange(count), layers, 0)
     emission, draws = Emission.of(count, 1e4, 0.5, 0.2), stream(0)  # only the best point emits
     for out in drawn:
-        _draw(draws, layer, emission, -bound, bound, out)
+        _sample(draws, layers, 0, emission, -bound, bound, out)
     np.testing.assert_allclose(drawn.mean(axis=0), points[0], atol=0.05)
     np.testing.assert_allclose(np.cov(drawn.T), 0.25 * np.cov(points.T), rtol=0.06)
 
