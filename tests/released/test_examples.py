@@ -7,7 +7,6 @@ import pytest
 from tests.released.calls import STORED
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("page", sorted(STORED.glob("examples/*.txt")), ids=lambda page: page.stem)
 def test_the_code_of_a_released_page_runs(page, tmp_path, monkeypatch, register):
     monkeypatch.chdir(tmp_path)
