@@ -3,7 +3,6 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
-from operator import attrgetter
 from statistics import mean, pstdev
 from typing import NamedTuple
 
@@ -75,7 +74,7 @@ def edit(problem: Problem, best: Probe | None, probes: Sequence[Probe]) -> str:
     for repeat in range(1, _NOISY_REPEATS + 1):
         batches = [
             _evaluate(problem, np.array([point.x for point in group]), kind).ravel()
-            for kind, group in itertools.groupby(points, attrgetter("kind"))
+            for (kind, _), group in itertools.groupby(points, lambda each: (each.kind, len(each.x)))
         ]
         if len(numbers := np.concatenate(batches)) != len(readings):
             return "the number of constraints has changed"

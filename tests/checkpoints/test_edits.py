@@ -101,3 +101,14 @@ def test_an_edit_of_a_tiny_objective_is_refused(store):
     store(function(lambda x: 1e-20 * (x @ x)))
     with pytest.raises(ValueError, match="left untouched"):
         store(function(lambda x: 2e-20 * (x @ x)))
+
+
+def test_so_is_one_of_a_cost_where_k_is_found(store):
+    def problem(power):
+        rows = np.repeat(20 * np.eye(3), 20, axis=0) + np.random.default_rng(0).normal(size=(60, 3))
+        total = swarmkit.objective(lambda x, labels, at: (abs(x - at[labels]) ** power).sum())
+        return swarmkit.ClusteringProblem(rows, None, total)
+
+    assert store(problem(1), "chain(peaks, abc)") == store(problem(1), "chain(peaks, abc)")
+    with pytest.raises(ValueError, match="left untouched"):
+        store(problem(2), "chain(peaks, abc)")
