@@ -38,6 +38,9 @@ def test_the_code_of_a_page_runs_and_its_optimizers_pass_the_kit(
         if issubclass(kind := names[name], swarmkit.Optimizer):
             parts = ("abc", "pso", "ga") if "parts" in attrs.fields_dict(kind) else ()
             swarmkit.testing.check_optimizer(swarmkit.optimizer(kind, *parts))
+            if parts:  # as a part itself, it gets starts and migrants through its team
+                inner = swarmkit.optimizer(kind, *parts)
+                swarmkit.testing.check_optimizer(swarmkit.optimizer("islands", inner, "de"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -39,7 +39,7 @@ def reproduce(
 
     cases = sources.load_cases(data_dir)
     if absent := [name for name in sources.NAMES if name not in cases]:
-        note(f"Not run, for want of their files (see --data-dir): {', '.join(absent)}.")
+        note(f"Not run, since their files are missing (see --data-dir): {', '.join(absent)}.")
     for name, case in cases.items():
         for line in case.notes:
             note(f"{name}: {line}")
@@ -54,7 +54,7 @@ def reproduce(
             say(f"\nThe paper's δ leaves APC fewer than k groups on {narrowed}.")
             say("There its runs span a range about our δ, below.")
         _show_table_3(third)
-        _note_failures(ghosh.apc, *ghosh.rivals)
+        _note_failures(ghosh.apc, *ghosh.baselines)
     for number, parameter in enumerate(experiments.SWEEPS, 2):
         if sweep := plan.sweep(parameter):
             plots.save(

@@ -1,4 +1,4 @@
-"""Beta, which sets the scatter of all rows against that within the clusters."""
+"""The Beta index."""
 
 import math
 from typing import Any

@@ -116,12 +116,12 @@ def cluster(
 def _refine(
     partitions: Partitions, found: ClusterResult, is_sse: bool
 ) -> tuple[ClusterResult, Totals, int]:
-    """Move the centres to the means of all rows while that pays. The last pass only measures."""
+    """Lloyd's passes over all rows, while they gain enough. The last one only measures."""
 
     def measure(result: ClusterResult) -> Totals:
         return partitions.fold(functools.partial(_totals, result), _sum)
 
-    result = attrs.evolve(found, labels=found.labels[:0], sample=None)  # light enough to travel
+    result = attrs.evolve(found, labels=found.labels[:0], sample=None)  # small, to send to workers
     totals, passes = measure(result), 1
     while is_sse and totals.weights.all() and passes < _MOST_PASSES:
         shifts = totals.residuals / totals.weights[:, np.newaxis]

@@ -19,7 +19,7 @@ from swarmkit.studies.statistics import Verdict
 _GRID_POINTS, _NAME_WIDTH, _MOST_DECADES = 80, 36, 16
 _LARGEST = 1e100  # a value beyond this is a stand-in for "no answer", and is not drawn
 _MARKERS = "osD^vPX*"
-_SHORT = FuncFormatter(lambda value, _: f"{value:,g}")
+_TICK_FORMAT = FuncFormatter(lambda value, _: f"{value:,g}")
 
 
 def convergence(runs: Mapping[str, Sequence[Record]], maximize: bool) -> bytes | None:
@@ -42,10 +42,10 @@ def convergence(runs: Mapping[str, Sequence[Record]], maximize: bool) -> bytes |
                 if finished := [run for run in records if not run.error]:
                     grid, gaps = _quartiles(finished, axis, sign, best)
                     axes.fill_between(grid, gaps[0], gaps[2], color=colour, alpha=0.18, lw=0)
-                    axes.plot(grid, gaps[1], markevery=[_end(finished, axis, grid)], **style)
+                    axes.plot(grid, gaps[1], markevery=[_median_end(finished, axis, grid)], **style)
                     highest = max(highest, np.fmax.reduce(gaps, axis=None))
         for axes, axis in zip(panels, ("evaluations", "seconds"), strict=True):
-            _dress(axes, axis, ends - best, highest, best)
+            _style_axes(axes, axis, ends - best, highest, best)
         panels[0].set_ylabel(f"gap to the best found, {number_text(sign * best, 7)}")
         names = [printable(name, _NAME_WIDTH) for name in runs]
         figure.legend(handles, names, loc="outside upper left", ncols=4, frameon=False)
@@ -65,18 +65,18 @@ def _quartiles(
     return grid, np.where(abs(quartiles) < _LARGEST, quartiles, np.nan)
 
 
-def _end(runs: Sequence[Record], axis: str, grid: Floats) -> int:
+def _median_end(runs: Sequence[Record], axis: str, grid: Floats) -> int:
     """The place in the grid at which half of the runs have ended."""
     return min(
         int(grid.searchsorted(np.median([run.measure(axis) for run in runs]))), len(grid) - 1
     )
 
 
-def _dress(axes: Axes, axis: str, final_gaps: Floats, highest: float, best: float) -> None:
-    """The gap's scale is logarithmic down to the least that matters, and then runs to 0."""
+def _style_axes(axes: Axes, axis: str, final_gaps: Floats, highest: float, best: float) -> None:
+    """The gap's scale is logarithmic down to the least final gap, and linear from there to 0."""
     highest = highest or abs(best) or 1.0
-    matter = final_gaps[final_gaps > 1e-9 * abs(best)]
-    least = max(matter.min(initial=highest / 100), highest / 10**_MOST_DECADES, 1e-280)
+    significant = final_gaps[final_gaps > 1e-9 * abs(best)]
+    least = max(significant.min(initial=highest / 100), highest / 10**_MOST_DECADES, 1e-280)
     low, high = math.floor(math.log10(least)), math.ceil(math.log10(max(highest, least)))
     stride = math.ceil((high - low + 1) / 7)
     axes.set_yscale("symlog", linthresh=10.0**low, linscale=0.6 * stride)
@@ -87,7 +87,7 @@ def _dress(axes: Axes, axis: str, final_gaps: Floats, highest: float, best: floa
     axes.xaxis.set_major_locator(LogLocator(subs=[1] if decades > 2 else [1, 2, 5], numticks=9))
     axes.grid(axis="y", alpha=0.25)
     for each in axes.xaxis, axes.yaxis:
-        each.set_major_formatter(_SHORT)
+        each.set_major_formatter(_TICK_FORMAT)
         each.set_minor_locator(NullLocator())
 
 
@@ -113,8 +113,8 @@ def critical_difference(verdict: Verdict) -> bytes:
                 annotation_clip=False,
             )
         for level, group in enumerate(groups, 1):
-            reach = ranks[group[0]] - margin / 3, ranks[group[-1]] + margin / 3
-            axes.plot(reach, [0.5 * level] * 2, color=ACCENT, lw=3.5, clip_on=False)
+            extent = ranks[group[0]] - margin / 3, ranks[group[-1]] + margin / 3
+            axes.plot(extent, [0.5 * level] * 2, color=ACCENT, lw=3.5, clip_on=False)
         axes.set(xlim=(1, count), ylim=(top + half - 0.4, 0), yticks=[], xlabel="mean rank")
         axes.set_xticks(range(1, count + 1))
         axes.xaxis.set(ticks_position="top", label_position="top")

@@ -57,7 +57,7 @@ def _problem(study: Study, trials: Trials) -> dict[str, Any]:
     }
     return {
         "name": trials.name,
-        "facts": _facts(trials),
+        "description": _description(trials),
         "table": _details(study),
         "chart": charts.convergence(runs, study.maximized[0]),
         "verdict": study.test(),
@@ -67,7 +67,7 @@ def _problem(study: Study, trials: Trials) -> dict[str, Any]:
     }
 
 
-def _facts(trials: Trials) -> str:
+def _description(trials: Trials) -> str:
     problem, options = trials.case.problem, trials.options
     aim = "Maximise" if problem.maximize else "Minimise"
     if isinstance(problem, ClusteringProblem):
@@ -106,8 +106,8 @@ def _details(study: Study) -> Table:
                 Cell(study.optimizers[each]),
                 Cell(mean_and_sd(values[each], digits), ranks[each] == ranks.min()),
                 *(
-                    Cell(number_text(mark, digits))
-                    for mark in _marks(values[each], study.maximized[0])
+                    Cell(number_text(value, digits))
+                    for value in _best_median_worst(values[each], study.maximized[0])
                 ),
                 Cell(mean_and_sd(seconds[each], 3)),
                 Cell(mean_and_sd(spent[each], 2)),
@@ -116,7 +116,7 @@ def _details(study: Study) -> Table:
     return Table(["Optimizer", "Value", "Best", "Median", "Worst", "Seconds", "Evaluations"], rows)
 
 
-def _marks(values: Floats, maximize: bool) -> list[float]:
+def _best_median_worst(values: Floats, maximize: bool) -> list[float]:
     """The best, median and worst of the usable values."""
     usable = values[~np.isnan(values)].tolist() or [np.nan]
     return [min(usable), median(usable), max(usable)][:: -1 if maximize else 1]

@@ -46,7 +46,7 @@ class Verdict:
         return self.count < self.needed
 
     def groups(self) -> list[list[str]]:
-        """The longest stretches of the ranking within which no pair differs significantly."""
+        """The maximal intervals of the ranking in which no pair differs significantly."""
         names = list(self.mean_ranks)
         apart = {frozenset(pair[:2]) for pair in self.pairs if pair.significant}
         groups, reached = [], 0

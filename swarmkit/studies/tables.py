@@ -1,4 +1,4 @@
-"""A measure's summary, and its spelling in Markdown and LaTeX."""
+"""A measure's summary, as a table in Markdown or LaTeX."""
 
 import math
 import re
@@ -17,7 +17,7 @@ _TITLES = {"value": "Value", "seconds": "Seconds", "evaluations": "Evaluations",
 _DIGITS = {"value": 7, "seconds": 3, "evaluations": 2, "k": 2}
 _MOST_DIGITS = 17  # tell any two floats apart
 _NAME_WIDTH, _PADDING = 16, 3  # characters; a longer name wraps
-_MOST_ACROSS = 4  # optimizers; more run down the page, unless the problems are as many
+_MOST_COLUMNS = 4  # optimizers; with more, the table is transposed if that is narrower
 _UNRANKED = ("evaluations", "k")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -40,7 +40,7 @@ class Table(NamedTuple):
 
 
 def measures(study: "Study") -> list[str]:
-    """Those worth a table. Seconds come next to value, since evaluations differ in cost."""
+    """Those that get a table. Seconds come next to value, since evaluations differ in cost."""
     counts = study.values("k")
     varies = (np.fmax.reduce(counts, axis=(1, 2)) > np.fmin.reduce(counts, axis=(1, 2))).any()
     return ["value", "seconds", "evaluations", *["k"] * bool(varies), *study.indices]
@@ -53,8 +53,8 @@ def summary(study: "Study", measure: str) -> Table:
     if measure in _UNRANKED or len(study.optimizers) == 1:
         ranks[:] = np.nan
     rows = [
-        [_name(problem), *_cells(runs, places, digits)]
-        for problem, runs, places in zip(study.problems, values, ranks, strict=True)
+        [_name(problem), *_cells(runs, row_ranks, digits)]
+        for problem, runs, row_ranks in zip(study.problems, values, ranks, strict=True)
         if measure == "value" or not np.isnan(runs).all()
     ]
     if np.isfinite(ranks[:, 0]).sum() > 1:
@@ -64,7 +64,7 @@ def summary(study: "Study", measure: str) -> Table:
         rows.append([Cell("Mean rank"), *cells])
     titles = _TITLES.get(measure, measure), *study.optimizers
     grid = [list(map(_name, titles)), *rows]
-    if len(study.optimizers) > max(_MOST_ACROSS, len(rows)):
+    if len(study.optimizers) > max(_MOST_COLUMNS, len(rows)):
         grid = [list(column) for column in zip(*grid, strict=True)]
     return Table([cell.text for cell in grid[0]], grid[1:])
 
@@ -112,22 +112,22 @@ def mean_and_sd(runs: Floats, digits: int) -> str:
 
 
 def markdown(table: Table) -> str:
-    def spell(cell: Cell) -> str:
+    def escaped(cell: Cell) -> str:
         text = re.sub(r"[\\`*_\[\]<>|&$~!]", r"\\\g<0>", cell.text)
         return f"**{text}**" if cell.is_best else text
 
-    lines = [list(map(spell, row)) for row in (map(Cell, table.header), *table.rows)]
+    lines = [list(map(escaped, row)) for row in (map(Cell, table.header), *table.rows)]
     lines.insert(1, ["---", *["---:"] * (len(table.header) - 1)])
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
 def latex(table: Table) -> str:
-    def spell(cell: Cell) -> str:
+    def escaped(cell: Cell) -> str:
         text = cell.text.translate(_LATEX)
         return rf"\textbf{{{text}}}" if cell.is_best else text
 
     header, *rows = (
-        " & ".join(map(spell, row)) + r" \\" for row in (map(Cell, table.header), *table.rows)
+        " & ".join(map(escaped, row)) + r" \\" for row in (map(Cell, table.header), *table.rows)
     )
     opening = rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}"
     lines = opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"

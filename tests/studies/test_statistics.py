@@ -3,7 +3,7 @@ import math
 import numba
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
@@ -99,6 +99,7 @@ def test_the_direction_agrees_with_the_one_sided_test(values):
 
 
 @given(STUDIES)
+@example(np.array(17 * [[1, 2, 3, 4]] + 3 * [[4, 1, 2, 3]], float)[..., np.newaxis])
 def test_a_pairs_p_ignores_the_other_optimizers(values):
     pairs = study_of(values).test().pairs
     couples = [["abcd".index(name) for name in pair[:2]] for pair in pairs]

@@ -36,14 +36,14 @@ class Ghosh:
     """Tables 2 and 3. APC is deterministic: as in the paper, its runs are a range of δ."""
 
     apc: Study
-    rivals: list[Study]
-    unaided: dict[str, ClusterResult]  # APC with a δ of its own choosing
+    baselines: list[Study]
+    default_delta: dict[str, ClusterResult]  # APC with a δ of its own choosing
     narrowed: list[str]  # the sets on which the paper's δ leaves fewer than k groups
 
     def values(self, measure: str) -> Floats:
         """As [data set, method, run]."""
         by_delta = self.apc.values(measure).transpose(0, 2, 1)
-        return np.hstack([by_delta, *(study.values(measure) for study in self.rivals)])
+        return np.hstack([by_delta, *(study.values(measure) for study in self.baselines)])
 
 
 @attrs.frozen(eq=False)
@@ -63,26 +63,26 @@ class Experiments:
     def ghosh(self) -> Ghosh | None:
         if not (cases := self._among(GHOSH)):
             return None
-        open_ended = {
+        without_k = {
             name: attrs.evolve(case, problem=ClusteringProblem(_problem(case).data))
             for name, case in cases.items()
         }
-        rivals = [
+        baselines = [
             self._compare(cases, GIVEN_K, runs=self.runs),
-            self._compare(open_ended, WITHOUT_K, runs=self.runs),
+            self._compare(without_k, WITHOUT_K, runs=self.runs),
         ]
-        unaided = {name: _apc(case, seed=self.seed) for name, case in cases.items()}
+        default_delta = {name: _apc(case, seed=self.seed) for name, case in cases.items()}
         labels = [str(run) for run in range(self.runs)]
         ranged, narrowed = {}, []
         for name, case in cases.items():
             deltas = published_deltas(name, self.runs)
             if not _leaves_k_groups(case, deltas.max()):
-                deltas *= unaided[name].model.delta / deltas.mean()
+                deltas *= default_delta[name].model.delta / deltas.mean()
                 narrowed.append(name)
             recipes = [f"apc(delta={delta:.6g})" for delta in deltas]
             ranged[name] = attrs.evolve(case, recipes=dict(zip(labels, recipes, strict=True)))
         apc = self._compare(ranged, dict.fromkeys(labels, "apc"), runs=1)
-        return Ghosh(apc, rivals, unaided, narrowed)
+        return Ghosh(apc, baselines, default_delta, narrowed)
 
     def sweep(self, parameter: str) -> Study | None:
         """Figure 2 or 3: APC on wine, at the paper's δ. It is repeated only for the timing."""

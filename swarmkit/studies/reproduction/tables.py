@@ -65,7 +65,7 @@ def table_3(ghosh: Ghosh, cases: dict[str, Case]) -> Rows:
             "published_clusters": published(dataset, "atta-c", "n_clusters")[0],
             "published_clusters_sd": published(dataset, "atta-c", "n_clusters")[1],
         }
-        for (dataset, result), found in zip(ghosh.unaided.items(), counts, strict=True)
+        for (dataset, result), found in zip(ghosh.default_delta.items(), counts, strict=True)
     ]
 
 
