@@ -109,12 +109,18 @@ def takes_in_a_migrant(check: Check) -> None:
 def learns_from_a_migrant(check: Check) -> None:
     """A migrant replaces the worst of `members`, which by default are the state's x, values and
     violations. If the population is kept in another way, override `members` or `receive`."""
+    # At two moments, since one may fall between two restarts, where nothing is carried over.
+    ignored = all(_ignores_a_migrant(check, pause) for pause in (25, 70))
+    require(not ignored, "it searches the same with a migrant as without")
+
+
+def _ignores_a_migrant(check: Check, pause: int) -> bool:
     alone, helped, flat = check.start(), check.start(), check.start(cases.flattened(check.case()))
     for run in (alone, helped, flat):
-        run.advance(EVALUATIONS // 10)
+        run.advance(pause)
     migrant = cases.optimum_of(helped.problem)
     if helped.stop_reason or not migrant.beats(helped.incumbent):
-        return
+        return False
     helped.receive(migrant)
     before_alone, before_helped = len(_calls(alone)), len(_calls(helped))
     for run in (alone, helped, flat):
@@ -122,7 +128,7 @@ def learns_from_a_migrant(check: Check) -> None:
     later = _calls(helped)[before_helped:]
     blind = np.array_equal(_calls(alone), _calls(flat))  # as a random search is
     same = np.array_equal(later, _calls(alone)[before_alone:][: len(later)])
-    require(blind or not same or not later, "it searches the same with a migrant as without")
+    return same and bool(later) and not blind
 
 
 def _calls(run: Run) -> list[Floats]:
