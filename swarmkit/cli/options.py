@@ -83,7 +83,7 @@ class Search(Group):
     seed: Seed = 0
     max_seconds: Annotated[float | None, Option(metavar="S", help="Search for this long.")] = None
     max_evaluations: Annotated[  # a float, so that 1e6 will do
-        float | None, Option(metavar="N", help="Try this many candidates.")
+        float | None, Option(metavar="N", help="Evaluate this many candidates.")
     ] = None
 
 

@@ -34,6 +34,10 @@ class Column:
     magnitude: float = 0.0  # the largest absolute value
     reason: str | None = None  # why it is no feature by default; None for a measurement
 
+    def admits(self, magnitude: float) -> bool:
+        """Whether new values of this magnitude are not off by a factor like 1,000."""
+        return not self.magnitude or 1 / 300 < magnitude / self.magnitude < 30
+
 
 class StrayCell(ValueError):
     """A cell that is neither a finite number nor a gap, in a column of numbers."""

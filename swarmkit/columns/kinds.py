@@ -1,6 +1,7 @@
 """The rules that tell a column's kind from its values and its name."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -19,12 +20,15 @@ IDENTIFIER = re.compile(
 )
 SERIAL = re.compile(r".+ (number|num|no|nr|code|key)|index|idx|row|key|code|ref")
 DATE = re.compile(
-    r"(?!.*\bto date)(.* )?([a-z]*date|datetime|timestamp|dob|datum|fecha|birthday|since"
-    r"|joined|hired|born|created|updated|modified|opened|closed|registered|signup|signed up"
-    r"|started|ended|expires|expiry|last (seen|login|visit)|\w+ed (at|on))( .*)?"
+    r"(?!.*\bto date)(.* )?(date|datetime|timestamp|dob|datum|fecha|birthdate|\w+ed (at|on))( .*)?"
+    r"|created|updated|modified"
 )
 # Dates as numbers: a spreadsheet's days (1927 to 2064), yyyymmdd, and Unix time to nanoseconds.
 DATE_RANGES = [(1e4, 6e4), (1.8e7, 2.2e7), *((1e8 * 1000**n, 4e9 * 1000**n) for n in range(4))]
+# An event's name, such as `joined`, needs more evidence: days from 1980 or Unix time from 2000.
+EVENT = re.compile(r"(.* )?(\w+[^e]ed|\w+date|start|end|since|day|signup|login)|(first|last) \w+")
+EVENT_RANGES = [(29_221, 50_000), (9.4e8, 2.1e9), (9.4e11, 2.1e12)]
+YEAR = re.compile("year")
 DATE_CELL = re.compile(
     r"\s*(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b|\d\d?:\d\d|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4})"
 )
@@ -39,14 +43,19 @@ def kind_of_numbers(
     words = " ".join(WORD.findall(heading)).lower()
     if not low <= high:
         return Kind.TEXT, "empty"
-    if (words == "year" and low >= 1800 and high <= 2200) or (
-        DATE.fullmatch(words) and any(a <= low and high <= b for a, b in DATE_RANGES)
-    ):
-        return Kind.DATE, "date"
+    for name, ranges in (DATE, DATE_RANGES), (EVENT, EVENT_RANGES), (YEAR, [(1800, 2200)]):
+        if any(a <= low and high <= b for a, b in ranges) and name.fullmatch(words):
+            return Kind.DATE, "date"
     if degrees(heading) and max(-low, high) <= {"°N": 90, "°E": 360}[degrees(heading)]:
         return Kind.COORDINATE, None
     if not is_whole or (np.floor(values) < values).any():
         return Kind.NUMBER, None
+    is_dated = low > 19e6 and high < 21e6 and len(values) >= 10  # as yyyymmdd
+    if (
+        is_dated
+        and not ((values % 10_000 > 1231) | (values % 100 > 31) | (values % 100 == 0)).any()
+    ):
+        return Kind.DATE, "date"
     if re.fullmatch(r"cluster(_\d+)?", heading):  # as the output has it
         return Kind.IDENTIFIER, "earlier clusters"
     is_serial = heading.strip() == "#" or SERIAL.fullmatch(words)
@@ -90,7 +99,7 @@ def describe_words(cells: pl.Series, sample: list[str], declared: bool) -> tuple
         return Column(name, Kind.DATE, reason="date"), no_values
     is_distinct = len(set(sample)) > 0.9 * len(sample)  # which spares a pass over all cells
     if declared or not is_distinct:
-        levels, codes = levels_of(cells)
+        levels, codes = levels_of(cells, str.lower)
         if not levels:
             return Column(name, Kind.TEXT, reason="empty"), no_values
         folded = [level.lower() for level in levels]
@@ -108,18 +117,19 @@ def describe_words(cells: pl.Series, sample: list[str], declared: bool) -> tuple
     return Column(name, kind, reason="text"), no_values
 
 
-def levels_of(cells: pl.Series) -> tuple[list[str], Integers]:
+def levels_of(cells: pl.Series, key: Callable[[str], str] = str) -> tuple[list[str], Integers]:
     """The distinct values in order of appearance, and each row's index, -1 for a gap.
 
-    Padding, Unicode's composed forms and a final `.0` make no difference.
+    Padding, Unicode's composed forms and a final `.0` make no difference, nor what `key` removes.
     """
     cells = cells.cast(pl.String).fill_null("")
     spellings = cells.unique(maintain_order=True)
     tidy = spellings.str.strip_chars().str.normalize("NFC").str.replace(r"^(-?\d+)\.0+$", "$1")
     gaps = MISSING - {"none", "-"}  # which can name a level
-    levels = [level for level in dict.fromkeys(tidy.to_list()) if level.lower() not in gaps]
-    index = {level: at for at, level in enumerate(levels)}
-    codes = np.array([index.get(level, -1) for level in tidy.to_list()], np.int32)
+    written = [level for level in tidy.to_list() if level.lower() not in gaps]
+    index = {each: at for at, each in enumerate(dict.fromkeys(map(key, written)))}
+    levels = list(map({key(level): level for level in reversed(written)}.__getitem__, index))
+    codes = np.array([index.get(key(level), -1) for level in tidy.to_list()], np.int32)
     return levels, codes[cells.cast(pl.Enum(spellings)).to_physical().to_numpy()]
 
 

@@ -8,7 +8,16 @@ import attrs
 import numpy as np
 import polars as pl
 
-from swarmkit.columns.cells import GRAMMAR, MISSING, THOUSANDS, is_number, is_written, unit_of
+from swarmkit.columns.cells import (
+    GRAMMAR,
+    MISSING,
+    THOUSANDS,
+    is_number,
+    is_word,
+    is_written,
+    unit_of,
+)
+from swarmkit.columns.column import Column
 from swarmkit.core.arrays import Floats
 
 SAMPLE = 100  # cells, spread over a column, that show its kind and unit
@@ -29,7 +38,7 @@ class Notation:
             raise ValueError(f"the decimal mark is '.' or ',', not {mark!r}")
 
     def read(
-        self, columns: list[pl.Series], earlier: Mapping[str, str | None]
+        self, columns: list[pl.Series], earlier: Mapping[str, Column]
     ) -> Iterator[tuple[Floats, str | None, str | None]]:
         """Each column's values, unit and decimal mark. A gap is NaN, and a stray cell infinite.
 
@@ -44,7 +53,7 @@ class Notation:
             mark = mark or (min(others) if len(others) == 1 else self._settle(cells, earlier))
             yield _parsed(cells, mark or "."), unit, mark
 
-    def _settle(self, cells: pl.Series, earlier: Mapping[str, str | None]) -> str | None:
+    def _settle(self, cells: pl.Series, earlier: Mapping[str, Column]) -> str | None:
         """The mark of a column that shows none. Between commas, a point is conventional."""
         unclear = cells.filter(cells.str.contains(AMBIGUOUS))
         if unclear.is_empty():
@@ -52,17 +61,18 @@ class Notation:
         has_fixed_points = "." in unclear[0] and len(unclear) == cells.str.contains(r"\d").sum()
         if self.delimiter == "," or (has_fixed_points and self.delimiter != ";"):
             return "."
-        if mark := earlier.get(cells.name):
-            return mark
+        old = earlier.get(cells.name)
+        if old and old.decimal and old.admits(abs(_parsed(unclear, old.decimal)).max()):
+            return old.decimal
         raise ValueError(
             f"{unclear[0]!r} in column {cells.name!r} could have decimals or thousands. "
             'Give the decimal mark: `decimal="."` or `decimal=","`'
         )
 
 
-def numbers_of(cells: pl.Series, unit: str | None, mark: str | None) -> pl.Series:
+def numbers_of(cells: pl.Series, mark: str | None) -> pl.Series:
     """A column of text as floats, with null for any other cell."""
-    values = _parsed(_without_unit(cells, None if unit in ("°N", "°E") else unit), mark or ".")
+    values = _parsed(_without_unit(cells, usual_unit(sample_of(cells))), mark or ".")
     return pl.Series(cells.name, np.where(np.isinf(values), np.nan, values), nan_to_null=True)
 
 
@@ -76,7 +86,12 @@ def sample_of(cells: pl.Series) -> list[str]:
 
 
 def holds_numbers(sample: list[str]) -> bool:
-    """Whether half the cells are numbers or, with an uncommon unit, nearly all have that one."""
+    """Whether half the cells are numbers or, with an uncommon unit, nearly all have that one.
+
+    A few values among which words recur, as in `1`, `2`, `3+`, are levels.
+    """
+    if 2 < len(set(sample)) <= 10 and sum(map(is_word, sample)) >= max(3, len(sample) / 20):
+        return len(set(map(unit_of, sample))) == 1 and unit_of(sample[0]) is not None
     unit, cells = Counter(map(unit_of, sample)).most_common(1)[0] if sample else (None, 0)
     is_uniform = unit is not None and cells >= 0.9 * len(sample)
     return is_uniform or 2 * sum(map(is_number, sample)) >= len(sample)

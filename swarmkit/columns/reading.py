@@ -1,5 +1,6 @@
 """Describing the columns of a frame, and reading new rows by those descriptions."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from swarmkit.columns import kinds
+from swarmkit.columns.cells import CURRENCY
 from swarmkit.columns.column import Column, Kind, TypedTable, column_range
 from swarmkit.columns.frames import as_frame
 from swarmkit.columns.notation import Notation, holds_numbers, sample_of
@@ -98,7 +100,7 @@ def read_like(columns: Sequence[Column], data: Any, notation: Notation) -> Typed
             words[at] = attrs.evolve(column, reason="text"), _known_levels(column, cells)
         elif not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Null, pl.Boolean)):
             raise ValueError(f"column {column.name!r} holds {cells.dtype}, not numbers")
-    table = _read(frame, words, notation, {column.name: column.decimal for column in columns})
+    table = _read(frame, words, notation, dict(zip(names, columns, strict=True)))
     table = with_kinds(table, {}, set(names))
     for at, (old, new) in enumerate(zip(columns, table.columns, strict=True)):
         values = table.values[:, at]
@@ -114,14 +116,14 @@ def _read(
     frame: pl.DataFrame,
     words: dict[int, tuple[Column, Floats]],
     notation: Notation,
-    earlier_marks: dict[str, str | None],
+    earlier: dict[str, Column],
 ) -> TypedTable:
     """All values: those of `words` as given, and the other columns read as numbers."""
     series = frame.get_columns()
     columns = [Column(name, decimal=notation.given or notation.shown) for name in frame.columns]
     strays = {}
     text = {at: s for at, s in enumerate(series) if at not in words and s.dtype == pl.String}
-    read = notation.read(list(text.values()), earlier_marks)
+    read = notation.read(list(text.values()), earlier)
     for (at, cells), (values, unit, mark) in zip(text.items(), read, strict=True):
         columns[at], series[at] = Column(cells.name, unit=unit, decimal=mark), pl.Series(values)
         for row in np.flatnonzero(np.isinf(values))[:1].tolist():
@@ -139,13 +141,12 @@ def _read(
 
 
 def _known_levels(column: Column, cells: pl.Series) -> Floats:
-    """Each cell's index in the column's levels. Case matters only where it tells two apart."""
+    """Each cell's index in the column's levels. Any spelling of a flag will do."""
     index = {level.lower(): at for at, level in enumerate(column.levels)}
     if column.kind == Kind.FLAG:
         index |= {word: at for pair in kinds.FLAGS for at, word in enumerate(pair)}
-    index |= {level: at for at, level in enumerate(column.levels)}
     levels, codes = kinds.levels_of(cells)
-    known = [index.get(level, index.get(level.lower(), np.nan)) for level in levels]
+    known = [index.get(level.lower(), np.nan) for level in levels]
     return np.array([*known, np.nan])[codes]
 
 
@@ -154,7 +155,7 @@ def _conversion(old: Column, new: Column) -> float:
     if not (old.unit and new.unit):
         bare, marked = (new, old) if old.unit else (old, new)
         if marked.unit != "%":
-            if 1 / 300 < new.magnitude / (old.magnitude or new.magnitude) < 30:
+            if re.fullmatch(CURRENCY, marked.unit or "") or old.admits(new.magnitude):
                 return 1
         elif bare.magnitude <= 1 < marked.magnitude or 30 * bare.magnitude < marked.magnitude:
             return 100 if old.unit else 0.01

@@ -91,8 +91,8 @@ def load(
         read = functools.partial(
             describe, notation=notation, measurements=forced, categories=table.categories
         )
-        if table.matrix and wanted == table.names:
-            values = np.array(table.matrix(), np.float64, order="C")
+        if table.matrix is not None and wanted == table.names:
+            values = np.array(table.matrix, np.float64, order="C")
             typed = with_kinds(TypedTable(list(map(Column, wanted)), values), {}, forced)
             kept, notes, classes = np.ones(len(values), bool), list[str](), list[pl.Series]()
         else:
@@ -169,19 +169,19 @@ def _not_features(
     """The columns that are left out for their kind, each with what it holds."""
     unused = {c.name: c for c in typed.columns if c.reason and not (c.levels and c.name in chosen)}
     for name in chosen.intersection(unused):
-        what = "one level for each row" if unused[name].reason == "text" else unused[name].reason
-        raise ValueError(f"column {name!r} holds {what}, not numbers or categories")
+        why = {"text": "has one level for each row", "empty": "is empty"}
+        what = why.get(reason := str(unused[name].reason), f"holds {reason}, not numbers or levels")
+        raise ValueError(f"column {name!r} {what}")
     if categories or len(unused) == len(typed.columns):
         unused = {name: column for name, column in unused.items() if not column.levels}
     if len(unused) == len(typed.columns):  # with nothing else to go by, a count is the measurement
         unused = {name: column for name, column in unused.items() if column.reason != "row number"}
     reasons = {name: str(column.reason) for name, column in unused.items()}
     first = typed.columns[0]
-    if not (table.header[0].strip() or first.reason or first.name in chosen):
+    is_unnamed = first.name == table.names[0] and not table.header[0].strip()
+    if is_unnamed and not first.reason and first.name not in chosen:
         rest = [at for at, column in enumerate(typed.columns) if column.name not in reasons]
-        if first.name == table.names[0] and kinds.is_row_label(
-            table.header, typed.values, rest[1:]
-        ):
+        if kinds.is_row_label(table.header, typed.values, rest[1:]):
             reasons[first.name] = "identifier"
     return reasons
 

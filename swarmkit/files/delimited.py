@@ -63,8 +63,8 @@ def _body(splitter: Splitter, first_line: int, names: list[str], rows: list[Row]
     columns = dict(zip(names, map(set, map(as_shapes, zip(*full, strict=False))), strict=False))
     found = set().union(*columns.values())
     numeric = (column for column in columns.values() if not any(map(is_word, column)))
-    votes = Counter(filter(None, map(_shown_mark, itertools.chain.from_iterable(numeric))))
-    shown = max(votes, key=votes.__getitem__, default=None)
+    marks = set(filter(None, map(_shown_mark, set().union(*numeric))))
+    shown = marks.pop() if len(marks) == 1 else None
     mark = shown or ("." if splitter.delimiter == "," else None)
     number = rf"{WHOLE}|[+-]?[90]*[{mark}][90]+([eE][+-]?[90]+)?|NaN|nan" if mark else WHOLE
     plain = {*GAPS, *filter(re.compile(rf" *({number})?").fullmatch, found)}
@@ -77,7 +77,6 @@ def _body(splitter: Splitter, first_line: int, names: list[str], rows: list[Row]
     return Body(splitter, first_line, names, numbers, shown, [g for g in GAPS if g in found])
 
 
-@functools.lru_cache(4096)
 def _shown_mark(shape: str) -> str | None:
     return (number := SHOWS_MARK.fullmatch(shape.strip())) and number[1]
 

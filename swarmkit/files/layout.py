@@ -29,7 +29,7 @@ class Row(NamedTuple):
     @property
     def is_prose(self) -> bool:
         """Whether it is a title or a footnote: one word, or words split at their commas."""
-        return is_word(self.cells[0]) and all(cell[:1] == " " for cell in self.cells[1:])
+        return all(map(is_word, self.cells)) and all(cell[:1] == " " for cell in self.cells[1:])
 
 
 class Layout(NamedTuple):
@@ -51,8 +51,8 @@ def head_of(lines: Iterable[Line], characters: Callable[[Line], int]) -> list[Li
 
 def as_shapes(cells: Iterable[str]) -> list[str]:
     """The cells' patterns of digits, of which there are few: `3.14` and `2.72` are both `9.99`."""
-    text = "\0".join(cells).translate(_NINES).replace("90", "99")
-    return text.split("\0")
+    text = "\x1f".join(cells).translate(_NINES).replace("90", "99")
+    return text.split("\x1f")
 
 
 def body(rows: Iterable[Row]) -> list[Row]:
@@ -72,7 +72,9 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
         return Layout([""] * len(rows[0].cells), rows[0].line, [])
     if header:
         return Layout(_header(rows[0], data or rows[:1]), _next_row(rows, rows[0]).line, [])
-    if 10 * len(data) < len(rows) - 10 or not data:
+    if not data or (
+        len(rows) > 20 and 10 * len(data) < len(rows) and data[0].line < rows[-10].line
+    ):
         return _layout_of_words(rows)
     # Below a header, rows as wide as it are sound even if most are shorter.
     widest = [row for row in rows if len(row.cells) > len(data[0].cells) and row.cells[-1].strip()]
@@ -105,7 +107,7 @@ def _layout_of_words(rows: list[Row]) -> Layout:
     top = next(row for row in rows if row.filled >= usual - (usual > 2) or row is rows[-1])
     below = [row.cells for row in rows if row.line > top.line]
     columns = zip(top.cells, zip(*below, strict=False), strict=False)
-    if 2 * sum(cell in column for cell, column in columns) > len(top.cells):
+    if 2 * sum(bool(cell) and cell in column for cell, column in columns) > len(top.cells):
         return Layout([""] * len(top.cells), top.line, [])
     return Layout(top.cells, _next_row(rows, top).line, _skipped(rows[: rows.index(top)]))
 
@@ -131,7 +133,7 @@ def _numeric_columns(data: list[Row]) -> list[int]:
     columns = zip(*(as_shapes(row.cells) for row in some), strict=False)
     return [
         index
-        for index, column in enumerate(columns)
+        for index, column in zip(range(len(some[0].cells)), columns, strict=False)
         if sum(map(is_number, column)) >= max(1, sum(map(is_word, column)))
     ]
 
@@ -148,7 +150,7 @@ def _is_units(row: Row, numeric: list[int]) -> bool:
     return (
         len(filled) >= 2
         and set(filled) <= set(numeric)
-        and any(map(is_word, row.cells))
+        and any(is_word(cell) or cell == "-" for cell in row.cells)
         and not any(map(is_number, row.cells))
     )
 

@@ -131,7 +131,7 @@ def _defused(frame: pl.DataFrame) -> pl.DataFrame:
 def _with_numbers(frame: pl.DataFrame, data: Dataset) -> pl.DataFrame:
     """Numeric features that were text become numbers, in the formats that tell the two apart."""
     text = (c for c in data.columns if not c.levels and frame[c.name].dtype == pl.String)
-    return frame.with_columns(numbers_of(frame[c.name], c.unit, c.decimal) for c in text)
+    return frame.with_columns(numbers_of(frame[c.name], c.decimal) for c in text)
 
 
 def _number_format(unit: str) -> str:

@@ -1,6 +1,7 @@
 """From a path, standard input or a sample's name to a Table."""
 
 import bz2
+import contextlib
 import functools
 import gzip
 import io
@@ -18,6 +19,7 @@ import numpy as np
 import polars as pl
 
 from swarmkit.columns.frames import as_frame
+from swarmkit.core.arrays import Array
 from swarmkit.core.errors import naming
 from swarmkit.core.wording import listing
 from swarmkit.files import arff
@@ -46,6 +48,9 @@ def open_table(
     with naming(name):
         if name.startswith("sample:"):
             return _from_frame(_read_sample(name), name)
+        if name.endswith(".npy") and Path(name).is_file():  # which is mapped, and not copied
+            with contextlib.suppress(ValueError, EOFError):
+                return _read_npy(np.lib.format.open_memmap(name, "r"), name)
         content = _content(source)
         data = _unpacked(content())
         if data.startswith(b"PAR1\x15"):
@@ -53,7 +58,7 @@ def open_table(
         if data.startswith((ZIP, b"\xd0\xcf\x11\xe0")):
             return read_workbook(data, name, sheet, header, skip)
         if data.startswith(b"\x93NUMPY"):
-            return _read_npy(lambda: _unpacked(content()), name)
+            return _read_npy(np.load(io.BytesIO(data), allow_pickle=False), name)
         text, found = as_utf8(data, encoding)
         if arff.START.match(text):
             return arff.read_arff(text, name)
@@ -127,8 +132,7 @@ def _read_by_polars(
         raise ValueError(f"it is not a {kind} table that can be read ({error})") from error
 
 
-def _read_npy(content: Callable[[], bytes], source: str) -> Table:
-    array = np.load(io.BytesIO(content()), allow_pickle=False)
+def _read_npy(array: Array, source: str) -> Table:
     if array.dtype.names and array.ndim == 1:
         return _from_frame(pl.DataFrame(array), source)
     if array.ndim not in (1, 2) or array.dtype.kind not in "biuf" or not array.size:
@@ -139,7 +143,7 @@ def _read_npy(content: Callable[[], bytes], source: str) -> Table:
     def batches(_: bool) -> list[pl.DataFrame]:
         return [pl.DataFrame(np.array(rows, dtype, order="F"), table.names, orient="row")]
 
-    table = Table(source, [""] * rows.shape[1], batches, matrix=lambda: rows)
+    table = Table(source, [""] * rows.shape[1], batches, matrix=rows)
     return table
 
 

@@ -1,5 +1,6 @@
 """Rows that are not data: totals, averages and subtotals, known by their values, and footnotes."""
 
+import functools
 import re
 from collections.abc import Callable
 
@@ -7,22 +8,22 @@ import numpy as np
 import polars as pl
 
 from swarmkit.columns import TypedTable
-from swarmkit.columns.cells import is_word
 from swarmkit.core.arrays import Array, Floats
 
 EDGE = 6  # rows at either end of a table that may sum it up
+FEWEST = 5  # rows that a row without a label may sum up
 MOST_COLUMNS, LARGEST_GROUP = 24, 2048  # that are looked at
 # How likely a match may be by chance: on the values alone, and in a row with such a label.
 CHANCE, LABELLED_CHANCE = 1e-5, 1e-2
 LABEL = re.compile(r"(?i)total|\b(sum|summe|average|avg|mean|gesamt)\b")
+REMARK = re.compile(r"^[*©`]|[^\W\d]:|\S \S+ \S+ \S|\w\w\w\.$")  # as against a name
 IsLabelled = Callable[[int], bool]
 
 
 def footnotes(frame: pl.DataFrame) -> int:
-    """How many of the last rows have a phrase in their first cell, and nothing else."""
+    """How many of the last rows have a remark in their first cell, and nothing else."""
     for count, (first, *rest) in enumerate(reversed(frame.tail(20).rows())):
-        is_phrase = isinstance(first, str) and is_word(first) and (len(rest) > 1 or " " in first)
-        if not (is_phrase and rest and all(cell in (None, "") for cell in rest)):
+        if not (rest and REMARK.search(str(first)) and all(cell in (None, "") for cell in rest)):
             return count
     return 0
 
@@ -57,17 +58,16 @@ def _last(values: Floats, sums: Floats, counts: Array, is_labelled: IsLabelled) 
     edge = values[max(2, len(values) - EDGE) :][::-1]
     sums = sums - np.nan_to_num(edge).cumsum(axis=0)  # of the rows above each
     counts = counts - (~np.isnan(edge)).cumsum(axis=0)
-    if _matching(values, last := range(len(values))[-1:], sums[0] / 2, counts[0], is_labelled, 5):
-        return list(last)  # a grand total, with subtotals among the rows
     for size in range(len(edge)):
         last = range(start := len(values) - 1 - size, len(values))
-        if found := _matching(values, last, sums[size], counts[size], is_labelled, fewest=5):
+        if found := _matching(values, sums[size], counts[size], is_labelled, FEWEST, last):
             body = np.ma.masked_invalid(values[:start])
             others = body.min(0), body.max(0), np.ma.median(body, 0), body.std(0, ddof=1), start
             units = _last_places(values[last])
             close = sum(np.asarray(abs(values[last] - each) <= units) for each in others)
             return sorted({*found, *np.compress(np.all(close, axis=1), last).tolist()})
-    return []
+    # A grand total is half the sum of rows that include subtotals.
+    return _matching(values, sums[0] / 2, counts[0], is_labelled, FEWEST, range(len(values))[-1:])
 
 
 def _subtotals(values: Floats, is_labelled: IsLabelled) -> list[int]:
@@ -80,10 +80,10 @@ def _subtotals(values: Floats, is_labelled: IsLabelled) -> list[int]:
         is_close[0] &= bool(found)  # equal rows are a group of one only among other groups
         for end in np.flatnonzero(is_close.any(axis=1))[:20].tolist():
             counts = (~np.isnan(values[start : start + end + 1])).sum(axis=0)
-            after = range(start + end + 1, min(start + end + 3, len(values)))  # a mean may follow
-            rows = _matching(values, after, sums[end], counts, is_labelled, fewest=1)
-            if after[0] in rows or (found and is_close[end].all()):
-                found += sorted({after[0], *rows})
+            row, is_exact = start + end + 1, (is_close[end] | (window[end + 1] == 0)).all()
+            test = functools.partial(_matching, values, sums[end], counts, is_labelled, 1)
+            if (found and is_exact) or test(range(row, row + 1)):
+                found += [row, *test(range(len(values))[row + 1 : row + 2])]  # a mean may follow
                 start, size = found[-1] + 1, 64
                 break
         else:
@@ -95,7 +95,7 @@ def _subtotals(values: Floats, is_labelled: IsLabelled) -> list[int]:
 
 
 def _matching(
-    values: Floats, rows: range, sums: Floats, counts: Array, is_labelled: IsLabelled, fewest: int
+    values: Floats, sums: Floats, counts: Array, is_labelled: IsLabelled, fewest: int, rows: range
 ) -> list[int]:
     """Those of `rows` whose cells equal these sums or their means too closely for chance.
 

@@ -37,7 +37,7 @@ class Table:
     categories: frozenset[str] = frozenset()  # columns that the file declares are not numbers
     weights: str | None = None  # the column that the file declares to hold sample weights
     notes: Sequence[str] = ()
-    matrix: Callable[[], Array] | None = None  # all rows at once, if the file is just that
+    matrix: Array | None = None  # all rows at once, if the file is just that
     names: list[str] = attrs.Factory(lambda self: column_names(self.header), takes_self=True)
 
     def frame(self, decimal: str | None = None) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Delimited text as frames. Polars parses it; what departs from RFC 4180 is rewritten first."""
 
+import codecs
 import contextlib
 import csv
 import io
@@ -35,8 +36,10 @@ def encoding_of(data: bytes) -> str:
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text without a byte order mark, and the encoding that it had."""
-    if not encoding and data.isascii() and b"\0" not in data[:100]:
-        return data, "utf-8"
+    with contextlib.suppress(UnicodeError):  # text that is valid UTF-8 needs no conversion
+        if encoding in (None, "utf-8") and b"\0" not in data[:100] and (data.isascii() or data.decode()):
+            text = data.removeprefix(codecs.BOM_UTF8)
+            return text, "utf-8" if len(text) == len(data) else "utf-8-sig"
     encoding = encoding or encoding_of(data)
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode(), encoding

@@ -22,7 +22,7 @@ from swarmkit.parts import Recipe
 
 _MOST_PLACED = 200_000  # pixels that are clustered when no two are alike; the rest follow them
 _MOST_COLORS = 100_000  # beyond which a palette is sought among pooled colours
-_SPAN = 500_000
+_CHUNK = 500_000  # pixels that are labelled at a time
 
 Search = Callable[..., ClusterResult]
 
@@ -77,7 +77,7 @@ def segment(
     Without k, segments are peaks in the density of colours; with it, the palette of least error,
     which keeps every colour if there are fewer than k. At `position` = 1, crossing the image's
     longer side counts as much as going from black to white in one channel. Wholly transparent
-    pixels have no say. The other keywords are those of `solve`.
+    pixels are left out. The other keywords are those of `solve`.
     """
     check_keywords(options, Options, segment)
     check("position", position, "float", at_least=0)
@@ -102,10 +102,10 @@ def segment(
         found = _by_place(pixels, places, width, step, search, threads)
     else:
         found = _by_color(pixels, search, k, threads)
-    return _conclude(found, picture, seen)
+    return _segmentation(found, picture, seen)
 
 
-class _Found(NamedTuple):
+class _Labelled(NamedTuple):
     """Labelled colours. `paint` turns a value for each of them into one for each pixel."""
 
     result: ClusterResult
@@ -116,9 +116,9 @@ class _Found(NamedTuple):
     paint: Callable[[Array], Array]
 
 
-def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Found:
-    distinct, tally, paint = distinct_colors(pixels)
-    colors, counts = distinct.astype(_exact_type(pixels)), tally.astype(np.float64)
+def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Labelled:
+    distinct, occurrences, paint = distinct_colors(pixels)
+    colors, counts = distinct.astype(_exact_type(pixels)), occurrences.astype(np.float64)
     pooled = k and pixels.dtype == np.uint8 and len(colors) > max(_MOST_COLORS, 1000 * k)
     result = search(*_pool(distinct, colors, counts)) if pooled else search(colors, counts)
     palette, labels = _as_colors(result.centers, pixels.dtype), result.labels
@@ -126,7 +126,7 @@ def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Fo
         labels = nearest_labels(colors, palette, threads)
     elif pooled:
         labels = result.predict(colors, threads)
-    return _Found(result, palette, colors, counts, labels, paint)
+    return _Labelled(result, palette, colors, counts, labels, paint)
 
 
 def _pool(distinct: Array, colors: Array, counts: Floats) -> tuple[Floats, Floats]:
@@ -138,7 +138,7 @@ def _pool(distinct: Array, colors: Array, counts: Floats) -> tuple[Floats, Float
 
 def _by_place(
     pixels: Array, places: Integers, width: int, step: float, search: Search, threads: int
-) -> _Found:
+) -> _Labelled:
     """Cluster some pixels by colour, row and column, and label all by that result."""
 
     def features(some: Any) -> Floats:
@@ -151,16 +151,16 @@ def _by_place(
         result = search(features(np.sort(sample)))
         parts = spread(
             lambda span: result.predict(features(slice(*span)), threads=1),
-            spans(len(pixels), _SPAN),
+            spans(len(pixels), _CHUNK),
             threads,
         )
         labels = np.concatenate(parts, dtype=np.int32)
     colors = pixels.astype(_exact_type(pixels))
     palette = _as_colors(group_means(colors, labels, result.k, None, threads)[0], pixels.dtype)
-    return _Found(result, palette, colors, None, labels, lambda values: values)
+    return _Labelled(result, palette, colors, None, labels, lambda values: values)
 
 
-def _conclude(found: _Found, picture: Picture, seen: Integers | None) -> Segmentation:
+def _segmentation(found: _Labelled, picture: Picture, seen: Integers | None) -> Segmentation:
     """Number the segments from the largest, and lay their labels out as the image is."""
     result, palette, colors, counts, labels, paint = found
     sizes = np.bincount(labels, counts, len(palette)).astype(np.int64)

@@ -41,6 +41,9 @@ GAPS = "x,y,kind\n1,10,a\n?,20,b\n3,NA,a\n5,60,\n9,70,b\n"
         ("PLZ", 10_000 + DISTINCT, "identifier"),
         ("Beleg", 5000 + DISTINCT // 7, "identifier"),
         ("shop", [f"Store {n}" for n in DISTINCT], "text"),
+        ("Eintritt", 20200101 + DISTINCT % 28, "date"),
+        ("doors", ["2", "4", "5+"] * 10, "text"),
+        ("speed", 43_000 + DISTINCT, None),
         ("acid", DISTINCT, None),
         ("paid", DISTINCT, None),
         ("number of rooms", DISTINCT, None),
@@ -83,13 +86,16 @@ def test_categories_are_features_on_request(saved, how):
 
 @pytest.mark.parametrize("top", ["colour,sweet\n", "Fruit survey\n\ncolour,sweet\n", ""])
 def test_a_table_without_numbers_is_clustered_by_its_categories(saved, top):
-    data = load(saved(top + "red,yes\ngreen,no\nblue,no\n" * 4), scale="standard")
+    data = load(
+        saved(top + "red,yes\ngreen,no\nblue,no\n" * 3 + "Red,YES\ngreen,no\nblue,No\n"),
+        scale="standard",
+    )
     assert (list(data.kinds.values()), data.X.shape) == (["category", "flag"], (12, 5))
     assert np.allclose([data.X[:, :3].var(axis=0).sum(), data.X[:, 3:].var(axis=0).sum()], 1)
 
 
 def test_names_that_never_repeat_cannot_be_chosen(saved):
-    with pytest.raises(ValueError, match="'name' holds one level for each row"):
+    with pytest.raises(ValueError, match="'name' has one level for each row"):
         load(saved("name,x\na,1\nb,2\nc,5\n"), columns=["x", "name"])
 
 

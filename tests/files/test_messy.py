@@ -156,6 +156,12 @@ def test_a_model_refuses_another_unit(tmp_path):
         saved_model("kg.csv", tmp_path)[0].predict(open_table(MESSY / "g.csv"))
 
 
+def test_a_models_decimal_mark_is_not_used_where_it_is_a_thousand_times_off(saved, tmp_path):
+    english = saved((BASE.iloc[:, 1:] + 0.5).to_csv(sep=";", index=False))
+    with pytest.raises(ValueError, match="decimals or thousands"):
+        saved_model(english, tmp_path)[0].predict(open_table(MESSY / "dethou_semi.csv"))
+
+
 def test_a_workbook_gets_percentages_and_old_dates_as_they_were(tmp_path):
     write_labelled(load(MESSY / "pct.csv"), np.zeros(30, int), tmp_path / "a.xlsx")
     cell = openpyxl.load_workbook(tmp_path / "a.xlsx").active["D2"]
