@@ -37,7 +37,11 @@ def encoding_of(data: bytes) -> str:
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text without a byte order mark, and the encoding that it had."""
     with contextlib.suppress(UnicodeError):  # text that is valid UTF-8 needs no conversion
-        if encoding in (None, "utf-8") and b"\0" not in data[:100] and (data.isascii() or data.decode()):
+        if (
+            encoding in (None, "utf-8")
+            and b"\0" not in data[:100]
+            and (data.isascii() or data.decode())
+        ):
             text = data.removeprefix(codecs.BOM_UTF8)
             return text, "utf-8" if len(text) == len(data) else "utf-8-sig"
     encoding = encoding or encoding_of(data)

@@ -7,13 +7,13 @@ import numpy as np
 from swarmkit.kernels import Array, Integers, inlined, leaf
 from swarmkit.kernels.arrays import readonly, unsigned
 
-_TABLE_PAYS = 30_000  # pixels
+_LEAST_FOR_TABLE = 30_000  # pixels, from which the table is faster than sorting
 
 
 def distinct_colors(pixels: Array) -> tuple[Array, Integers, Callable[[Array], Array]]:
     """The distinct rows, their counts, and a function from a value for each to one a pixel."""
     width = pixels[0].nbytes
-    if pixels.dtype.kind != "u" or width > 3 or len(pixels) < _TABLE_PAYS:
+    if pixels.dtype.kind != "u" or width > 3 or len(pixels) < _LEAST_FOR_TABLE:
         keys = pixels.view(np.dtype((np.void, width))).ravel()
         _, firsts, homes, counts = np.unique(keys, True, True, True)
         return pixels[firsts], counts, lambda values: values[homes]
