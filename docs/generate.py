@@ -4,6 +4,7 @@ import functools
 import importlib
 import inspect
 import pkgutil
+import re
 from pathlib import Path
 
 import attrs
@@ -105,7 +106,7 @@ def call(name, function):
         for parameter in signature.parameters.values()
         if parameter.name != "self"
     ]
-    return f"{name}{inspect.Signature(bare)}"
+    return re.sub(r"<function .*? at 0x\w+>", "...", f"{name}{inspect.Signature(bare)}")
 
 
 def description(thing):

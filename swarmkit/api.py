@@ -15,14 +15,16 @@ from swarmkit.clustering.inputs import is_partitioned
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.budget import Budget
+from swarmkit.core.driven import DrivenRun
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.loop import Callback, check_callback, complete
+from swarmkit.core.objective import Objective
 from swarmkit.core.optimizer import settle
 from swarmkit.core.parameters import check, check_keywords
-from swarmkit.core.problem import Objective, Problem
+from swarmkit.core.problem import Problem
 from swarmkit.core.result import Result
-from swarmkit.core.run import Run
+from swarmkit.core.space import Space
 from swarmkit.core.threads import available_threads
 from swarmkit.functions.calls import Function
 from swarmkit.functions.problem import Constraints, FunctionProblem
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
     import scipy.optimize
 
 Seed = int | np.random.Generator | None
-Bounds: TypeAlias = "Iterable[Sequence[float]] | scipy.optimize.Bounds"
+Bounds: TypeAlias = "Iterable[Sequence[float]] | scipy.optimize.Bounds | Space"
 
 
 class Options(TypedDict, total=False):
@@ -59,7 +61,7 @@ def start(
     target: float | None = None,
     handler: str | ConstraintHandler = "deb",
     threads: int | None = None,
-) -> Run:
+) -> DrivenRun:
     """A run that has not yet taken a step, for callers who advance it themselves."""
     if not isinstance(problem, Problem):
         raise TypeError(f"problem must be a swarmkit.Problem, not a {type(problem).__name__}")
@@ -71,7 +73,9 @@ def start(
         problem.require_affordable()
     method, ordering = parts.optimizer(optimizer), parts.handler(handler)
     try:
-        run = Run(method, problem, budget, ordering, _seed(seed), threads or available_threads())
+        run = DrivenRun(
+            method, problem, budget, ordering, _seed(seed), threads or available_threads()
+        )
     except Unsuitable as refusal:
         fitting = ", ".join(_fitting(problem, budget))
         raise Unsuitable(f"{refusal}. These fit the problem: {fitting or 'none'}.") from None
@@ -165,7 +169,7 @@ def minimize(
     optimizer: Recipe = "auto",
     **options: Unpack[FunctionOptions],
 ) -> Result:
-    """Find the least value of f(x), given a (lower, upper) pair for each variable.
+    """Find the least value of f(x), given a (lower, upper) pair for each variable, or a Space.
 
     `inequalities` are g(x) <= 0 and `equalities` are abs(h(x)) <= 1e-4; each function returns a
     number or an array. Any of them may be plain Python or `@numba.njit`. With `vectorized` they

@@ -8,8 +8,8 @@ import attrs
 from swarmkit.clustering.objective import ClusterObjective, CostFunction, Index, OfCenters
 from swarmkit.core.configured import class_of, configure
 from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.objective import Objective
 from swarmkit.core.optimizer import Optimizer
-from swarmkit.core.problem import Objective
 from swarmkit.registry.catalog import Entry, catalog, require_name
 from swarmkit.registry.recipes import build
 

@@ -18,11 +18,11 @@ from swarmkit import api, parts
 from swarmkit.checkpoints.answers import Answer, AnswerLog
 from swarmkit.checkpoints.journal import Journal
 from swarmkit.core.arrays import Floats
+from swarmkit.core.driven import DrivenRun
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.loop import complete, conclude
 from swarmkit.core.parameters import check
 from swarmkit.core.result import Result
-from swarmkit.core.run import Run
 from swarmkit.functions.calls import Outcomes, joined
 from swarmkit.functions.problem import FunctionProblem
 from swarmkit.parts import Recipe
@@ -64,7 +64,7 @@ class Session:
         if seed is None and saved:
             seed = saved.seed
 
-        def start(measure: Measure, seed: api.Seed) -> Run:
+        def start(measure: Measure, seed: api.Seed) -> DrivenRun:
             functions = _Measured(measure)
             problem = FunctionProblem(
                 functions.values,
@@ -85,10 +85,10 @@ class Session:
                 threads=1,
             )
 
-        # The search's own accounts are in mid-step while it waits, so a second run keeps the score.
+        # The search is in mid-step while it waits, so a second run records what has been told.
         told = self._told = list[Outcomes]()
         run = start(lambda x: told.pop(), seed)
-        self._score, self._asked = run.scorer(run.problem), False
+        self._recorder, self._asked = run.recorder(run.problem), False
         self._latest: Floats | Result | BaseException | None = None
         if saved:
             saved.require_same(run, parts.optimizer(optimizer), inequalities)
@@ -124,16 +124,16 @@ class Session:
         if self._journal:
             self._journal.add(x, answer)
         self._told.append(answer)
-        self._score.evaluate(x)
+        self._recorder.evaluate(x)
         self._latest, self._asked = None, False
         self._line.answers.put(answer)
 
     def result(self) -> Result:
         """The best so far. Until the search has ended, its `stop_reason` is "unfinished"."""
-        if self._score.incumbent is None:
+        if self._recorder.incumbent is None:
             raise ValueError("there is no result before the first tell()")
         latest = self._next()
-        return latest if isinstance(latest, Result) else conclude(self._score, "unfinished")
+        return latest if isinstance(latest, Result) else conclude(self._recorder, "unfinished")
 
     def __iter__(self) -> Iterator[Floats]:
         """Each batch in turn, to be told before the next."""
@@ -144,15 +144,15 @@ class Session:
 
     def _launch(
         self,
-        start: Callable[[Measure, int], Run],
+        start: Callable[[Measure, int], DrivenRun],
         inherited: Sequence[Answer],
         own: Sequence[Answer],
     ) -> bool:
-        """Start a search where the score stands. True if it asks for all its `own` answers."""
+        """Start a search where the recorder stands. True if it asks for all its `own` answers."""
         line = self._line = _Line(AnswerLog(inherited, reusable=True), AnswerLog(own))
-        search = start(line.measure, self._score.seed)
-        if accounts := self._score.accounts():
-            search.inherit(accounts)
+        search = start(line.measure, self._recorder.seed)
+        if summary := self._recorder.summary():
+            search.inherit(summary)
         self._stop = weakref.finalize(self, line.answers.put, None)
         self._latest = None
         threading.Thread(target=line.serve, args=(search,), daemon=True).start()
@@ -164,7 +164,7 @@ class Session:
         if answers:
             x, outcomes = zip(*answers, strict=True)
             self._told.append(joined(list(outcomes)))
-            self._score.evaluate(np.array(x))
+            self._recorder.evaluate(np.array(x))
 
     def _next(self) -> Floats | Result:
         if self._latest is None:
@@ -185,7 +185,7 @@ class _Line:
     questions: queue.SimpleQueue[Floats | Result | BaseException] = attrs.Factory(queue.SimpleQueue)
     answers: queue.SimpleQueue[Outcomes | None] = attrs.Factory(queue.SimpleQueue)
 
-    def serve(self, search: Run) -> None:
+    def serve(self, search: DrivenRun) -> None:
         try:
             self.questions.put(complete(search))
         except BaseException as error:

@@ -3,8 +3,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from sklearn.datasets import load_iris, load_wine
 from sklearn.metrics import calinski_harabasz_score, rand_score, silhouette_score
 

@@ -1,12 +1,15 @@
-"""The artificial bee colony."""
+"""The artificial bee colony. `colony.py` has its phases."""
 
 from typing import Any
 
 import attrs
-import numpy as np
 
 import swarmkit
-from swarmkit import parameter
+from swarmkit import Floats, Population, Run, parameter
+
+# Karaboga and Basturk's colony, and Karaboga and Akay's under constraints.
+_BEES, _CONSTRAINED_BEES = 40, 80
+_CONSTRAINED_MODIFICATION_RATE = 0.8
 
 
 @attrs.frozen
@@ -16,7 +19,7 @@ class BeeColony(swarmkit.Optimizer):
     Zhang, Ouyang and Ning (2010), An artificial bee colony approach for clustering; Karaboga and
     Basturk (2007). Under constraints it follows Karaboga and Akay (2011), with one step factor
     for a whole candidate. Departures: bees fly in rounds that visit a source at most once, so that
-    a round can be priced in parallel; clustering starts from rows of the data.
+    a round can be evaluated in parallel; clustering starts from rows of the data.
     """
 
     colony: int | None = parameter(
@@ -27,46 +30,39 @@ class BeeColony(swarmkit.Optimizer):
     )
     modification: float | None = parameter(
         None,
-        "the chance that each further variable changes; by default 0, or 0.8 under constraints",
+        "MR, the chance that each further variable changes; by default 0, or 0.8 under constraints",
         at_least=0,
         at_most=1,
     )
     start: str = parameter("rows", "where new centres lie", choices=("rows", "uniform"))
 
-    def advance(self, run: swarmkit.Run) -> None:
-        from swarmkit_abc.colony import Colony, Habits, forage
+    def advance(self, run: Run) -> None:
+        from swarmkit_abc.colony import Colony, Settings, forage
 
-        problem, space = run.problem, run.space
-        clustering = isinstance(problem, swarmkit.ClusteringProblem)
-        constrained = problem.constrained and not clustering
+        # The constrained variant moves many variables at once, which only some spaces call for.
+        constrained = run.problem.constrained and bool(run.space.constrained_steps())
+        count = (self.colony or (_CONSTRAINED_BEES if constrained else _BEES)) // 2
         if run.state is None:
-            count = (self.colony or (80 if constrained else 40)) // 2
-            first = run.evaluate(self._new_sources(run, count))
-            run.state = Colony(
-                first.x,
-                first.values,
-                first.violations,
-                np.zeros(count, np.int64),
-                np.zeros(1, np.int64),
-            )
-        sources = len(run.state.x)
-        habits = Habits(
-            limit=self.limit or sources * space.size,
-            modification=float(
-                0.8 * constrained if self.modification is None else self.modification
-            ),
-            scout_period=sources * space.size if constrained else 1,
+            run.state = Colony.of(run.evaluate(self._random_sources(run, count)))
+        rate = _CONSTRAINED_MODIFICATION_RATE * constrained
+        settings = Settings(
+            limit=self.limit or count * run.space.size,
+            modification_rate=float(rate if self.modification is None else self.modification),
+            scout_period=count * run.space.size if constrained else 1,
             constrained=constrained,
         )
-        abandoned = forage(run, run.state, habits)
-        if abandoned >= 0:
-            self.replace(run, abandoned, run.evaluate(self._new_sources(run, 1)))
+        if (abandoned := forage(run, settings)) >= 0:
+            self._scout_phase(run, abandoned)
 
-    def replace(self, run: swarmkit.Run, index: int, newcomer: swarmkit.Population) -> None:
+    def _scout_phase(self, run: Run, abandoned: int) -> None:
+        """The bee of an abandoned source becomes a scout, and finds a new one at random."""
+        self.replace(run, abandoned, run.evaluate(self._random_sources(run, 1)))
+
+    def replace(self, run: Run, index: int, newcomer: Population) -> None:
         super().replace(run, index, newcomer)
         run.state.failures[index] = 0
 
-    def _new_sources(self, run: swarmkit.Run, count: int) -> swarmkit.Floats:
+    def _random_sources(self, run: Run, count: int) -> Floats:
         if self.start == "uniform":
             return run.with_starts(run.space.sample(run.rng, count))
         return run.sample(count)

@@ -1,197 +1,223 @@
-"""The colony's cycle: employed bees, onlookers, and the scout."""
+"""The cycle of the bee colony, in the terms of Zhang, Ouyang and Ning (2010), section 3.1.
+
+food sources θᵢ, and their nectar F(θᵢ)         Colony.population, nectar
+employed bees                                   employed_phase
+onlookers, who choose by Pᵢ of Eq. (3)          onlooker_phase, onlooker_probabilities
+the neighbour θᵢ(c + 1) = θᵢ(c) ± φᵢ(c)         propose_neighbour
+keeping the better of the two, by Deb's rules   greedy_selection
+abandoning a source after "limit" trials        abandoned_source, BeeColony._scout_phase
+"""
 
 import math
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
-from swarmkit import Run
+from swarmkit import Population, Run
 from swarmkit.kernels import (
     Array,
     Evaluator,
     Floats,
-    apply_move,
+    Integers,
+    Move,
+    Stream,
+    as_record,
     below,
-    better,
-    evaluate_batch,
-    forget_moves,
+    change,
+    commit_move,
     going,
-    has_moves,
     inlined,
     leaf,
     other_than,
-    price_move,
     uniform,
 )
 from swarmkit.kernels.arrays import natural
-from swarmkit.kernels.selection import copy, roulette
+from swarmkit.kernels.neighbours import Neighbours, evaluate_neighbours
+from swarmkit.kernels.selection import Pool, beats, roulette
 from swarmkit.kernels.variation import clip
 
 
+@attrs.define
+class Counters:
+    cycles: int = 0
+
+
 class Colony(NamedTuple):
-    x: Floats
-    values: Floats
-    violations: Floats
-    failures: Array
-    cycles: Array
+    population: Pool  # the food sources
+    failures: Integers  # each source's trials since it last improved
+    counters: Counters
+
+    @staticmethod
+    def of(sources: Population) -> "Colony":
+        return Colony(Pool.of(sources), np.zeros(len(sources), np.int64), as_record(Counters()))
 
 
-class Habits(NamedTuple):
+class Settings(NamedTuple):
     limit: int
-    modification: float
-    scout_period: int
+    modification_rate: float
+    scout_period: int  # in cycles
     constrained: bool
 
 
-class Flight(NamedTuple):
-    """Scratch space for the bees that are out."""
-
-    waiting: Array  # bees that are to fly to each source
-    shares: Floats
-    sources: Array
-    changed: Array
-    x: Floats
-    values: Floats
-    violations: Floats
+class Workspace(NamedTuple):
+    lower: Floats
+    upper: Floats
+    visits: Array  # the bees that fly to each source in a phase
+    wheel: Floats
+    neighbours: Neighbours
 
 
-def forage(run: Run, colony: Colony, habits: Habits) -> int:
-    """Run cycles until the slice ends or a source is abandoned. Gives that source, or −1."""
-    count = len(colony.x)
-    waiting, sources, changed = np.empty((3, count), np.uint32)  # indices that need no sign test
-    shares, values, violations = np.empty((3, count))
-    flight = Flight(waiting, shares, sources, changed, np.empty_like(colony.x), values, violations)
-    return int(
-        run.call(_cycles, colony, habits, flight, run.space.lower, run.space.upper, slots=count)
-    )
+def forage(run: Run[Colony], settings: Settings) -> int:
+    """Run cycles until the run must pause or a source is abandoned. Gives that source, or −1."""
+    count, space = len(run.state.failures), run.space
+
+    def workspace() -> Workspace:
+        scratch = np.empty(count, np.int64), np.empty(count), Neighbours.empty(count, space.size)
+        return Workspace(space.lower, space.upper, *scratch)
+
+    work = run.cached("workspace", workspace)
+    return int(run.call(cycles, run.state, settings, work, slots=count))
 
 
 @leaf
-def _cycles(
-    evaluator: Evaluator,
-    colony: Colony,
-    habits: Habits,
-    flight: Flight,
-    lower: Floats,
-    upper: Floats,
-) -> int:
+def cycles(evaluator: Evaluator, colony: Colony, settings: Settings, work: Workspace) -> int:
     while going(evaluator):
-        for source in range(len(colony.x)):
-            flight.waiting[source] = 1
-        for onlooking in range(2):  # the employed bees first
-            if onlooking:
-                _recruit_onlookers(evaluator, colony, habits, flight)
-            _fly(evaluator, colony, habits, flight, lower, upper)
-        colony.cycles[0] += 1
-        if colony.cycles[0] % habits.scout_period == 0:
-            stalest = 0
-            for source in range(len(colony.x)):
-                if colony.failures[source] > colony.failures[stalest]:
-                    stalest = source
-            if colony.failures[stalest] > habits.limit:
-                return stalest
+        employed_phase(evaluator, colony, settings, work)
+        onlooker_phase(evaluator, colony, settings, work)
+        colony.counters.cycles += 1
+        if colony.counters.cycles % settings.scout_period == 0:
+            abandoned = abandoned_source(colony.failures, settings.limit)
+            if abandoned >= 0:
+                return abandoned
     return -1
 
 
 @inlined
-def _recruit_onlookers(
-    evaluator: Evaluator, colony: Colony, habits: Habits, flight: Flight
+def employed_phase(
+    evaluator: Evaluator, colony: Colony, settings: Settings, work: Workspace
 ) -> None:
-    """As many onlookers as sources choose one each, in proportion to its quality."""
-    count, shares = len(colony.x), flight.shares
-    all_fitness = all_violations = running = 0.0
-    for source in range(count):
-        value = colony.values[source]
-        shares[source] = 1 / (1 + value) if value >= 0 else 1 - max(value, -1e300)
-        all_fitness += shares[source]
-        all_violations += colony.violations[source] if colony.violations[source] < math.inf else 0.0
-    for source in range(count):
-        violation = colony.violations[source]
-        share = shares[source] / all_fitness if all_fitness else 1.0
-        if habits.constrained or all_violations:
+    """One bee tries a neighbour of each source."""
+    for source in range(len(work.visits)):
+        work.visits[source] = 1
+    visit_sources(evaluator, colony, settings, work)
+
+
+@inlined
+def onlooker_phase(
+    evaluator: Evaluator, colony: Colony, settings: Settings, work: Workspace
+) -> None:
+    """As many bees again each choose a source by its nectar, and try a neighbour of it."""
+    onlooker_probabilities(colony.population, settings.constrained, work.wheel)
+    for source in range(len(work.visits)):
+        work.visits[source] = 0
+    for _ in range(len(work.visits)):
+        work.visits[natural(roulette(evaluator.rng, work.wheel))] += 1
+    visit_sources(evaluator, colony, settings, work)
+
+
+@inlined
+def nectar(value: float) -> float:
+    """F = 1 / (1 + f) for a value f ≥ 0, and 1 + |f| below 0 (Karaboga and Basturk 2007)."""
+    return 1 / (1 + value) if value >= 0 else 1 - max(value, -1e300)
+
+
+@inlined
+def onlooker_probabilities(sources: Pool, constrained: bool, wheel: Floats) -> None:
+    """Eq. (3), Pᵢ = F(θᵢ) / Σ F(θₖ), as the running totals of a roulette wheel.
+
+    With violations V, it is Karaboga and Akay's (2011) rule: Pᵢ ∝ 1 + F(θᵢ) / Σ F(θₖ) for a
+    feasible source, and Pᵢ ∝ 1 − Vᵢ / Σ Vₖ for any other.
+    """
+    all_nectar = all_violations = running = 0.0
+    for source, violation in enumerate(sources.violations):
+        wheel[source] = nectar(sources.values[source])
+        all_nectar += wheel[source]
+        all_violations += violation if violation < math.inf else 0.0
+    for source, violation in enumerate(sources.violations):
+        share = wheel[source] / all_nectar if all_nectar else 1.0
+        if constrained or all_violations:
             share = 1 + share if violation == 0 else max(0.0, 1 - violation / all_violations)
         running += share
-        shares[source], flight.waiting[source] = running, 0
-    for _ in range(count):
-        flight.waiting[natural(roulette(evaluator.rng, shares))] += 1
+        wheel[source] = running
 
 
 @leaf
-def _fly(
-    evaluator: Evaluator,
-    colony: Colony,
-    habits: Habits,
-    flight: Flight,
-    lower: Floats,
-    upper: Floats,
+def visit_sources(
+    evaluator: Evaluator, colony: Colony, settings: Settings, work: Workspace
 ) -> None:
-    """Send out the waiting bees, at most one to a source in each round."""
-    by_moves = has_moves(evaluator) and habits.modification == 0
-    bees, turn = len(colony.x), 0
+    """Make the `visits` in rounds. A round visits a source at most once, and so is a batch."""
+    moves, bees, rounds = work.neighbours.moves, len(work.visits), 0
     for source in range(bees):
-        flight.sources[source] = source
-    while True:
-        visited, bees = flight.sources[:bees], 0
-        for source in visited:
-            flight.sources[bees] = source
-            bees += flight.waiting[source] > turn
-        if bees == 0:
-            return
-        turn += 1
+        moves[source].slot = source
+    bees = _keep_visited(moves[:bees], work.visits, rounds)
+    while bees:
         for bee in range(bees):
-            _try_neighbour(evaluator, colony, habits, flight, bee, by_moves, lower, upper)
-        if not by_moves:
-            evaluate_batch(evaluator, flight.x[:bees], flight.values, flight.violations)
+            propose_neighbour(evaluator.rng, colony.population.x, settings, work, moves[bee])
+        evaluate_neighbours(evaluator, colony.population, work.neighbours, bees)
         for bee in range(bees):
-            _keep_if_better(evaluator, colony, flight, bee, by_moves)
+            greedy_selection(evaluator, colony, work.neighbours, bee)
+        rounds += 1
+        bees = _keep_visited(moves[:bees], work.visits, rounds)
 
 
 @inlined
-def _try_neighbour(
-    evaluator: Evaluator,
-    colony: Colony,
-    habits: Habits,
-    flight: Flight,
-    bee: int,
-    by_moves: bool,
-    lower: Floats,
-    upper: Floats,
+def _keep_visited(moves: Array, visits: Integers, rounds: int) -> int:
+    """Put first the sources that have more visits than `rounds`, and count them."""
+    kept = 0
+    for bee in range(len(moves)):
+        source = natural(moves[bee].slot)
+        moves[kept].slot = source
+        kept += visits[source] > rounds
+    return kept
+
+
+@inlined
+def propose_neighbour(
+    rng: Stream, sources: Floats, settings: Settings, work: Workspace, move: Move
 ) -> None:
-    """v = z + φ(z − partner), in one variable and in each other with the modification rate."""
-    rng, source, size = evaluator.rng, flight.sources[bee], len(lower)
-    own, partner = colony.x[source], colony.x[natural(other_than(rng, len(colony.x), source))]
-    phi, trial = 2 * uniform(rng) - 1, flight.x[bee]
-    changed = flight.changed[bee] = natural(below(rng, size))
-    if not by_moves:
-        copy(own, trial)
-    trial[changed] = _step(own, partner, phi, changed, lower, upper)
-    if habits.modification:
-        for i in range(size):
-            if uniform(rng) < habits.modification:
-                trial[i] = _step(own, partner, phi, i, lower, upper)
+    """θᵢⱼ + φ(θᵢⱼ − θₖⱼ), for another source k, φ uniform in [−1, 1], and one random variable j.
+
+    Each further variable changes likewise with the probability MR.
+    """
+    own, partner = (
+        sources[natural(move.slot)],
+        sources[natural(other_than(rng, len(sources), move.slot))],
+    )
+    phi, first, move.count = 2 * uniform(rng) - 1, natural(below(rng, len(own))), 0
+    change(move, first, _step(own, partner, phi, first, work))
+    if settings.modification_rate:
+        for j in range(len(own)):
+            if j != first and uniform(rng) < settings.modification_rate:
+                change(move, j, _step(own, partner, phi, j, work))
 
 
 @inlined
-def _step(own: Floats, partner: Floats, phi: float, i: int, lower: Floats, upper: Floats) -> float:
-    return clip(own[i] + phi * (own[i] - partner[i]), lower[i], upper[i])
+def _step(own: Floats, partner: Floats, phi: float, j: int, work: Workspace) -> float:
+    return clip(own[j] + phi * (own[j] - partner[j]), work.lower[j], work.upper[j])
 
 
 @inlined
-def _keep_if_better(
-    evaluator: Evaluator, colony: Colony, flight: Flight, bee: int, by_moves: bool
+def greedy_selection(
+    evaluator: Evaluator, colony: Colony, neighbours: Neighbours, bee: int
 ) -> None:
-    source, changed = natural(flight.sources[bee]), natural(flight.changed[bee])
-    own, own_value, trial = colony.x[source], colony.values[source], flight.x[bee]
-    if by_moves:
-        value, violation = price_move(evaluator, source, own, own_value, changed, trial[changed])
+    """The neighbour replaces its source if it is better. Otherwise that counts as a failure."""
+    sources, move, outcomes = colony.population, neighbours.moves[bee], neighbours.outcomes
+    source = natural(move.slot)
+    if beats(evaluator, outcomes, bee, sources, source):
+        commit_move(evaluator, sources.x[source], move)
+        sources.values[source] = outcomes.values[bee]
+        sources.violations[source] = outcomes.violations[bee]
+        colony.failures[source] = 0
     else:
-        value, violation = flight.values[bee], flight.violations[bee]
-    if not better(evaluator, value, violation, own_value, colony.violations[source]):
         colony.failures[source] += 1
-        return
-    colony.values[source], colony.violations[source], colony.failures[source] = value, violation, 0
-    if by_moves:
-        apply_move(evaluator, source, own, changed, trial[changed])
-    else:
-        forget_moves(evaluator, source)
-        copy(trial, own)
+
+
+@inlined
+def abandoned_source(failures: Integers, limit: int) -> int:
+    """The source with the most failures, if they exceed the limit; else −1."""
+    worst = 0
+    for source in range(len(failures)):
+        if failures[source] > failures[worst]:
+            worst = source
+    return worst if failures[worst] > limit else -1

@@ -1,6 +1,6 @@
 """Ant colony optimisation."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 
@@ -9,29 +9,26 @@ from swarmkit import Run, parameter
 
 
 @attrs.frozen
-class AntColony(swarmkit.Optimizer):
+class AntColony(swarmkit.MultiSpaceOptimizer):
     """Ant colony optimisation: ants build solutions along the trails that good ones have left.
 
-    On a box, ACO_R (Socha and Dorigo 2008): an ant samples about one guide from an archive, along
-    axes that follow the archive. Departures: the ants of a round share the first one's axes, and
-    above K / 2 variables the axes are the variables'. On labels, Shelokar, Jayaraman and Kulkarni
+    On a box, ACO_R (Socha and Dorigo 2008): an ant samples about one guide from an archive.
+    Departure: it samples along the variables, unless `rotate` turns the axes to follow the archive
+    as published; the ants of a round then share them. On labels, Shelokar, Jayaraman and Kulkarni
     (2004): an ant labels each row by a table of pheromone, and the best fifth try a small change
     and lay more. Departures there: each lays the same amount, not 1 / value, so that any objective
     serves; and a trail never fades away altogether.
     """
 
-    form: str | None = parameter(
-        None, "the space to search; by default the box", choices=("box", "labels")
-    )
+    spaces: ClassVar[tuple[str, ...]] = ("box", "labels")
+
     ants: int | None = parameter(
         None, "ants in each round; by default 10 on a box and 50 on labels", at_least=1
     )
     archive: int = parameter(50, "on a box, K: the solutions kept", at_least=2)
     locality: float = parameter(0.1, "on a box, q: less favours the best guides more", above=0)
     spread: float = parameter(0.85, "on a box, ξ: more converges more slowly", above=0)
-    rotate: bool | None = parameter(
-        None, "on a box, whether axes follow the archive; by default up to K / 2 variables"
-    )
+    rotate: bool = parameter(False, "on a box, whether the axes follow the archive")
     evaporation: float = parameter(0.1, "on labels, ρ: the share that fades", above=0, at_most=1)
     greed: float = parameter(
         0.0, "on labels, q₀: the chance of taking the strongest trail", at_least=0, at_most=1
@@ -40,22 +37,17 @@ class AntColony(swarmkit.Optimizer):
         0.01, "on labels, the share of rows that a small change relabels", at_least=0, at_most=1
     )
 
-    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        return problem.space_of(self.form) if self.form else problem.space_of("box", "labels")
-
     def advance(self, run: Run) -> None:
-        if run.space.kind == "box":
+        if run.space.continuous:
             from swarmkit_aco.archive import search_box
 
-            # K members span under K directions, and a search along them needs some to spare.
-            rotate = 2 * run.space.size <= self.archive if self.rotate is None else self.rotate
             ants = self.ants or 10
-            search_box(run, self.archive, ants, self.locality, float(self.spread), rotate)
+            search_box(run, self.archive, ants, self.locality, float(self.spread), self.rotate)
         else:
-            from swarmkit_aco.trails import Manners, search_labels
+            from swarmkit_aco.trails import Settings, search_labels
 
-            manners = Manners(float(self.evaporation), float(self.greed), float(self.change))
-            search_labels(run, self.ants or 50, manners)
+            settings = Settings(float(self.evaporation), float(self.greed), float(self.change))
+            search_labels(run, self.ants or 50, settings)
 
 
 @swarmkit.hookimpl

@@ -34,7 +34,7 @@ def search_box(
     """Send out ants until the slice ends."""
     space = run.space
     if run.state is None:
-        run.state = Pool.of(run.evaluate(run.problem.align(run.sample(kept))))
+        run.state = Pool.of(run.evaluate(run.space.align(run.sample(kept))))
     wheel = np.exp(-0.5 * np.minimum(np.arange(kept) / kept / locality, 30) ** 2).cumsum()
     scratch = Pool.empty(ants, space.size), Ranking.empty(kept), np.empty(ants, np.int64)
     rotation = Rotation.empty(kept, space.size if rotate else 0)

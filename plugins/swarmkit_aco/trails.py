@@ -13,31 +13,27 @@ _STRAYS = 0.3  # rows that an ant still labels otherwise once the trails have se
 
 
 class Trails(NamedTuple):
-    """The last ants, and `pheromone[label][row]`."""
-
-    x: Floats
-    values: Floats
-    violations: Floats
-    pheromone: Floats
+    population: Pool  # the last ants
+    pheromone: Floats  # [label][row]
 
 
-class Manners(NamedTuple):
+class Settings(NamedTuple):
     evaporation: float
-    greed: float
+    exploitation: float  # q₀
     change: float
 
 
-def search_labels(run: Run, count: int, manners: Manners) -> None:
-    """Send out ants until the slice ends."""
+def search_labels(run: Run[Trails], count: int, settings: Settings) -> None:
+    """Send out ants until the run must pause."""
     space = run.space
     assert isinstance(space, Labels)
     if run.state is None:
         first = run.evaluate(run.sample(count).astype(np.float32))  # halves the spare copy
         pheromone = run.rng.uniform(0.5, 1.5, (space.k, space.size))
-        run.state = Trails(first.x, first.values, first.violations, pheromone)
-    *ants, pheromone = run.state
+        run.state = Trails(Pool.of(first), pheromone)
+    ants, pheromone = run.state
     scratch = Pool.empty(-(-count // 5), space.size), Ranking.empty(count), np.empty(space.size)
-    run.call(_search, Pool(*ants), pheromone, manners, *scratch, np.empty_like(pheromone))
+    run.call(_search, ants, pheromone, settings, *scratch, np.empty_like(pheromone))
 
 
 @leaf
@@ -45,7 +41,7 @@ def _search(
     evaluator: Evaluator,
     ants: Pool,
     pheromone: Floats,
-    manners: Manners,
+    settings: Settings,
     elite: Pool,
     ranking: Ranking,
     draws: Floats,
@@ -56,27 +52,29 @@ def _search(
         rank(evaluator, ants.values, ants.violations, ranking)
         for place in range(len(elite.x)):
             copy(ants.x[order[place]], elite.x[place])
-            relabel(rng, elite.x[place], len(pheromone), manners.change)
+            relabel(rng, elite.x[place], len(pheromone), settings.change)
         price(evaluator, elite)
         for place in range(len(elite.x)):
             if not beats(evaluator, elite, place, ants, order[place]):
                 copy_member(ants, order[place], elite, place)
-        _lay(pheromone, elite.x, manners.evaporation, wheels)
+        _update_pheromone(pheromone, elite.x, settings.evaporation, wheels)
         for ant in range(len(ants.x)):
-            _follow(rng, wheels, draws, ants.x[ant])
-            if manners.greed:
-                _take_strongest(rng, pheromone, manners.greed, ants.x[ant])
+            _construct(rng, wheels, draws, ants.x[ant])
+            if settings.exploitation:
+                _take_strongest(rng, pheromone, settings.exploitation, ants.x[ant])
         price(evaluator, ants)
 
 
 @inlined
-def _lay(pheromone: Floats, strings: Floats, evaporation: float, wheels: Floats) -> None:
-    """Fade the trails, add the strings, and make each row's wheel of running totals."""
+def _update_pheromone(
+    pheromone: Floats, strings: Floats, evaporation: float, wheels: Floats
+) -> None:
+    """Evaporate, deposit along the strings, and make each row's wheel of running totals."""
     k, rows = pheromone.shape
-    faintest = len(strings) / evaporation * _STRAYS / (rows * (k - 1))
+    least = len(strings) / evaporation * _STRAYS / (rows * (k - 1))
     for label in range(k):
         for row in range(rows):
-            pheromone[label, row] = max((1 - evaporation) * pheromone[label, row], faintest)
+            pheromone[label, row] = max((1 - evaporation) * pheromone[label, row], least)
     for string in strings:
         for row in range(rows):
             pheromone[int(string[row]), row] += 1
@@ -86,8 +84,8 @@ def _lay(pheromone: Floats, strings: Floats, evaporation: float, wheels: Floats)
 
 
 @inlined
-def _follow(rng: Stream, wheels: Floats, draws: Floats, string: Floats) -> None:
-    """Spin the wheels of all rows together."""
+def _construct(rng: Stream, wheels: Floats, draws: Floats, string: Floats) -> None:
+    """Label each row by roulette on its pheromone, for all rows together."""
     fill_uniform(rng, draws)
     for row in range(len(string)):
         draws[row] *= wheels[-1, row]
@@ -98,9 +96,9 @@ def _follow(rng: Stream, wheels: Floats, draws: Floats, string: Floats) -> None:
 
 
 @inlined
-def _take_strongest(rng: Stream, pheromone: Floats, greed: float, string: Floats) -> None:
+def _take_strongest(rng: Stream, pheromone: Floats, exploitation: float, string: Floats) -> None:
     for row in range(len(string)):
-        if uniform(rng) < greed:
+        if uniform(rng) < exploitation:
             for label in range(len(pheromone)):
                 if pheromone[label, row] > pheromone[int(string[row]), row]:
                     string[row] = label

@@ -63,7 +63,7 @@ def _fading(persistence: float) -> Floats:
 
 
 def initial_state(run: Run, count: int, persistence: float) -> State:
-    first = run.evaluate(run.problem.align(run.sample(count)))
+    first = run.evaluate(run.space.align(run.sample(count)))
     layers = Layers.empty(len(_fading(persistence)), count, run.space.size)
     return State(first.x, first.values, first.violations, layers)
 

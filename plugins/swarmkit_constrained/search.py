@@ -76,7 +76,7 @@ def _unconstrained(run: swarmkit.Run, board: Board) -> Floats:
     """The best centres for no constraints, found on at most a quarter of any budget."""
     problem, limits = board.problem, run.share(0.25)
     if run.remaining < 8:
-        return problem.sample(problem.space, run.rng, 1).reshape(board.k, -1)
+        return problem.space_of("box").initial(run.rng, 1).reshape(board.k, -1)
     found = swarmkit.solve(
         swarmkit.ClusteringProblem(problem.data, board.k, board.norm, problem.weights),
         "swap(effort=0.25)",

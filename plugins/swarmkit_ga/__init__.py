@@ -11,31 +11,29 @@ _GENERATIONS = 200
 
 
 @attrs.frozen
-class Genetic(swarmkit.Optimizer):
+class Genetic(swarmkit.MultiSpaceOptimizer):
     """A genetic algorithm: parents are selected, crossed and mutated, and the best live on.
 
-    On a box: binary tournaments, simulated binary crossover (Deb and Agrawal 1995) with its
-    spread drawn from 512 quantiles, polynomial mutation, and the best of parents and children
-    survive. On labels, Murthy and Chowdhury (1996): roulette on 1 / value, one-point crossover,
-    one changed label in a share of strings that falls from ½ to 1 / n, and the best string is kept.
+    The crossover and the mutation are the space's. On a box they are simulated binary crossover
+    (Deb and Agrawal 1995), with its spread drawn from 512 quantiles, and polynomial mutation;
+    parents win binary tournaments, and the best of parents and children survive. Elsewhere the
+    scheme is Murthy and Chowdhury's (1996): roulette on 1 / value, mutations for each child that
+    fall from ½ to 1 / n, and only the best parent is kept; labels are crossed at one point.
     Departure: a string with an empty cluster loses by the handler, and is not drawn again.
     """
 
-    form: str | None = parameter(
-        None, "the space to search; by default the box", choices=("box", "labels")
-    )
     population: int | None = parameter(
-        None, "members; by default 100 on a box and 6 on labels", at_least=2
+        None, "members; by default 100 on a box and 6 elsewhere", at_least=2
     )
     crossover: float | None = parameter(
         None,
-        "the chance that a pair is crossed; by default 0.9 on a box and 0.8 on labels",
+        "the chance that a pair is crossed; by default 0.9 on a box and 0.8 elsewhere",
         at_least=0,
         at_most=1,
     )
     mutation: float | None = parameter(
         None,
-        "on a box, each variable's chance (1 / D); on labels, each string's at the start (½)",
+        "on a box, each variable's chance (1 / D); elsewhere, each child's at the start (½)",
         at_least=0,
         at_most=1,
     )
@@ -43,22 +41,25 @@ class Genetic(swarmkit.Optimizer):
     mutation_index: float = parameter(20, "η_m: more makes mutations smaller", at_least=0)
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        return problem.space_of(self.form) if self.form else problem.space_of("box", "labels")
+        return super().choose_space(problem).require("steps", "crossover")
 
     def advance(self, run: Run) -> None:
-        from swarmkit_ga.breeding import breed_labels, breed_reals
+        from swarmkit_ga.breeding import Scheme, breed
 
-        on_box = run.space.kind == "box"
-        _populate(run, self.population or (100 if on_box else 6))
-        if on_box:
-            rates = _given(self.crossover, 0.9), _given(self.mutation, 1 / run.space.size)
-            breed_reals(run, *rates, float(self.crossover_index), float(self.mutation_index))
+        size = run.space.size
+        if run.space.continuous:
+            count, rate = 100, _given(self.mutation, 1 / size)
+            scheme = Scheme(False, False, _given(self.crossover, 0.9), rate, rate)
         else:
-            breed_labels(run, _given(self.crossover, 0.8), _given(self.mutation, 0.5))
+            count, rate = 6, _given(self.mutation, 0.5)
+            rates = rate / size, min(rate, 1 / size) / size
+            scheme = Scheme(True, True, _given(self.crossover, 0.8), *rates)
+        _populate(run, self.population or count)
+        breed(run, scheme, float(self.crossover_index), float(self.mutation_index))
 
 
 class _WithKMeans(swarmkit.Optimizer):
-    """A child costs two evaluations: a k-means pass, which ignores constraints, and its price."""
+    """A child costs two evaluations: a k-means pass, which ignores constraints, and its cost."""
 
     honours_constraints: ClassVar[bool] = False
     population: int
@@ -115,8 +116,7 @@ def _populate(run: Run, count: int) -> None:
     from swarmkit.kernels.selection import Pool
 
     if run.state is None:
-        exact = "float32" if run.space.kind == "labels" else "float64"  # halves the spare copy
-        run.state = Pool.of(run.evaluate(run.sample(count).astype(exact, copy=False)))
+        run.state = Pool.of(run.evaluate(run.sample(count)))
 
 
 def _given(rate: float | None, default: float) -> float:

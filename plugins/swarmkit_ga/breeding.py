@@ -1,16 +1,32 @@
-"""Generations of the plain genetic algorithm, on a box and on labels."""
+"""The generation of a genetic algorithm: select, cross, mutate, evaluate and replace."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import Labels, Run
-from swarmkit.kernels import Evaluator, Floats, Stream, going, leaf, progress, uniform
+from swarmkit import Run
+from swarmkit.kernels import (
+    Array,
+    Evaluator,
+    Floats,
+    Move,
+    OperatorTable,
+    Stream,
+    below,
+    cross,
+    empty_moves,
+    going,
+    inlined,
+    leaf,
+    progress,
+    propose,
+    uniform,
+    write_move,
+)
 from swarmkit.kernels.selection import (
     Pool,
     Ranking,
     beats,
-    copy,
     copy_member,
     fill_wheel,
     price,
@@ -19,16 +35,22 @@ from swarmkit.kernels.selection import (
     survive,
     tournament,
 )
-from swarmkit.kernels.variation import (
-    one_point_crossover,
-    polynomial_mutation,
-    relabel,
-    sbx,
-    sbx_blends,
-)
+from swarmkit.kernels.variation import skip
+
+_MUTATION_SCALE = 0.1  # for a continuous space whose mutation has no length of its own
 
 
-class Nursery(NamedTuple):
+class Scheme(NamedTuple):
+    """Rates of mutation are for each variable, at the start and at the end of the run."""
+
+    by_roulette: bool  # and not by binary tournaments
+    generational: bool  # children replace all but the best parent, not just worse ones
+    crossover_rate: float
+    first_mutation_rate: float
+    last_mutation_rate: float
+
+
+class Offspring(NamedTuple):
     """Scratch space for a generation."""
 
     children: Pool
@@ -36,83 +58,73 @@ class Nursery(NamedTuple):
     wheel: Floats
 
     @staticmethod
-    def of(parents: Pool) -> "Nursery":
+    def of(parents: Pool) -> "Offspring":
         count, size = parents.x.shape
-        return Nursery(Pool.empty(count, size), Ranking.empty(count), np.empty(count))
+        return Offspring(Pool.empty(count, size), Ranking.empty(count), np.empty(count))
 
 
-class RealOperators(NamedTuple):
-    crossover: float
-    blends: Floats
-    mutation: float
-    mutation_index: float
-    lower: Floats
-    upper: Floats
-
-
-def breed_reals(
-    run: Run, crossover: float, mutation: float, crossover_index: float, mutation_index: float
-) -> None:
-    """Breed on a box until the slice ends."""
-    blends, space = sbx_blends(crossover_index), run.space
-    operators = RealOperators(crossover, blends, mutation, mutation_index, space.lower, space.upper)
-    run.call(_breed_reals, run.state, Nursery.of(run.state), operators)
+def breed(run: Run[Pool], scheme: Scheme, crossover_index: float, mutation_index: float) -> None:
+    """Breed until the run must pause."""
+    space = run.space
+    crossovers = run.cached("crossover", lambda: OperatorTable([space.crossover(crossover_index)]))
+    mutations = run.cached("mutation", lambda: OperatorTable([space.mutation(mutation_index)]))
+    move = run.cached("move", lambda: empty_moves(1, space.size)[0])
+    offspring = Offspring.of(run.state)
+    run.call(_breed, run.state, offspring, scheme, crossovers.entries, mutations.entries, move)
 
 
 @leaf
-def _breed_reals(
-    evaluator: Evaluator, parents: Pool, nursery: Nursery, operators: RealOperators
+def _breed(
+    evaluator: Evaluator,
+    parents: Pool,
+    offspring: Offspring,
+    scheme: Scheme,
+    crossovers: Array,
+    mutations: Array,
+    move: Move,
 ) -> None:
-    crossover, blends, mutation, mutation_index, lower, upper = operators
-    rng, children, order = evaluator.rng, nursery.children.x, nursery.ranking.order
+    rng, children, order = evaluator.rng, offspring.children, offspring.ranking.order
+    first_rate, last_rate = scheme.first_mutation_rate, scheme.last_mutation_rate
     while going(evaluator):
-        rank(evaluator, parents.values, parents.violations, nursery.ranking)
-        for child in range(len(children)):
-            copy(parents.x[tournament(rng, order, 2)], children[child])
-        for child in range(1, len(children), 2):
-            if uniform(rng) < crossover:
-                sbx(rng, children[child - 1], children[child], blends, lower, upper)
-        polynomial_mutation(rng, children, mutation, mutation_index, lower, upper)
-        price(evaluator, nursery.children)
-        survive(evaluator, parents, order, nursery.children)
-
-
-def breed_labels(run: Run, crossover: float, mutation: float) -> None:
-    """Breed strings of labels until the slice ends."""
-    assert isinstance(run.space, Labels)
-    run.call(_breed_labels, run.state, Nursery.of(run.state), crossover, mutation, run.space.k)
+        select(evaluator, parents, offspring, scheme.by_roulette)
+        for child in range(1, len(children.x), 2):
+            if uniform(rng) < scheme.crossover_rate:
+                cross(crossovers[0], rng, children.x[child - 1], children.x[child])
+        rate = first_rate + progress(evaluator) * (last_rate - first_rate)
+        _mutate(rng, children.x, rate, mutations, move)
+        price(evaluator, children)
+        if scheme.generational:
+            replace_all_but_elite(evaluator, parents, order[0], children)
+        else:
+            survive(evaluator, parents, order, children)
 
 
 @leaf
-def _breed_labels(
-    evaluator: Evaluator, parents: Pool, nursery: Nursery, crossover: float, mutation: float, k: int
-) -> None:
-    rng, children = evaluator.rng, nursery.children.x
-    last_rate = min(mutation, 1 / children.shape[1])
-    while going(evaluator):
-        rank(evaluator, parents.values, parents.violations, nursery.ranking)
-        fill_wheel(parents, nursery.ranking.order, nursery.wheel)
-        mate(rng, parents, nursery.wheel, crossover, nursery.children)
-        rate = mutation + progress(evaluator) * (last_rate - mutation)
-        for child in range(len(children)):
-            if uniform(rng) < rate:
-                relabel(rng, children[child], k, 0.0)
-        price(evaluator, nursery.children)
-        succeed(evaluator, parents, nursery.ranking.order[0], nursery.children)
-
-
-@leaf
-def mate(rng: Stream, parents: Pool, wheel: Floats, crossover: float, children: Pool) -> None:
-    """Children by roulette and one-point crossover. Until priced, each has a parent's value."""
+def select(evaluator: Evaluator, parents: Pool, offspring: Offspring, by_roulette: bool) -> None:
+    """Rank the parents, and make each child a copy of one, with its value."""
+    rng, (children, ranking, wheel) = evaluator.rng, offspring
+    rank(evaluator, parents.values, parents.violations, ranking)
+    if by_roulette:
+        fill_wheel(parents, ranking.order, wheel)
     for child in range(len(children.x)):
-        copy_member(parents, roulette(rng, wheel), children, child)
-    for child in range(1, len(children.x), 2):
-        if uniform(rng) < crossover:
-            one_point_crossover(rng, children.x[child - 1], children.x[child])
+        parent = roulette(rng, wheel) if by_roulette else tournament(rng, ranking.order, 2)
+        copy_member(parents, parent, children, child)
+
+
+@inlined
+def _mutate(rng: Stream, x: Floats, rate: float, mutations: Array, move: Move) -> None:
+    """Make a mutation at each variable of each row, with the probability `rate`."""
+    mutation, place = mutations[0], skip(rng, rate)
+    while place < x.size:
+        row, at = divmod(place, x.shape[1])
+        choice = below(rng, mutation.choices) if mutation.choices > 1 else 0
+        propose(mutation, rng, x[row], at, choice, _MUTATION_SCALE, move)
+        write_move(move, x[row])
+        place += 1 + skip(rng, rate)
 
 
 @leaf
-def succeed(evaluator: Evaluator, parents: Pool, elite: int, children: Pool) -> None:
+def replace_all_but_elite(evaluator: Evaluator, parents: Pool, elite: int, children: Pool) -> None:
     """The children replace their parents, but the elite parent stays in place of the worst."""
     worst = 0
     for child in range(len(children.x)):

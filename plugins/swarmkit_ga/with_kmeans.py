@@ -23,10 +23,10 @@ from swarmkit.kernels import (
 from swarmkit.kernels.arrays import readonly
 from swarmkit.kernels.groups import fill_means, kernel_weights, squared_distance, weight_of
 from swarmkit.kernels.selection import Pool, Ranking, copy_member, fill_wheel, rank, roulette
-from swarmkit.kernels.variation import skip
+from swarmkit.kernels.variation import one_point_crossover, skip
 from swarmkit.kernels.vectors.blocks import nearest_in_block, to_blocks
 from swarmkit.kernels.vectors.simd import LANES, store
-from swarmkit_ga.breeding import Nursery, mate, succeed
+from swarmkit_ga.breeding import Offspring, replace_all_but_elite, select
 
 _FARTHEST_SHARE = 1.01  # GKA's c_m: above 1, so that even the farthest cluster may be drawn
 
@@ -110,17 +110,17 @@ def _price_child(evaluator: Evaluator, children: Pool, child: int) -> None:
 
 def breed_kga(run: Run, crossover: float, mutation: float) -> None:
     """Breed until the slice ends."""
-    grouping, nursery = _grouping(run), Nursery.of(run.state)
-    centers = nursery.children.x.reshape(-1, *grouping.means.shape)
+    grouping, offspring = _grouping(run), Offspring.of(run.state)
+    centers = offspring.children.x.reshape(-1, *grouping.means.shape)
     rates, space = (crossover, mutation), run.space
-    run.call(_breed_kga, run.state, nursery, grouping, centers, rates, space.lower, space.upper)
+    run.call(_breed_kga, run.state, offspring, grouping, centers, rates, space.lower, space.upper)
 
 
 @leaf
 def _breed_kga(
     evaluator: Evaluator,
     parents: Pool,
-    nursery: Nursery,
+    offspring: Offspring,
     grouping: Grouping,
     centers: Floats,
     rates: tuple[float, float],
@@ -129,11 +129,12 @@ def _breed_kga(
 ) -> None:
     """`centers` is the children's x, seen as [child][cluster][feature]."""
     (crossover, mutation), rng = rates, evaluator.rng
-    children, order = nursery.children, nursery.ranking.order
+    children, order = offspring.children, offspring.ranking.order
     while going(evaluator):
-        rank(evaluator, parents.values, parents.violations, nursery.ranking)
-        fill_wheel(parents, order, nursery.wheel)
-        mate(rng, parents, nursery.wheel, crossover, children)
+        select(evaluator, parents, offspring, True)
+        for child in range(1, len(children.x), 2):
+            if uniform(rng) < crossover:
+                one_point_crossover(rng, children.x[child - 1], children.x[child])
         best, worst = parents.values[order[0]], parents.values[order[-1]]
         for child in range(len(centers)):
             if not remaining(evaluator):
@@ -145,7 +146,7 @@ def _breed_kga(
             _average(grouping, centers[child])
             charge(evaluator, 1)
             _price_child(evaluator, children, child)
-        succeed(evaluator, parents, order[0], children)
+        replace_all_but_elite(evaluator, parents, order[0], children)
 
 
 @inlined

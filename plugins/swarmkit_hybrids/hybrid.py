@@ -5,15 +5,11 @@ from typing import Any, ClassVar
 import attrs
 
 import swarmkit
-from swarmkit import Optimizer, Population, Problem, Run, Solution, Space, Unsuitable
+from swarmkit import DrivenRun, Optimizer, Population, Problem, Run, Solution, Space, Unsuitable
 
 
 def _as_optimizers(given: Any) -> tuple[Optimizer, ...]:
     return tuple(map(swarmkit.optimizer, given if isinstance(given, list | tuple) else [given]))
-
-
-def lacks_k(problem: Problem) -> bool:
-    return isinstance(problem, swarmkit.ClusteringProblem) and problem.k is None
 
 
 def fit(part: Optimizer, problem: Problem) -> tuple[Optimizer, Space]:
@@ -28,9 +24,9 @@ def stops_by_itself(part: Optimizer, problem: Problem) -> bool:
     return optimizer.stops_by_itself(problem, space)
 
 
-def share_best(run: Run, part: Run, best: Solution | None) -> None:
-    """Hand a part a solution that is better than its own, unless their k may differ."""
-    if best and best.beats(part.incumbent) and not lacks_k(part.problem):
+def share_best(run: Run, part: DrivenRun, best: Solution | None) -> None:
+    """Hand a part a solution that is better than its own, unless their sizes may differ."""
+    if best and best.beats(part.incumbent) and not part.problem.open_ended:
         run.team.hand(part, best)
 
 
@@ -51,11 +47,7 @@ class Hybrid(Optimizer):
     def choose_space(self, problem: Problem) -> Space:
         """That of the first part that takes a start. Each part still searches its own."""
         fitted = [fit(part, problem) for part in self.parts]
-        if lacks_k(problem) and isinstance(getattr(problem, "criterion", None), swarmkit.Minkowski):
-            raise Unsuitable(
-                "needs k, or an index such as silhouette as the objective, "
-                "since distances always favour more clusters"
-            )
+        problem.require_comparable()
         spaces = [space for optimizer, space in fitted if optimizer.iterative]
         if problem.start and not spaces:
             raise Unsuitable("has no part that takes a starting point")

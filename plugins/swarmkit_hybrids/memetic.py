@@ -1,13 +1,14 @@
 """A population search whose members are refined by a local one."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import attrs
-import numpy as np
 
 import swarmkit
-from swarmkit import Floats, Mark, Population, Problem, Run, Solution, Space, parameter
-from swarmkit_hybrids.hybrid import Hybrid, fit, lacks_k, share_best
+from swarmkit import DrivenRun, Mark, Population, Problem, Run, Solution, Space, parameter
+from swarmkit_hybrids.hybrid import Hybrid, fit, share_best
+
+_MEMBER_PERIOD = 8  # one refinement in this many goes to a lesser member, the others to children
 
 
 @attrs.define
@@ -25,8 +26,8 @@ class Memetic(Hybrid):
 
     After Moscato (1989), On evolution, search, optimization, genetic algorithms and martial arts.
     The best member that is not yet a local optimum is refined, and the outcome takes its place.
-    When all are, the best is crossed with another member and the child is refined. Among
-    centres such children gain more than other members do, so they get most of the refinements.
+    When all are, the best is crossed with another member and the child is refined. Such
+    children gain more than lesser members do, so they get most of the refinements.
     """
 
     example: ClassVar[str] = "memetic(ga, nelder_mead)"
@@ -41,13 +42,12 @@ class Memetic(Hybrid):
             )
 
     def choose_space(self, problem: Problem) -> Space:
-        if lacks_k(problem):
-            raise swarmkit.Unsuitable("needs k, the number of clusters")
+        problem.space_of()  # refuses an open-ended problem, whose members cannot be crossed
         if not fit(self.parts[1], problem)[0].iterative:
             raise swarmkit.Unsuitable(f"cannot refine with {self.parts[1]}, which takes no start")
         return super().choose_space(problem)
 
-    def advance(self, run: Run) -> None:
+    def advance(self, run: Run[Cycle]) -> None:
         explorer = run.team.part("explorer", self.parts[0])
         cycle = run.state = run.state or Cycle(run.team.mark((1 - self.share) / self.rounds))
         if not cycle.refining:
@@ -61,16 +61,16 @@ class Memetic(Hybrid):
         else:
             cycle.refining, cycle.ends = False, run.team.mark((1 - self.share) / self.rounds)
 
-    def receive(self, run: Run, newcomer: Population) -> None:
+    def receive(self, run: Run[Cycle], newcomer: Population) -> None:
         if run.state and run.state.member is None:
             share_best(run, run.team.part("explorer", self.parts[0]), run.incumbent)
 
-    def _refiner(self, run: Run) -> Run:
+    def _refiner(self, run: Run[Cycle]) -> DrivenRun:
         """It may spend a whole round's share, so that no refinement is cut short needlessly."""
         share = min(1.0, self.share / self.rounds / max(1 - run.progress, 1e-9))
         return run.team.part(f"refiner {run.state.refinements}", self.parts[1], share)
 
-    def _begin_refinement(self, run: Run, explorer: Run) -> bool:
+    def _begin_refinement(self, run: Run[Cycle], explorer: DrivenRun) -> bool:
         cycle = run.state
         if run.team.reached(cycle.ends) or explorer.incumbent is None:
             return False
@@ -78,22 +78,23 @@ class Memetic(Hybrid):
         order, values = explorer.order(pool).tolist(), pool.values.tolist()
         settled = set(cycle.settled).intersection(values)
         cycle.settled = sorted(settled)
-        raw = [place for place in order if values[place] not in settled]
+        unrefined = [place for place in order if values[place] not in settled]
         breeds = len(pool) > 1 and not explorer.stop_reason
-        if raw and not (
-            breeds and _is_centers(run, kind) and raw[0] != order[0] and cycle.refinements % 8
+        if unrefined and (
+            not breeds or unrefined[0] == order[0] or cycle.refinements % _MEMBER_PERIOD == 0
         ):
-            cycle.member, x = raw[0], pool.x[raw[0]]
+            cycle.member, x = unrefined[0], pool.x[unrefined[0]]
         elif breeds:
             partner = order[run.rng.integers(1, len(pool))]
-            cycle.member, x = order[0], _cross(run, pool.x[order[0]], pool.x[partner], kind)
+            cycle.member = order[0]
+            x = explorer.space.child(run.rng, pool.x[order[0]], pool.x[partner])
         else:
             return False
-        run.team.hand(self._refiner(run), Solution(x, np.inf, np.inf, kind))
+        run.team.hand(self._refiner(run), Solution.unevaluated(x, kind))
         return True
 
 
-def _pool(explorer: Run) -> tuple[Population, str]:
+def _pool(explorer: DrivenRun) -> tuple[Population, str]:
     """The explorer's members, or just its best if it shows none, and their kind of space."""
     members, best = explorer.optimizer.members(explorer), explorer.incumbent
     if members is not None:
@@ -102,37 +103,13 @@ def _pool(explorer: Run) -> tuple[Population, str]:
     return Population.of(best), best.kind
 
 
-def _is_centers(run: Run, kind: str) -> bool:
-    return isinstance(run.problem, swarmkit.ClusteringProblem) and kind == "box"
-
-
-def _cross(run: Run, own: Floats, other: Floats, kind: str) -> Floats:
-    """Take each of the other's variables with an even chance, or move one centre."""
-    if not _is_centers(run, kind):
-        return np.where(run.rng.random(len(own)) < 0.5, other, own)
-    from swarmkit.kernels.nearest import nearest_centers
-
-    problem: Any = run.problem
-    centers, (chance, place, *entrants) = own.reshape(problem.k, -1).copy(), run.rng.random(6)
-    labels, costs = nearest_centers(problem.data, centers, run.threads)
-    # Of a few centres, the one that the nearest other could most cheaply stand in for.
-    few = (np.array(entrants) * problem.k).astype(int)
-    gaps = np.sort(((centers[few, np.newaxis] - centers) ** 2).sum(axis=2))[:, :2].max(axis=1)
-    moved = few[(gaps * np.bincount(labels, problem.weights, problem.k)[few]).argmin()]
-    if chance < 0.25:
-        centers[moved] = other.reshape(centers.shape)[int(place * problem.k)]
-    else:  # onto a row that is badly served, as HG-means does (Gribel and Vidal 2019)
-        totals = (costs if problem.weights is None else costs * problem.weights).cumsum()
-        centers[moved] = problem.data[totals.searchsorted(place * totals[-1])]
-    return centers.ravel()
-
-
-def _take_back(run: Run, explorer: Run, refiner: Run) -> None:
+def _take_back(run: Run[Cycle], explorer: DrivenRun, refiner: DrivenRun) -> None:
     """Put a refinement's outcome in its member's place, if it is better."""
     cycle, outcome = run.state, refiner.incumbent
     pool, kind = _pool(explorer)
     place = cycle.member
-    member = Solution(pool.x[place], pool.values[place], pool.violations[place], kind)
+    assert place is not None
+    member = pool.member(place, kind)
     if outcome and outcome.beats(member):
         has_members = explorer.optimizer.members(explorer) is not None
         run.team.hand(explorer, outcome, place if has_members else None)

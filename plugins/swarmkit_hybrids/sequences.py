@@ -6,8 +6,8 @@ import attrs
 import numpy as np
 
 import swarmkit
-from swarmkit import Problem, Run, Space, parameter
-from swarmkit_hybrids.hybrid import Hybrid, fit, lacks_k, share_best, stops_by_itself
+from swarmkit import DrivenRun, Problem, Run, Solution, Space, parameter
+from swarmkit_hybrids.hybrid import Hybrid, fit, share_best, stops_by_itself
 
 _SELF_STOPPING_SHARE = 0.1
 _USUAL_RESTARTS = 10
@@ -18,7 +18,7 @@ class Stage:
     number: int = 0
     begun: bool = False
     share: float = 1.0  # of what was left when it began
-    k: int | None = None  # as found by the first stage, where the problem left it open
+    first: Solution | None = None  # of an open-ended problem: later stages keep to its size
     cut_short: int | None = None  # the latest part, by index, that its share of the budget ended
 
 
@@ -27,26 +27,25 @@ class _Sequence(Hybrid):
     def default_evaluations(self, problem: Problem, space: Space) -> None:
         return None
 
-    def receive(self, run: Run, newcomer: swarmkit.Population) -> None:
-        if run.state and run.state.begun and not lacks_k(run.problem):
+    def receive(self, run: Run[Stage], newcomer: swarmkit.Population) -> None:
+        if run.state and run.state.begun and not run.problem.open_ended:
             share_best(run, self._current(run), run.incumbent)
 
-    def _current(self, run: Run) -> Run:
+    def _current(self, run: Run[Stage]) -> DrivenRun:
         stage = run.state
         optimizer = self.parts[stage.number % len(self.parts)]
         return run.team.part(str(stage.number), optimizer, stage.share, self._problem(run))
 
-    def _problem(self, run: Run) -> Any:
-        if run.state.k is not None and "narrowed" not in run.cache:
-            assert isinstance(run.problem, swarmkit.ClusteringProblem)
-            run.cache["narrowed"] = run.problem.with_k(run.state.k)
-        return run.cache.get("narrowed", run.problem)
+    def _problem(self, run: Run[Stage]) -> Problem:
+        if (first := run.state.first) is None:
+            return run.problem
+        return run.cached("sized", lambda: run.problem.sized_like(first))
 
-    def _begin(self, run: Run, share: float) -> Run:
+    def _begin(self, run: Run[Stage], share: float) -> DrivenRun:
         run.state.share, run.state.begun = share, True
         return self._current(run)
 
-    def _drive(self, run: Run) -> bool:
+    def _drive(self, run: Run[Stage]) -> bool:
         """Drive the current stage. True if it has ended."""
         stage, part = run.state, self._current(run)
         if not run.team.drive(part):
@@ -94,18 +93,17 @@ class Chain(_Sequence):
             )
 
     def choose_space(self, problem: Problem) -> Space:
-        if not lacks_k(problem):
+        if not problem.open_ended:
             return super().choose_space(problem)
-        assert isinstance(problem, swarmkit.ClusteringProblem)
         _, space = fit(self.parts[0], problem)
         for part in self.parts[1:]:
-            fit(part, problem.with_k(1))
+            fit(part, problem.sized_like(None))
         return space
 
     def stops_by_itself(self, problem: Problem, space: Space) -> bool:
-        return lacks_k(problem) or super().stops_by_itself(problem, space)
+        return problem.open_ended or super().stops_by_itself(problem, space)
 
-    def advance(self, run: Run) -> None:
+    def advance(self, run: Run[Stage]) -> None:
         stage = run.state = run.state or Stage()
         if not stage.begun:
             weights = self._weights(run)
@@ -113,16 +111,15 @@ class Chain(_Sequence):
             share_best(run, part, run.incumbent)
         if not self._drive(run):
             return
-        if stage.k is None and lacks_k(run.problem) and (best := run.incumbent):
-            assert isinstance(run.problem, swarmkit.ClusteringProblem)
-            stage.k = len(run.problem.decode(best.x, best.kind)[1])
+        if stage.first is None and run.problem.open_ended:
+            stage.first = run.incumbent
         if stage.number % len(self.parts) == 0:
             if run.budget.limited and stage.cut_short not in (None, len(self.parts) - 1):
                 stage.number, stage.cut_short = stage.number + stage.cut_short, None
             else:
                 run.finish()
 
-    def _weights(self, run: Run) -> list[float]:
+    def _weights(self, run: Run[Stage]) -> list[float]:
         """Those of the current stage and of the stages after it."""
         repeats, index = divmod(run.state.number, len(self.parts))
         problem, coming = self._problem(run), self.parts[index:]
@@ -130,7 +127,7 @@ class Chain(_Sequence):
             return [1.0] + [_SELF_STOPPING_SHARE] * (len(coming) - 1)
         if self.shares:
             return [float(share) for share in self.shares[index:]]
-        if lacks_k(problem):
+        if problem.open_ended:
             return [1.0]
         return [_SELF_STOPPING_SHARE if stops_by_itself(part, problem) else 1.0 for part in coming]
 
@@ -150,7 +147,7 @@ class Restarts(_Sequence):
         at_least=1,
     )
 
-    def advance(self, run: Run) -> None:
+    def advance(self, run: Run[Stage]) -> None:
         stage = run.state = run.state or Stage()
         count = self.count or _USUAL_RESTARTS
         if not stage.begun:
@@ -159,7 +156,7 @@ class Restarts(_Sequence):
         if self._drive(run) and stage.number >= count and not self._fills_budget(run):
             run.finish()
 
-    def _fills_budget(self, run: Run) -> bool:
+    def _fills_budget(self, run: Run[Stage]) -> bool:
         """Whether runs follow one another for as long as any budget is left."""
         searches = any(fit(part, run.problem)[0].iterative for part in self.parts)
         return self.count is None and run.budget.limited and searches

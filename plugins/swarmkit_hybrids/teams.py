@@ -5,27 +5,26 @@ from typing import ClassVar
 
 import attrs
 
-from swarmkit import Mark, Population, Run, Solution, parameter
+from swarmkit import DrivenRun, Mark, Population, Run, Solution, parameter
 from swarmkit_hybrids.hybrid import Hybrid, share_best
 
 Gain = tuple[float, float]  # in violation, then in value
 
 
 @attrs.define
-class Standings:
+class Turns:
     gains: list[Gain]  # each part's in its latest turn
     waited: list[int]  # turns since then
-    playing: int = 0
+    current: int = 0
     turn_ends: Mark | None = None
     before: Solution | None = None  # the best when the turn began
 
 
 @attrs.frozen
 class _SideBySide(Hybrid):
-    def _runs(self, run: Run) -> list[Run]:
-        if "parts" not in run.cache:
-            run.cache["parts"] = [run.team.part(str(i), part) for i, part in enumerate(self.parts)]
-        return run.cache["parts"]
+    def _runs(self, run: Run) -> list[DrivenRun]:
+        parts = enumerate(self.parts)
+        return run.cached("parts", lambda: [run.team.part(str(i), part) for i, part in parts])
 
 
 @attrs.frozen
@@ -44,25 +43,25 @@ class Portfolio(_SideBySide):
 
     def advance(self, run: Run) -> None:
         parts, count = self._runs(run), len(self.parts)
-        table = run.state = run.state or Standings([(math.inf, math.inf)] * count, [0] * count)
-        if table.turn_ends is None:
-            table.playing, table.before = _next_player(parts, table), run.incumbent
-            table.turn_ends = run.team.mark(1 / (self.turns or 8 * count))
-            share_best(run, parts[table.playing], run.incumbent)
-        if run.team.drive(parts[table.playing], table.turn_ends):
-            table.gains[table.playing] = _gain(table.before, run.incumbent)
-            table.waited = [turns + 1 for turns in table.waited]
-            table.waited[table.playing], table.turn_ends = 0, None
+        turns = run.state = run.state or Turns([(math.inf, math.inf)] * count, [0] * count)
+        if turns.turn_ends is None:
+            turns.current, turns.before = _next_part(parts, turns), run.incumbent
+            turns.turn_ends = run.team.mark(1 / (self.turns or 8 * count))
+            share_best(run, parts[turns.current], run.incumbent)
+        if run.team.drive(parts[turns.current], turns.turn_ends):
+            turns.gains[turns.current] = _gain(turns.before, run.incumbent)
+            turns.waited = [waited + 1 for waited in turns.waited]
+            turns.waited[turns.current], turns.turn_ends = 0, None
             if all(part.stop_reason for part in parts):
                 run.finish()
 
 
-def _next_player(parts: list[Run], table: Standings) -> int:
-    def claim(place: int) -> tuple[bool, bool, Gain, int]:
-        overdue = table.waited[place] >= 3 * len(parts)
-        return not parts[place].stop_reason, overdue, table.gains[place], table.waited[place]
+def _next_part(parts: list[DrivenRun], turns: Turns) -> int:
+    def priority(place: int) -> tuple[bool, bool, Gain, int]:
+        overdue = turns.waited[place] >= 3 * len(parts)
+        return not parts[place].stop_reason, overdue, turns.gains[place], turns.waited[place]
 
-    return max(range(len(parts)), key=claim)
+    return max(range(len(parts)), key=priority)
 
 
 def _gain(before: Solution | None, after: Solution | None) -> Gain:
@@ -96,7 +95,7 @@ class Islands(_SideBySide):
             if all(part.stop_reason for part in parts):
                 run.finish()
 
-    def _migrate(self, run: Run, parts: list[Run]) -> None:
+    def _migrate(self, run: Run, parts: list[DrivenRun]) -> None:
         migrants = [part.incumbent for part in parts]
         for place, part in enumerate(parts):
             share_best(run, part, migrants[place - 1])

@@ -150,7 +150,7 @@ def first_centers(run: swarmkit.Run, start: str) -> Floats:
     if (given := given_start(run)) is not None:
         return given
     if start == "random":
-        return problem.sample(problem.space, run.rng, 1).reshape(problem.k, -1)
+        return problem.space_of("box").initial(run.rng, 1).reshape(problem.k, -1)
     centers = seeded(run, stream(run.seed % 2**64), thorough=True)[1]
     run.cache.clear()
     return centers

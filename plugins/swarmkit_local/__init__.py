@@ -79,7 +79,7 @@ class Local(swarmkit.Optimizer):
 
     def _first(self, run: swarmkit.Run) -> swarmkit.Floats:
         space = run.space
-        x = run.problem.sample(space, run.rng, 1)
+        x = space.initial(run.rng, 1)
         x += (1 - self.spread) * ((space.lower + space.upper) / 2 - x)
         return run.with_starts(space.repair(x))[0]
 

@@ -64,7 +64,7 @@ class SimplexSwarm(swarmkit.Optimizer):
         from swarmkit_pso.with_simplex import Flock, fly_flock
 
         if run.state is None:
-            points = run.evaluate(run.problem.align(run.sample(3 * run.space.size + 1)))
+            points = run.evaluate(run.space.align(run.sample(3 * run.space.size + 1)))
         elif fly_flock(run, float(self.cognitive), float(self.social)):
             best = run.best(swarmkit.Population(*run.state[:3]), 1)
             points = best + run.evaluate(run.sample(3 * run.space.size))

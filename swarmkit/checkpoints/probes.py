@@ -14,9 +14,10 @@ from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Floats
 from swarmkit.core.budget import Budget
+from swarmkit.core.counters import Counters
 from swarmkit.core.handler import Deb
+from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
-from swarmkit.core.tally import Tally
 from swarmkit.functions.problem import FunctionProblem
 
 PROBES = 3  # points that are kept beside the best, whose value alone many edits leave as it was
@@ -48,7 +49,7 @@ def draw_probes(problem: Problem, count: int, seed: int) -> list[Probe]:
         problem = problem.with_k(problem.k or 2)
     kind = "" if isinstance(problem, FunctionProblem) else problem.space.kind
     try:
-        x = problem.space.repair(problem.sample(problem.space, np.random.default_rng(seed), count))
+        x = problem.space.repair(problem.space.initial(np.random.default_rng(seed), count))
         rows = _evaluate(problem, x, kind)
     except Exception:  # the search may never go there, and will report it if it does
         return []
@@ -138,13 +139,24 @@ def _is_built_in(problem: Problem) -> bool:
 def _evaluate(problem: Problem, x: Floats, kind: str) -> Floats:
     """The readings of each point, as a row."""
     if isinstance(problem, FunctionProblem) and not kind:
-        return np.column_stack(problem.price(x))
-    sign = -1.0 if problem.maximize else 1.0
-    if isinstance(problem, ClusteringProblem):
-        rows = np.array([problem.judge(*problem.decode(point, kind)) for point in x])
-        return np.where(np.isnan(rows[:, :1]), [sign * np.inf, np.inf], rows)
-    from swarmkit.core.compiled.bridge import Bridge
+        return np.column_stack(problem.call(x))
+    if problem.open_ended:
+        sized = [problem.sized_like(Solution.unevaluated(point, kind)) for point in x]
+        return np.vstack([_evaluate(each, x[[i]], kind) for i, each in enumerate(sized)])
+    from swarmkit.core.compiled.host import EvaluatorHost
 
-    bridge = Bridge(problem, problem.space_of(kind), Deb(), Tally(Budget(), None), 1, "", 0)
-    batch = bridge.evaluate(x.copy())
+    encoding, archive = problem.encodings()[kind], problem.new_archive()
+    sign, counters = -1.0 if problem.maximize else 1.0, Counters(Budget(), None, archive)
+    host = EvaluatorHost(
+        encoding.objective,
+        encoding.space,
+        sign,
+        Deb(),
+        counters,
+        archive,
+        threads=1,
+        source="",
+        seed=0,
+    )
+    batch = host.evaluate(x.copy())
     return np.column_stack((sign * batch.values, batch.violations))

@@ -10,10 +10,11 @@ import numpy as np
 
 from swarmkit.checkpoints.answers import Answer, AnswerLog, answers_of
 from swarmkit.core.arrays import Floats
-from swarmkit.core.problem import Compiled, Objective, Problem
-from swarmkit.core.space import Space
+from swarmkit.core.objective import Compiled, Objective
+from swarmkit.core.problem import Problem
 from swarmkit.functions.calls import Functions, Outcomes, joined
-from swarmkit.functions.problem import FunctionProblem
+from swarmkit.functions.problem import FunctionObjective, FunctionProblem
+from swarmkit.spaces import Box
 
 
 def can_be_logged(problem: Problem) -> bool:
@@ -21,7 +22,7 @@ def can_be_logged(problem: Problem) -> bool:
     if type(problem) is not FunctionProblem:
         return False
     if isinstance(problem.function, Objective):
-        return not (problem.compiled(problem.space) or problem.moves(problem.space, 1))
+        return not (problem.objective.compiled() or problem.objective.moves(1))
     functions = problem.function, *problem.inequalities, *problem.equalities
     is_loose = any(getattr(each, "targetoptions", {}).get("fastmath") for each in functions)
     return problem.prefers_batches or not is_loose
@@ -37,7 +38,7 @@ class LoggedProblem(FunctionProblem):
         self, problem: Problem, log: AnswerLog, on_answers: Callable[[list[Answer]], None]
     ) -> None:
         vars(self).update(vars(problem))
-        call = self.price
+        call = self.call
 
         def report(rows: Floats, outcomes: Outcomes) -> Outcomes:
             on_answers(answers_of(rows, outcomes))
@@ -49,19 +50,27 @@ class LoggedProblem(FunctionProblem):
             batches = [x] if call.take_batches else x[:, np.newaxis]
             return joined([report(rows, call(rows)) for rows in batches], np.concatenate)
 
-        self.price = lambda x: log.complete(x, evaluate)
+        self.call = lambda x: log.complete(x, evaluate)
 
-    def compiled(self, space: Space) -> Compiled | None:
+    @property
+    def objective(self) -> Objective:
+        return _LoggedObjective(self)
+
+
+class _LoggedObjective(FunctionObjective):
+    def compiled(self) -> Compiled | None:
         """A point at a time wherever the plain problem goes so, or a target would stop it later."""
         from swarmkit.functions.kernels import link
 
-        if self.prefers_batches:
+        if self.problem.prefers_batches:
             return None
         violation = 0.0
 
         def value(point: Floats) -> float:
             nonlocal violation
-            (found,), (violation,) = self.evaluate(point[np.newaxis], space, 1)
+            (found,), (violation,) = self.evaluate_with_violations(point[np.newaxis], 1)
             return found
 
-        return link(value, [(lambda _: violation, False)] * self.constrained, space)
+        space = self.problem.space
+        undecoded = Box(space.lower, space.upper)
+        return link(value, [(lambda _: violation, False)] * self.problem.constrained, undecoded)

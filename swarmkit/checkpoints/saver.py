@@ -16,13 +16,12 @@ from swarmkit.checkpoints.probes import PROBES, Probe, draw_probes, edit
 from swarmkit.checkpoints.replay import LoggedProblem, can_be_logged
 from swarmkit.checkpoints.stored import Checkpoint, read_checkpoint, write_checkpoint
 from swarmkit.core import clock, codec
+from swarmkit.core.driven import DrivenRun, Summary
 from swarmkit.core.history import History
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import as_path
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
-from swarmkit.core.run import Run
-from swarmkit.core.tally import Accounts
 
 _INTERVAL = 8.0  # seconds between saves
 _DURABLE_AFTER = 3.0  # waiting for the disk costs more than a new run's first seconds are worth
@@ -57,7 +56,7 @@ class CheckpointSaver:
     def __exit__(self, *_: object) -> None:
         self._on_exit.close()
 
-    def begin(self, run: Run, optimizer: Optimizer) -> Run:
+    def begin(self, run: DrivenRun, optimizer: Optimizer) -> DrivenRun:
         """This new run, brought to where the file left off. `optimizer` is the one it was given."""
         saved, self._problem = self._saved, run.problem
         self._call, self._digest = (
@@ -79,7 +78,7 @@ class CheckpointSaver:
         self._last, self._log.past = self._capture(run), []
         return _moved(run, self._logged)
 
-    def between_steps(self, run: Run) -> Run:
+    def between_steps(self, run: DrivenRun) -> DrivenRun:
         """Save if it is time. Returns the run to carry on with, which logs answers if slow."""
         if self._is_due() or self._saved_in_mid_step:
             self.save(run)
@@ -89,11 +88,11 @@ class CheckpointSaver:
             self._last_look = run.spent, clock.now()
         return _moved(run, self._logged if self._is_slow or self._log else self._problem)
 
-    def save(self, run: Run) -> None:
+    def save(self, run: DrivenRun) -> None:
         self._last, self._log.past, self._saved_in_mid_step = self._capture(run), [], False
         self._write()
 
-    def _require_same(self, saved: Checkpoint, run: Run, optimizer: Optimizer) -> None:
+    def _require_same(self, saved: Checkpoint, run: DrivenRun, optimizer: Optimizer) -> None:
         # Version 1 has only the recipe that ran, which tells nothing where `auto` chose it.
         ran = saved.optimizer if str(optimizer) == str(run.optimizer) else str(optimizer)
         call, is_over = (
@@ -110,7 +109,7 @@ class CheckpointSaver:
             advice = "; swarmkit.read_checkpoint gives this one's best solution"
             raise identity.refusal(self._path, change, advice)
 
-    def _resume(self, run: Run, saved: Checkpoint) -> None:
+    def _resume(self, run: DrivenRun, saved: Checkpoint) -> None:
         """Restore the search if this very code and budget made it; else go on from its best."""
         if saved.search_digest == self._digest:
             with contextlib.suppress(
@@ -119,16 +118,16 @@ class CheckpointSaver:
                 return run.restore(codec.decode(saved.search.tobytes()))
         if not run.optimizer.iterative:
             return  # it takes no start, so it runs again
-        score = run.scorer(
+        recorder = run.recorder(
             LoggedProblem(run.problem, self._log, self._keep) if self._log else run.problem
         )
         if saved.x is not None:
             best = Solution(saved.x, run.sign * saved.value, saved.violation, saved.kind)
-            score.inherit(Accounts(best, saved.history, saved.evaluations, saved.seconds))
+            recorder.inherit(Summary(best, saved.history, saved.evaluations, saved.seconds))
         if self._log:
-            score.evaluate(np.array([point for point, _ in self._log]))
-        if accounts := score.accounts():
-            run.inherit(accounts)
+            recorder.evaluate(np.array([point for point, _ in self._log]))
+        if summary := recorder.summary():
+            run.inherit(summary)
         limits = "max_evaluations", "max_seconds"
         if saved.stop_reason == "converged" and all(
             saved.call.get(name) == self._call.get(name) for name in limits
@@ -162,9 +161,9 @@ class CheckpointSaver:
         write_checkpoint(self._path, checkpoint, durable=perf_counter() >= self._durable_from)
         self._due = perf_counter() + _INTERVAL
 
-    def _capture(self, run: Run) -> Checkpoint:
+    def _capture(self, run: DrivenRun) -> Checkpoint:
         nothing = Solution(np.empty(0), math.nan, math.nan, run.space.kind)
-        best, history, evaluations, seconds = run.accounts() or (nothing, _NO_HISTORY, 0, 0.0)
+        best, history, evaluations, seconds = run.summary() or (nothing, _NO_HISTORY, 0, 0.0)
         stop_reason, search = run.stop_reason, run.snapshot()
         if stop_reason:  # it will take no further step, and its state may be as large as the data
             search |= {"state": None, "team": None}
@@ -185,10 +184,10 @@ class CheckpointSaver:
         )
 
 
-def _moved(run: Run, problem: Problem) -> Run:
+def _moved(run: DrivenRun, problem: Problem) -> DrivenRun:
     """The same search, on an equal problem."""
     if problem is run.problem:
         return run
-    moved = Run(run.optimizer, problem, run.budget, run.handler, run.seed, run.threads)
+    moved = DrivenRun(run.optimizer, problem, run.budget, run.handler, run.seed, run.threads)
     moved.restore(run.snapshot())
     return moved

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 import attrs
 import numpy as np
 
-from swarmkit.clustering.objective import ClusterObjective, Pricing
+from swarmkit.clustering.dissimilarity import Dissimilarity
+from swarmkit.clustering.objective import ClusterObjective, PartitionObjective
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.parameters import parameter
 from swarmkit.core.space import Space
@@ -14,12 +15,9 @@ from swarmkit.core.space import Space
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
 
-_DEFAULT_WORK = 2e11  # rows · centres · features that a search with no limit may go through
-_POWER_WORK = 20  # what a feature costs under any other norm than 1, 2 and ∞, roughly
-
 
 @attrs.frozen
-class Minkowski(ClusterObjective):
+class Minkowski(Dissimilarity):
     """The sum of Minkowski distances to the centres, each raised to the power p."""
 
     r: float = parameter(
@@ -31,6 +29,16 @@ class Minkowski(ClusterObjective):
     def is_sse(self) -> bool:
         return self.r == self.p == 2
 
+    def between(self, rows: Array, others: Array) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        return cdist(rows, others, "minkowski", p=self.r) ** self.p
+
+    def center(self, rows: Array, weights: Floats, mean: Floats) -> Floats:
+        from swarmkit.kernels.medians import minkowski_center
+
+        return minkowski_center(rows.astype(np.float64, copy=False), weights, mean, self.r, self.p)
+
     def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
         from swarmkit.kernels.groups import kernel_weights, squared_error
         from swarmkit.kernels.minkowski import cost_exponent, minkowski_error
@@ -41,42 +49,28 @@ class Minkowski(ClusterObjective):
         return minkowski_error(*partition, float(self.r), cost_exponent(self.r, self.p))
 
     def centers(self, data: Array, labels: Array, k: int, weights: Floats | None) -> Floats:
-        centers = super().centers(data, labels, k, weights)
         if self.is_sse:
-            return centers
-        from swarmkit.kernels.medians import minkowski_center
-
-        ends = np.bincount(labels, minlength=k).cumsum()[:-1]
-        for center, group in zip(
-            centers, np.split(labels.argsort(kind="stable"), ends), strict=True
-        ):
-            shares = np.ones(len(group)) if weights is None else weights[group]
-            if shares.any():
-                rows = data[group].astype(np.float64, copy=False)
-                center[:] = minkowski_center(rows, shares, center, self.r, self.p)
-        return centers
+            return ClusterObjective.centers(self, data, labels, k, weights)
+        return super().centers(data, labels, k, weights)
 
     def assign(self, data: Array, centers: Floats, threads: int) -> Array:
         if self.r == 2:
-            return super().assign(data, centers, threads)
+            return ClusterObjective.assign(self, data, centers, threads)
         from swarmkit.kernels.minkowski import nearest_by_minkowski
 
         return nearest_by_minkowski(data, centers, self.r, threads)
 
-    def affordable(self, data: Array, k: int) -> int:
-        slowdown = 1 if self.r in (1, 2, math.inf) else _POWER_WORK
-        return max(1_000, int(_DEFAULT_WORK / (slowdown * data.size * k)))
+    def on_centers(self, problem: "ClusteringProblem", space: Space) -> PartitionObjective:
+        from swarmkit.clustering.evaluation.centers import MinkowskiOfCenters
 
-    def pricing(self, problem: "ClusteringProblem", space: Space) -> Pricing:
-        if space.kind == "box":
-            from swarmkit.clustering.pricing.centers import CenterPricing
+        return MinkowskiOfCenters(problem, space, self.r, self.p)
 
-            return CenterPricing(problem, space, self.r, self.p)
-        if self.is_sse and problem.k:
-            from swarmkit.clustering.pricing.labels import LabelPricing
+    def on_labels(self, problem: "ClusteringProblem", space: Space) -> PartitionObjective:
+        if not (self.is_sse and problem.k):
+            return super().on_labels(problem, space)
+        from swarmkit.clustering.evaluation.labels import SSEOfLabels
 
-            return LabelPricing(problem, space)
-        return super().pricing(problem, space)
+        return SSEOfLabels(problem, space)
 
 
 @attrs.frozen

@@ -3,22 +3,29 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.configured import Configured
-from swarmkit.core.problem import Objective
+from swarmkit.core.objective import Objective
 from swarmkit.core.space import Space
 
 if TYPE_CHECKING:
     from swarmkit.clustering.problem import ClusteringProblem
 
+_MOST_PAIRED = 10_000  # rows whose pairs an index goes through in about a second
+
 
 class ClusterObjective(Configured, ABC):
-    """The cost of labelled rows about centres. Only `cost` is required."""
+    """The cost of labelled rows about centres. Only `cost` is required.
+
+    Set `prefers_labels` where a row may be better off in another cluster than its nearest centre's.
+    """
+
+    prefers_labels: ClassVar[bool] = False
 
     @abstractmethod
     def cost(
@@ -45,26 +52,48 @@ class ClusterObjective(Configured, ABC):
         """The evaluations of a search that has no limit: some seconds' worth of NumPy."""
         return max(500, min(50_000, int(5e8 / data.size)))
 
-    def pricing(self, problem: "ClusteringProblem", space: Space) -> "Pricing":
-        """How candidates of one space are priced. Override it to bring kernels."""
-        return Pricing(problem, space)
+    def require_affordable(self, rows: int) -> None:
+        """Refuse a search with no limit, if each evaluation would take long."""
+
+    def on_centers(self, problem: "ClusteringProblem", space: Space) -> "PartitionObjective":
+        """The Objective of one problem's sets of centres. Override it to bring kernels."""
+        return PartitionObjective(problem, space)
+
+    def on_labels(self, problem: "ClusteringProblem", space: Space) -> "PartitionObjective":
+        """The Objective of one problem's vectors of labels. Override it to bring kernels."""
+        return PartitionObjective(problem, space)
 
 
-class Pricing(Objective):
-    """A ClusterObjective applied to one problem's candidates in one space."""
+class PartitionObjective(Objective):
+    """A ClusterObjective applied to one problem in one space.
+
+    A subclass may add `compiled` and `moves`, whose violation is the number of empty clusters.
+    It is made for every problem, so leave costly preparation to those two.
+    """
 
     def __init__(self, problem: "ClusteringProblem", space: Space) -> None:
         self.problem, self.space = problem, space
 
     def evaluate(self, x: Floats) -> Floats:
-        return self.price(x, 1)[0]
+        return self.evaluate_with_violations(x, 1)[0]
 
-    def price(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
-        """The value and violation of each candidate."""
+    def evaluate_with_violations(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
         problem = self.problem
         partitions = (problem.decode(row, self.space.kind, threads) for row in x)
         values, violations = np.array([problem.judge(*partition) for partition in partitions]).T
         return values, violations
+
+    def affordable_evaluations(self) -> int:
+        """The evaluations that take some seconds."""
+        return self.problem.criterion.affordable(self.problem.rows.values, self.problem.k or 1)
+
+    def affordable_moves(self) -> int:
+        """The moves that a search with no limit should get, where they are far cheaper."""
+        return 0
+
+    def constrained(self) -> "PartitionObjective":
+        """The objective of centres under sizes and links, with as much of its speed as can stay."""
+        return PartitionObjective(self.problem, self.space)
 
 
 @attrs.frozen
@@ -133,6 +162,14 @@ class Index(ClusterObjective):
 
     def affordable(self, data: Array, k: int) -> int:
         return max(100, min(3_000, int(1e9 / len(data) ** 2)))  # many go through all pairs of rows
+
+    def require_affordable(self, rows: int) -> None:
+        if self.pairwise and rows > _MOST_PAIRED:
+            raise ValueError(
+                f"{self} goes through all pairs of the {rows:,} rows at each evaluation. "
+                f"Give a limit of evaluations or seconds, cluster up to {_MOST_PAIRED:,} rows, "
+                "or use an index such as calinski_harabasz"
+            )
 
     def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
         if weights is not None:

@@ -21,6 +21,7 @@ class Partitioner(Optimizer):
     honours_constraints: ClassVar[bool] = False
     iterative: ClassVar[bool] = False
     finds_k: ClassVar[bool] = False
+    needs_coordinates: ClassVar[bool] = True  # False if it reads `problem.rows` of any kind
     bytes_per_pair: ClassVar[int] = 0  # for a method that needs O(n²) memory
 
     @abstractmethod
@@ -28,8 +29,8 @@ class Partitioner(Optimizer):
         """One label from 0 up for each row of `run.problem.data`."""
 
     def choose_space(self, problem: Problem) -> Space:
-        problem = ClusteringProblem.require(problem)
-        rows = len(problem.data)
+        problem = ClusteringProblem.require(problem, self.needs_coordinates)
+        rows = len(problem.rows)
         require_memory(
             self.bytes_per_pair * rows * (rows - 1) // 2,
             f"the pairs of {rows:,} rows",
@@ -45,11 +46,11 @@ class Partitioner(Optimizer):
     def advance(self, run: Run) -> None:
         from swarmkit.kernels.groups import renumbered
 
-        problem = ClusteringProblem.require(run.problem)
+        problem = ClusteringProblem.require(run.problem, coordinates=False)
         labels = np.asarray(self.partition(run))
         if (
             labels.dtype.kind not in "iub"
-            or labels.shape != (len(problem.data),)
+            or labels.shape != (len(problem.rows),)
             or labels.min() < 0
         ):
             raise ValueError(f"{self.name}.partition must give each row a whole number from 0 up")

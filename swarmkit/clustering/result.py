@@ -1,16 +1,17 @@
 """What `cluster` returns."""
 
 import functools
-import importlib
 from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from swarmkit.clustering.inputs import as_rows_like, is_partitioned, require_finite
+from swarmkit.clustering.models import Predictor
 from swarmkit.clustering.objective import ClusterObjective
+from swarmkit.core import display
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.result import Result, load_plots
+from swarmkit.core.result import Result
 from swarmkit.core.threads import available_threads
 
 
@@ -44,7 +45,7 @@ class ClusterResult(Result):
 
     def plot(self, data: Any = None, **options: Any) -> Any:
         """A Figure of the clusters, what sets each apart, and the search: see `plots.overview`."""
-        return load_plots().overview(self, data, **options)
+        return display.load_renderer().overview(self, data, **options)
 
     def predict(self, data: Any, threads: int | None = None) -> Array:
         """Label new rows: by the method's own model if it has one, else by the nearest centre.
@@ -52,15 +53,16 @@ class ClusterResult(Result):
         A data frame may have its columns in any order.
         """
         if is_partitioned(data):
-            partitions = importlib.import_module("swarmkit.partitioned.partitions").Partitions(data)
+            from swarmkit.clustering.partitions import Partitions
+
             light = attrs.evolve(self, labels=np.empty(0, np.int32), sample=None)
-            return partitions.labelled(functools.partial(light.predict, threads=1))
+            return Partitions(data).labelled(functools.partial(light.predict, threads=1))
         rows = as_rows_like(data, self.feature_names)
         require_finite(rows)
         if rows.shape[1] != self.centers.shape[1]:
             raise ValueError(
                 f"X has {rows.shape[1]} features, but the clusters have {self.centers.shape[1]}"
             )
-        if hasattr(self.model, "predict"):
+        if isinstance(self.model, Predictor):
             return self.model.predict(rows)
         return self.objective.assign(rows, self.centers, threads or available_threads())

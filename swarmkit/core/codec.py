@@ -82,7 +82,8 @@ def _rebuild(outline: Any, arrays: dict[str, Array], record: MakeRecord) -> Any:
         case {"array": number}:
             return arrays[f"arr_{number}"]
         case {"scalar": number}:
-            return arrays[f"arr_{number}"][()]
+            scalar = arrays[f"arr_{number}"]
+            return (scalar.view(np.recarray) if scalar.dtype.names else scalar)[()]
         case {"dict": pairs}:
             return dict(_rebuild(pairs, arrays, record))
         case {"tuple": items}:

@@ -8,7 +8,7 @@ import numpy as np
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.configured import Configured, settable_fields
-from swarmkit.core.problem import Kernel
+from swarmkit.core.objective import Kernel
 
 
 class ConstraintHandler(Configured, ABC):

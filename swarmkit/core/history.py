@@ -7,6 +7,8 @@ import attrs
 
 from swarmkit.core.arrays import Floats, Integers
 
+LOG_COLUMNS = 4  # of the raw log that a history is made from: evaluations, clock, value, violation
+
 
 class Improvement(NamedTuple):
     evaluations: int

@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Protocol
 
-from swarmkit.core import clock
+from swarmkit.core.counters import UNLIMITED
+from swarmkit.core.driven import DrivenRun
 from swarmkit.core.errors import Interrupted
 from swarmkit.core.parameters import plain
 from swarmkit.core.result import Progress, Result
-from swarmkit.core.run import Run
-from swarmkit.core.tally import UNLIMITED
 
 Callback = Callable[[Progress], object]
 
@@ -17,10 +16,10 @@ _SLICE_SECONDS = 0.1  # compiled code sees Ctrl-C only between slices
 
 
 class Saver(Protocol):
-    def between_steps(self, run: Run) -> Run:
+    def between_steps(self, run: DrivenRun) -> DrivenRun:
         """Save if it is time. Returns the run to carry on with."""
 
-    def save(self, run: Run) -> None: ...
+    def save(self, run: DrivenRun) -> None: ...
 
 
 def check_callback(callback: object) -> None:
@@ -28,7 +27,9 @@ def check_callback(callback: object) -> None:
         raise TypeError(f"callback must be a function, not {callback!r}")
 
 
-def complete(run: Run, callback: Callback | None = None, saver: Saver | None = None) -> Result:
+def complete(
+    run: DrivenRun, callback: Callback | None = None, saver: Saver | None = None
+) -> Result:
     """Advance a run to its end. A callback that returns True ends it early."""
     try:
         while not (reason := run.stop_reason):
@@ -43,15 +44,15 @@ def complete(run: Run, callback: Callback | None = None, saver: Saver | None = N
         if saver:
             saver.save(run)
     except KeyboardInterrupt as interruption:
-        run.team.settle_accounts()
+        run.team.merge_all()
         best = conclude(run, "interrupted") if run.incumbent else None
         raise Interrupted(best) from interruption
     return conclude(run, reason)
 
 
-def conclude(run: Run, stop_reason: str) -> Result:
+def conclude(run: DrivenRun, stop_reason: str) -> Result:
     """The result of a run as it stands."""
-    run.team.settle_accounts()
+    run.team.merge_all()
     if (best := run.incumbent) is None:
         raise RuntimeError(f"{run.optimizer.name} ended without evaluating or reporting anything")
     kind, fields = run.problem.conclude(best, run.model, run.threads)
@@ -60,8 +61,8 @@ def conclude(run: Run, stop_reason: str) -> Result:
     result = kind(
         **fields,
         evaluations=run.spent,
-        history=run.tally.history(run.sign, fields["value"]),
-        seconds=clock.now() - run.tally.started,
+        history=run.history(fields["value"]),
+        seconds=run.counters.seconds,
         stop_reason=stop_reason,
         optimizer=str(run.optimizer),
         seed=run.seed,
@@ -71,15 +72,14 @@ def conclude(run: Run, stop_reason: str) -> Result:
     return result
 
 
-def _progress(run: Run) -> Progress:
-    best, tally = run.incumbent, run.tally
+def _progress(run: DrivenRun) -> Progress:
+    best, seconds = run.incumbent, run.counters.seconds
     assert best is not None
-    seconds = clock.now() - tally.started
-    shares = [run.progress] if tally.planned else []
+    shares = [run.progress] if run.counters.planned else []
     if run.budget.seconds:
         shares.append(min(1.0, seconds / run.budget.seconds))
     return Progress(
-        x=best.x.copy(),
+        x=run.problem.solution_of(best),
         value=run.sign * best.value,
         violation=best.violation,
         evaluations=run.spent,

@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.budget import Budget
 from swarmkit.core.configured import Configured
 from swarmkit.core.errors import Unsuitable
+from swarmkit.core.parameters import parameter
 from swarmkit.core.population import Population
 from swarmkit.core.problem import Problem
 from swarmkit.core.space import Space
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 class Optimizer(Configured, ABC):
     """A frozen attrs class of parameters. Everything that changes lives in the run."""
 
-    spaces: ClassVar[tuple[str, ...]] = ("box",)  # the kinds it searches, in order of preference
+    spaces: ClassVar[tuple[str, ...]] = ("box",)  # the kinds it searches, best first; () for any
     honours_constraints: ClassVar[bool] = True
     iterative: ClassVar[bool] = True  # False for a one-piece method, which takes no start
     keeps_order: ClassVar[bool] = False  # True if centre i always descends from the start's i
@@ -49,8 +51,10 @@ class Optimizer(Configured, ABC):
         return self.default_evaluations(problem, space) is None
 
     def members(self, run: "Run") -> Population | None:
-        """The live population, for hybrids: by default the state's x, values and violations."""
-        fields = [getattr(run.state, name, None) for name in ("x", "values", "violations")]
+        """The live population, for hybrids: by default the state's, or its `population`'s, x,
+        values and violations."""
+        holder = getattr(run.state, "population", run.state)
+        fields = [getattr(holder, name, None) for name in ("x", "values", "violations")]
         arrays = [field for field in fields if isinstance(field, np.ndarray)]
         return Population(*arrays) if len(arrays) == 3 else None
 
@@ -75,6 +79,23 @@ class Optimizer(Configured, ABC):
         run.forget_moves(index)
 
 
+@attrs.frozen
+class MultiSpaceOptimizer(Optimizer):
+    """An optimizer for several kinds of space, or by default any, among which `form` chooses."""
+
+    spaces: ClassVar[tuple[str, ...]] = ()
+
+    form: str | None = parameter(
+        None, "the kind of space to search, such as box or labels; by default the problem's first"
+    )
+
+    def choose_space(self, problem: Problem) -> Space:
+        space = super().choose_space(problem)
+        if self.form and self.spaces and self.form not in self.spaces:
+            raise Unsuitable(f"has the forms {' and '.join(self.spaces)}, not {self.form!r}")
+        return problem.space_of(self.form) if self.form else space
+
+
 class AskTell(Optimizer):
     """An optimizer in two steps of plain NumPy."""
 
@@ -86,7 +107,7 @@ class AskTell(Optimizer):
 
     @abstractmethod
     def tell(self, run: "Run", batch: Population) -> Any:
-        """The next state, as plain data, given the priced candidates."""
+        """The next state, as plain data, given the evaluated candidates."""
 
     def propose(self, run: "Run") -> Floats:
         """What `ask` gives, checked, with the run's starting points in the first batch."""

@@ -1,4 +1,7 @@
-"""Priced candidates. Values are always to be minimised, and never NaN."""
+"""Evaluated candidates. Values are always to be minimised, and never NaN."""
+
+import math
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -6,18 +9,34 @@ import numpy as np
 from swarmkit.core.arrays import Array, Floats
 
 
+class Score(NamedTuple):
+    """Scores compare by Deb's rules: the lower violation wins, and then the lower value."""
+
+    violation: float = math.inf
+    value: float = math.inf
+
+
 @attrs.frozen(eq=False)
 class Solution:
-    """One candidate, with the kind of space ("box" or "labels") that `x` lies in."""
+    """One candidate, with the kind of space ("box", "labels", ...) that `x` lies in."""
 
     x: Floats
     value: float
     violation: float
     kind: str
 
+    @staticmethod
+    def unevaluated(x: Floats, kind: str) -> "Solution":
+        """A starting point."""
+        return Solution(x, math.inf, math.inf, kind)
+
+    @property
+    def score(self) -> Score:
+        return Score(self.violation, self.value)
+
     def beats(self, rival: "Solution | None") -> bool:
         """Whether it is strictly the better by Deb's rules."""
-        return rival is None or (self.violation, self.value) < (rival.violation, rival.value)
+        return rival is None or self.score < rival.score
 
 
 @attrs.frozen(eq=False)
@@ -34,6 +53,11 @@ class Population:
         return Population(
             np.array([solution.x]), np.array([solution.value]), np.array([solution.violation])
         )
+
+    def member(self, index: int, kind: str) -> Solution:
+        """One member, which shares its x with the population."""
+        value, violation = float(self.values[index]), float(self.violations[index])
+        return Solution(self.x[index], value, violation, kind)
 
     def __len__(self) -> int:
         return len(self.values)

@@ -1,64 +1,38 @@
-"""What is to be solved: a space, an objective and constraints."""
+"""What is to be solved: a space, an objective and constraints, in one or more encodings."""
 
 import inspect
-from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import attrs
 import numpy as np
 
+from swarmkit.core.archive import Archive
 from swarmkit.core.arrays import Floats
 from swarmkit.core.errors import Unsuitable
+from swarmkit.core.objective import Objective
 from swarmkit.core.population import Solution
 from swarmkit.core.result import Result
 from swarmkit.core.space import Space
 
-Kernel = Callable[..., Any]
-
 
 @attrs.frozen(eq=False)
-class Compiled:
-    """A kernel `evaluate(context, x) -> (value, violation)`, which must not write to x.
+class Encoding:
+    """One way to write a problem's solutions as vectors, and the objective of those vectors.
 
-    `context` is a NamedTuple of arrays and numbers that the kernel reads with `unpack`.
+    A solution passes between two encodings as `second.encode(first.decode(x))`.
     """
 
-    context: tuple[Any, ...]
-    evaluate: Kernel
+    space: Space
+    objective: Objective
 
+    def decode(self, x: Floats) -> Any:
+        """The solution that a candidate stands for, in the problem's own terms."""
+        return self.space.decode(x)
 
-@attrs.frozen(eq=False)
-class Moves:
-    """Kernels that price a change of one variable from a cache, one per slot.
-
-    - `load(context, slot, x)` builds the slot's cache for x.
-    - `price(context, slot, x, value, index, new) -> (value, violation)` prices `x[index] = new`.
-    - `apply(context, slot, x, index, new)` updates the cache, just before x itself changes.
-
-    Caches are not saved, so `apply` must leave exactly what `load` would build.
-    """
-
-    context: tuple[Any, ...]
-    load: Kernel
-    price: Kernel
-    apply: Kernel
-
-
-class Objective(ABC):
-    """The function to optimise. Only `evaluate` is required."""
-
-    @abstractmethod
-    def evaluate(self, x: Floats) -> Floats:
-        """One value for each row of x."""
-
-    def compiled(self) -> Compiled | None:
-        """A kernel to use in place of `evaluate`. Each run asks for its own."""
-        return None
-
-    def moves(self, slots: int) -> Moves | None:
-        """Cheap moves for `slots` candidates. Without them a move is a full evaluation."""
-        return None
+    def encode(self, solution: Any) -> Floats:
+        """A candidate that stands for a solution, or for one near it."""
+        return self.space.encode(solution)
 
 
 class Problem:
@@ -81,7 +55,7 @@ class Problem:
     def require_complete(self) -> None:
         """Refuse a subclass that lacks its space or its objective."""
         for name, kind in (("space", Space), ("objective", Objective)):
-            found = inspect.getattr_static(self, name, None)  # a property may be dear to compute
+            found = inspect.getattr_static(self, name, None)  # a property may be slow to compute
             if not isinstance(found, kind) and (callable(found) or not hasattr(found, "__get__")):
                 raise TypeError(
                     f"{type(self).__name__}.{name} must be a swarmkit.{kind.__name__}, "
@@ -108,35 +82,43 @@ class Problem:
             "the start": self.start and self.start.x,
         }
 
-    @property
-    def concurrent(self) -> bool:
-        """Whether several runs may price candidates at once: compiled code alone does the work."""
-        return self.compiled(self.space) is not None
+    # Encodings
+
+    def encodings(self) -> Mapping[str, Encoding]:
+        """The ways to search this problem, by their space's kind, with the preferred one first."""
+        objective = self.objective
+        if self.constrained:
+            objective = _Constrained(objective, self.violations)
+        return {self.space.kind: Encoding(self.space, objective)}
 
     def space_of(self, *kinds: str) -> Space:
-        """The first of these kinds of space that the problem offers."""
-        if self.space.kind not in kinds:
-            raise Unsuitable(f"searches {' or '.join(kinds)}, which this problem does not offer")
-        return self.space
+        """The first of these kinds of space that the problem offers; with none, its preferred."""
+        offered = self.encodings()
+        for kind in kinds or offered:
+            if kind in offered:
+                return offered[kind].space
+        raise Unsuitable(f"searches {' or '.join(kinds)}, which this problem does not offer")
 
-    def sample(self, space: Space, rng: np.random.Generator, count: int) -> Floats:
-        """Random candidates to start a search from: by default uniform ones."""
-        return space.sample(rng, count)
+    @property
+    def concurrent(self) -> bool:
+        """Whether several runs may evaluate candidates at once, each on a thread."""
+        return next(iter(self.encodings().values())).objective.concurrent
 
-    def align(self, x: Floats) -> Floats:
-        """Candidates of the box, each in whichever of its equivalent forms is nearest the first.
+    # Problems that leave their size open, as clustering does without k
 
-        For a method that reads a population's spread, which mere differences of form would inflate.
-        """
-        return x
+    @property
+    def open_ended(self) -> bool:
+        """Whether solutions may differ in size, so that one search cannot continue another's."""
+        return False
 
-    def align_to_start(self, result: Result, threads: int) -> Result:
-        """The result in whichever of its equivalent forms continues `start`."""
-        return result
+    def sized_like(self, solution: Solution | None) -> "Problem":
+        """An open-ended problem, restricted to the size of a solution or else to the least size."""
+        return self
 
-    def convert(self, solution: Solution, space: Space) -> Floats:
-        """The solution as a candidate of another of the problem's spaces."""
-        return solution.x
+    def require_comparable(self) -> None:
+        """Raise `Unsuitable` if the objective cannot fairly rank solutions of different sizes."""
+
+    # Default budgets
 
     def require_affordable(self) -> None:
         """Refuse a run with no limit, if even the least default budget would take very long."""
@@ -146,22 +128,40 @@ class Problem:
         return min(max(20_000, 2_000 * space.size), 200_000)
 
     def default_moves(self, space: Space) -> int:
-        """Likewise, for a search that changes one variable at a time, which can cost far less."""
+        """Likewise, for a search by small moves, which can cost far less."""
         return self.default_evaluations(space)
 
-    def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
-        """The values and violations of a batch, where `compiled` offers no kernel."""
-        return self.objective.evaluate(x.copy()), self.violations(x)
+    # The result
 
-    def compiled(self, space: Space) -> Compiled | None:
-        return None if self.constrained else self.objective.compiled()
-
-    def moves(self, space: Space, slots: int) -> Moves | None:
-        return None if self.constrained else self.objective.moves(slots)
+    def new_archive(self) -> Archive:
+        """What keeps the best of a run."""
+        return Archive()
 
     def conclude(
-        self, best: Solution, model: Any, threads: int
+        self, best: Solution, model: object, threads: int
     ) -> tuple[type[Result], dict[str, Any]]:
         """The class of the result, and those of its fields that describe the solution."""
         value = -best.value if self.maximize else best.value
-        return Result, {"x": best.x, "value": value, "violation": best.violation}
+        return Result, {"x": self.solution_of(best), "value": value, "violation": best.violation}
+
+    def solution_of(self, best: Solution) -> Any:
+        """A candidate as a result or a callback shows it."""
+        return self.encodings()[best.kind].decode(best.x)
+
+    def align_to_start(self, result: Result, threads: int) -> Result:
+        """The result in whichever of its equivalent forms continues `start`."""
+        return result
+
+
+@attrs.frozen
+class _Constrained(Objective):
+    """An objective and a function for the violations. Its kernels would not know of those."""
+
+    objective: Objective
+    violations: Callable[[Floats], Floats]
+
+    def evaluate(self, x: Floats) -> Floats:
+        return self.objective.evaluate(x)
+
+    def evaluate_with_violations(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
+        return self.evaluate(x.copy()), self.violations(x)

@@ -1,12 +1,10 @@
 """What a run returns, and what it tells a callback on the way."""
 
-import importlib
-from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from swarmkit.core.arrays import Floats
+from swarmkit.core import display
 from swarmkit.core.history import History
 
 if TYPE_CHECKING:
@@ -17,12 +15,13 @@ if TYPE_CHECKING:
 class Result:
     """The best solution by Deb's rules, with its true value: no penalty, and the user's sign.
 
+    `x` is as the space decodes it.
     `stop_reason` is "max_evaluations", "max_seconds", "target", "converged" (the optimizer's own
     rule), "callback", "interrupted", "no_usable_value" or, in a Session, "unfinished". `optimizer`
     is the recipe that ran, and `seed` repeats the run.
     """
 
-    x: Floats
+    x: Any
     value: float
     violation: float
     evaluations: int
@@ -38,17 +37,17 @@ class Result:
 
     def plot(self) -> "Figure":
         """A Matplotlib Figure of the best value against the evaluations spent."""
-        return load_plots().convergence(self)
+        return display.load_renderer().convergence(self)
 
     def _repr_html_(self) -> str:
-        return load_plots().as_html(self)
+        return display.load_renderer().as_html(self)
 
 
 @attrs.frozen(eq=False, kw_only=True)
 class Progress:
     """The best so far. `fraction` is the share of the budget used, or None if that is open."""
 
-    x: Floats
+    x: Any
     value: float
     violation: float
     evaluations: int
@@ -58,8 +57,3 @@ class Progress:
     @property
     def feasible(self) -> bool:
         return self.violation == 0
-
-
-def load_plots() -> ModuleType:
-    """The layer that draws, which lies above this one and is loaded only when asked to."""
-    return importlib.import_module("swarmkit.plots")

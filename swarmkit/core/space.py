@@ -1,19 +1,26 @@
-"""Where candidates live. In either space a candidate is a float64 vector."""
+"""Where candidates lie. In every space a candidate is a float64 vector."""
 
 import functools
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.parameters import check
+from swarmkit.core.errors import Unsuitable
+from swarmkit.core.operators import Crossover, Neighbourhood
 
 
 class Space:
-    """`size` variables between `lower` and `upper`, whole numbers where `integral`."""
+    """`size` variables between `lower` and `upper`, whole numbers where `integral`.
+
+    A subclass sets those four and a `kind`. With `steps` it can be searched by `sa` and `ts`, and
+    with `crossover` also by `ga`. In a `continuous` space a step can have any length, and a search
+    may hold fractions in the integer variables, which are rounded for each evaluation.
+    """
 
     kind: ClassVar[str]
+    continuous: ClassVar[bool] = False
     size: int
     lower: Floats
     upper: Floats
@@ -27,71 +34,89 @@ class Space:
     def is_point(self) -> bool:
         return bool((self.lower == self.upper).all())
 
+    # Candidates
+
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         """Uniform candidates, one per row."""
         margin = 0.5 * self.integral  # gives the end values of an integer their full share
         width = self.upper - self.lower + 2 * margin
         return self.repair(self.lower - margin + width * rng.random((count, self.size)))
 
+    def initial(self, rng: np.random.Generator, count: int) -> Floats:
+        """Random candidates to start a search from: by default uniform ones."""
+        return self.sample(rng, count)
+
     def repair(self, x: Floats) -> Floats:
-        """A copy moved to the nearest point of the space. NaN goes to the lower bound."""
-        inside = np.fmax(x, self.lower, order="C")
+        """A copy of a candidate, or of rows of them, moved to the nearest point of the space."""
+        inside = np.fmax(x, self.lower, order="C")  # NaN goes to the lower bound
         np.fmin(inside, self.upper, out=inside)
         return np.rint(inside, out=inside, where=self.integral) if self.has_integers else inside
 
+    def align(self, x: Floats) -> Floats:
+        """Rows of candidates, each in whichever of its equivalent forms is nearest the first.
 
-class Box(Space):
-    """Real variables, each between two finite bounds. Equal bounds fix a variable."""
+        For a method that reads a population's spread, which mere differences of form would inflate.
+        """
+        return x
 
-    kind = "box"
+    def decode(self, x: Floats) -> Any:
+        """A copy of a candidate, or of rows of them, as the user's function takes it."""
+        return x.copy()
 
-    def __init__(self, lower: ArrayLike, upper: ArrayLike, integral: ArrayLike = False) -> None:
-        low, high = (np.array(bound, dtype=np.float64, ndmin=1) for bound in (lower, upper))
-        if low.ndim != 1 or low.shape != high.shape or not low.size:
-            raise ValueError(
-                f"bounds need one lower and one upper value for each variable, "
-                f"not shapes {low.shape} and {high.shape}"
-            )
-        if np.shape(integral) not in ((), low.shape):
-            raise ValueError(
-                f"integrality has {np.size(integral)} entries for {low.size} variables"
-            )
-        if not np.isin(integral, (False, True)).all():  # such as the variables' positions
-            raise ValueError(
-                f"integrality must be True or False for each variable, not {integral!r:.80}"
-            )
-        self.size, self.lower, self.upper = low.size, low, high
-        self.integral = np.full(low.shape, integral, dtype=bool)
-        self._require((abs(low) < 1e300) & (abs(high) < 1e300), "must be finite")
-        self._require(low <= high, "are reversed")
-        if self.has_integers:
-            self._require(~self.integral | (np.ceil(low) <= high), "hold no whole number")
-            np.ceil(low, out=low, where=self.integral)
-            np.floor(high, out=high, where=self.integral)
+    @property
+    def decodes(self) -> bool:
+        """Whether `decode` does more than copy."""
+        return type(self).decode is not Space.decode
 
-    def _require(self, sound: Array, complaint: str) -> None:
-        if not sound.all():
-            i = int(sound.argmin())
-            raise ValueError(
-                f"the bounds of variable {i} {complaint}: "
-                f"lower {self.lower[i]:.15g}, upper {self.upper[i]:.15g}"
-            )
+    def encode(self, decoded: Any) -> Floats:
+        """The inverse of `decode`."""
+        return np.array(decoded, np.float64, ndmin=1)
 
+    # Operators
 
-class Labels(Space):
-    """One label from 0 to k − 1 for each of `size` rows."""
+    def require(self, *operators: str) -> Self:
+        """The space itself, or `Unsuitable` if it does not define these methods."""
+        for name in operators:
+            if getattr(type(self), name) is getattr(Space, name):
+                raise Unsuitable(f"needs {name}, which {type(self).__name__} does not define")
+        return self
 
-    kind = "labels"
+    def steps(self) -> Sequence[Neighbourhood]:
+        """The smallest moves, which together connect the space."""
+        raise NotImplementedError
 
-    def __init__(self, size: int, k: int) -> None:
-        check("size", size, "int", at_least=1)
-        check("k", k, "int", at_least=1)
-        self.size, self.k = size, k
-        # Views that take no memory: a kernel should use `k`, not these.
-        self.lower = np.broadcast_to(0.0, size)
-        self.upper = np.broadcast_to(k - 1.0, size)
-        self.integral = np.broadcast_to(True, size)
+    def jumps(self) -> Sequence[Neighbourhood]:
+        """Large moves, to be tried now and then, that lead where steps seldom do."""
+        return ()
 
-    def sample(self, rng: np.random.Generator, count: int) -> Floats:
-        narrow = np.min_scalar_type(self.k)
-        return rng.integers(self.k, size=(count, self.size), dtype=narrow).astype(np.float64)
+    def joint_steps(self) -> Sequence[Neighbourhood]:
+        """Small moves in several variables at once."""
+        return ()
+
+    def constrained_steps(self) -> Sequence[Neighbourhood]:
+        """Moves that can stay feasible where no step does: by default the joint steps."""
+        return self.joint_steps()
+
+    def coarse_steps(self, share: float) -> Sequence[Neighbourhood]:
+        """Moves of whole groups of variables, level by level from the coarsest.
+
+        The first level has about `share` groups for each variable.
+        """
+        return ()
+
+    def mutation(self, index: float) -> Neighbourhood:
+        """A GA's mutation at one variable. A higher `index` asks for smaller ones."""
+        return self.steps()[0]
+
+    def crossover(self, index: float) -> Crossover:
+        """A GA's crossover. A higher `index` asks for children nearer the parents."""
+        raise NotImplementedError
+
+    def child(self, rng: np.random.Generator, own: Floats, other: Floats) -> Floats:
+        """A new start for a local search, from two local optima: by default a crossover's child."""
+        from swarmkit.core.compiled.operators import OperatorTable, cross
+        from swarmkit.core.compiled.random import stream
+
+        table, child = OperatorTable([self.require("crossover").crossover(0.0)]), own.copy()
+        cross(table.entries[0], stream(int(rng.integers(2**62))), child, other.copy())
+        return child

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Floats
-from swarmkit.core.problem import Objective
+from swarmkit.core.objective import Objective
 
-Function = Callable[[Floats], Any]
+Function = Callable[[Any], Any]
 Outcomes = list[Floats]  # the values of some points, then a row for each from every constraint
 
 EQUALITY_TOLERANCE = 1e-4
@@ -18,29 +18,32 @@ UNEVEN = "a constraint must return the same number of values for every x"
 
 @attrs.frozen(eq=False)
 class Functions:
-    """An objective and its constraints: all that a worker needs to price candidates."""
+    """An objective and its constraints: all that a worker needs to evaluate candidates."""
 
     objective: Function | Objective
     constraints: Sequence[Function]
     vectorized: bool
+    decode: Callable[[Floats], Any] = np.ndarray.copy  # gives each function its argument
 
     @property
     def take_batches(self) -> bool:
         return self.vectorized or isinstance(self.objective, Objective)
 
     def __call__(self, x: Floats) -> Outcomes:
-        objective, count = self.objective, len(x)
-        if not (self.vectorized or isinstance(objective, Objective)):
+        objective, decode, count = self.objective, self.decode, len(x)
+        if isinstance(objective, Objective):
+            values = _as_values(objective.evaluate(x.copy()), count)
+        elif self.vectorized:
+            values = _as_values(objective(decode(x)), count)
+        else:
             # Point by point, so that functions which share a simulation need keep only the last.
-            return joined([[as_value(objective(row.copy())), *self._at(row)] for row in x])
-        price = objective.evaluate if isinstance(objective, Objective) else objective
-        values = _as_values(price(x.copy()), count)
+            return joined([[as_value(objective(decode(row))), *self._at(row)] for row in x])
         if self.vectorized:
-            return [values, *(_as_rows(each(x.copy()), count) for each in self.constraints)]
+            return [values, *(_as_rows(each(decode(x)), count) for each in self.constraints)]
         return [values, *joined([self._at(row) for row in x])]
 
     def _at(self, point: Floats) -> list[Floats]:
-        return [as_numbers(each(point.copy())).ravel() for each in self.constraints]
+        return [as_numbers(each(self.decode(point))).ravel() for each in self.constraints]
 
 
 def joined(outcomes: list[list[Any]], join: Callable[[Any], Floats] = np.array) -> list[Floats]:

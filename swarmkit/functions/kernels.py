@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba import float64, int64, types
-from numba.core.errors import NumbaError
 from numba.extending import is_jitted, overload
 
+from swarmkit.core._numba.interpreter import call_python, sum_in_python
+from swarmkit.core._numba.pointers import VECTOR, Address, address_of, call_at, start_of, vector_at
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.compiled.interpreter import call_python, sum_in_python
-from swarmkit.core.compiled.pointers import VECTOR, address_of, call_at, start_of, vector_at
-from swarmkit.core.problem import Compiled
+from swarmkit.core.objective import Compiled
 from swarmkit.core.space import Space
 from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, as_numbers, as_value
 from swarmkit.kernels import inlined, layout, leaf, unpack
@@ -28,15 +27,8 @@ class _Calls(NamedTuple):
     lower: Floats  # these three are padded to whole vectors
     upper: Floats
     point: Floats
-    integers: Array
-    copy_point: int
+    argument: int  # the id of what gives a Python function its argument, from `point`
     measures: Array  # [objective, constraints...][the columns of `_entry`]
-
-
-class _LiveCalls(_Calls):
-    """Also holds on to what the ids and addresses point to."""
-
-    held: tuple[Any, ...]
 
 
 _CALLS = layout(
@@ -44,25 +36,29 @@ _CALLS = layout(
     lower=VECTOR,
     upper=VECTOR,
     point=VECTOR,
-    integers=int64[::1],
-    copy_point=int64,
+    argument=int64,
     measures=int64[:, ::1],
 )
 
 
 def link(function: Function, constraints: list[tuple[Function, bool]], space: Space) -> Compiled:
     """A compiled function with an unusual outcome is called as Python, which checks that."""
-    kernel = _compile_objective(function) if is_jitted(function) else None
+
+    def is_native(each: Function) -> bool:
+        return is_jitted(each) and not space.decodes
+
+    kernel = _compile_objective(function) if is_native(function) else None
     measures: list[tuple[Any, ...]] = [(kernel, function, as_value, False)]
     for constraint, is_equality in constraints:
         total = functools.partial(_violation, is_equality)
-        kernel = _compile_constraint(constraint, is_equality) if is_jitted(constraint) else None
+        kernel = _compile_constraint(constraint, is_equality) if is_native(constraint) else None
         measures.append((kernel, constraint, total, is_equality))
     lower, upper, point = (padded(x, np.float64) for x in (space.lower, space.upper, space.lower))
-    copy_point, table = point[: space.size].copy, np.array([_entry(*each) for each in measures])
-    calls = _LiveCalls(lower, upper, point, np.flatnonzero(space.integral), id(copy_point), table)
-    calls.held = (measures, copy_point)
-    return Compiled(calls, _price_constrained if constraints else _price)
+    x = point[: space.size]
+    argument = functools.partial(space.decode, x) if space.decodes else x.copy
+    held = Address.holding(id(argument), (argument, measures))
+    calls = _Calls(lower, upper, point, held, np.array([_entry(*each) for each in measures]))
+    return Compiled(calls, _evaluate_constrained if constraints else _evaluate)
 
 
 def _entry(kernel: Any, function: Function, reader: Any, is_equality: bool) -> tuple[int, ...]:
@@ -74,7 +70,7 @@ def _native_outcome(function: Any) -> Any:
     """The Numba type of what a compiled function returns for a point."""
     try:
         call = function.typingctx.resolve_function_type(numba.typeof(function), (VECTOR,), {})
-    except NumbaError:  # called from Python, it gives its own complaint
+    except numba.NumbaError:  # called from Python, it gives its own complaint
         return None
     return call and call.return_type
 
@@ -151,32 +147,30 @@ def add_excesses(values: Floats, is_equality: bool, totals: Floats) -> None:
 
 
 @inlined
-def _place(calls: _Calls, x: Floats) -> int:
-    """The address of x within the space: afresh for each function, which may write to it."""
+def _clipped_copy(calls: _Calls, x: Floats) -> int:
+    """The address of x within the bounds: afresh for each function, which may write to it."""
     for at in range(0, len(x), LANES):
         floored = maximum(load_within(x, at), load(calls.lower, at))
         store(calls.point, at, minimum(floored, load(calls.upper, at)))
-    for i in calls.integers:
-        calls.point[i] = np.rint(calls.point[i])
     return start_of(calls.point)
 
 
 @leaf
-def _price(context: int, x: Floats) -> tuple[float, float]:
+def _evaluate(context: int, x: Floats) -> tuple[float, float]:
     calls = unpack(context, _CALLS)
-    point, entry = vector_at(_place(calls, x), len(x)), calls.measures[0]
+    point, entry = vector_at(_clipped_copy(calls, x), len(x)), calls.measures[0]
     if entry[0]:
         return _call_measure(entry[0], (point,)), 0.0
-    return call_python(calls.copy_point, entry[1], entry[2]), 0.0
+    return call_python(calls.argument, entry[1], entry[2]), 0.0
 
 
 @leaf
-def _price_constrained(context: int, x: Floats) -> tuple[float, float]:
-    calls, (value, violation) = unpack(context, _CALLS), _price(context, x)
+def _evaluate_constrained(context: int, x: Floats) -> tuple[float, float]:
+    calls, (value, violation) = unpack(context, _CALLS), _evaluate(context, x)
     for turn in range(1, len(calls.measures)):
-        point, entry = vector_at(_place(calls, x), len(x)), calls.measures[turn]
+        point, entry = vector_at(_clipped_copy(calls, x), len(x)), calls.measures[turn]
         if entry[0]:
             violation += _call_measure(entry[0], (point,))
         else:
-            violation += sum_in_python(calls.copy_point, entry[1], entry[2], _excess, entry[3] != 0)
+            violation += sum_in_python(calls.argument, entry[1], entry[2], _excess, entry[3] != 0)
     return value, violation

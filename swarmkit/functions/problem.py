@@ -1,22 +1,24 @@
 """A user's function, bounds and constraints as a Problem."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Floats
+from swarmkit.core.objective import Compiled, JointMoves, Moves, Objective
 from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
-from swarmkit.core.problem import Compiled, Moves, Objective, Problem
-from swarmkit.core.space import Box, Space
+from swarmkit.core.problem import Encoding, Problem
+from swarmkit.core.space import Space
 from swarmkit.functions.calls import EQUALITY_TOLERANCE, UNEVEN, Function, Functions, Outcomes
+from swarmkit.spaces import Box
 from swarmkit.workers import Workers
 
 Constraints = Function | Sequence[Function] | None
-Pricer = Callable[..., Outcomes]
+Caller = Callable[..., Outcomes]
 
 
 class Measures(NamedTuple):
@@ -30,8 +32,8 @@ class Measures(NamedTuple):
 class FunctionProblem(Problem):
     """Optimise `function` where each inequality is ≤ 0 and each equality within 1e-4 of 0.
 
-    Every call gets a copy of x that lies within the bounds. With `vectorized`, the function and
-    the constraints take one candidate per row.
+    `bounds` may be a Space. Every call gets a copy of x that lies in it. With `vectorized`, the
+    function and the constraints take one candidate per row.
     """
 
     def __init__(
@@ -52,23 +54,24 @@ class FunctionProblem(Problem):
         self.function, self.vectorized, self.maximize = function, vectorized, maximize
         self.inequalities = _as_functions(inequalities, "inequalities")
         self.equalities = _as_functions(equalities, "equalities")
-        self._box = _as_box(bounds, integrality)
+        self._space = space = _as_space(bounds, integrality)
         if x0 is not None:
-            self.start = Solution(_as_start(x0, self._box), np.inf, np.inf, "box")
-        self._functions = Functions(function, self.inequalities + self.equalities, vectorized)
-        self._excess_count = 0
-        self.price: Pricer = self._functions
-        self._has_workers = False
+            self.start = Solution.unevaluated(_as_start(x0, space), space.kind)
+        constraints = self.inequalities + self.equalities
+        self.functions = Functions(function, constraints, vectorized, space.decode)
+        self.call: Caller = self.functions  # which `spread_over` hands to workers
+        self.has_workers, self._excess_count = False, 0
 
     @property
-    def space(self) -> Box:
-        return self._box
+    def space(self) -> Space:
+        return self._space
 
     @property
     def objective(self) -> Objective:
-        if isinstance(self.function, Objective):
-            return self.function
-        return _Function(attrs.evolve(self._functions, constraints=()))
+        return FunctionObjective(self)
+
+    def encodings(self) -> Mapping[str, Encoding]:
+        return {self.space.kind: Encoding(self.space, self.objective)}
 
     @property
     def constrained(self) -> bool:
@@ -77,16 +80,7 @@ class FunctionProblem(Problem):
     @property
     def prefers_batches(self) -> bool:
         """Whether many candidates at once cost less than one at a time."""
-        return self._functions.take_batches or self._has_workers
-
-    @property
-    def concurrent(self) -> bool:
-        from numba.extending import is_jitted
-
-        if self._functions.take_batches:
-            return super().concurrent
-        functions = self.function, *self.inequalities, *self.equalities
-        return not self._has_workers and all(map(is_jitted, functions))
+        return self.functions.take_batches or self.has_workers
 
     def constraints(self) -> list[tuple[Function, bool]]:
         """Each constraint function, and whether it is an equality."""
@@ -97,48 +91,32 @@ class FunctionProblem(Problem):
         return super().identity() | {"the number of inequalities and equalities": counts}
 
     def violations(self, x: Floats) -> Floats:
-        return self.evaluate(x, self._box, 1)[1]
-
-    def evaluate(self, x: Floats, space: Space, threads: int) -> tuple[Floats, Floats]:
-        values, *outcomes = self.price(x)
-        return values, self._total(outcomes, len(x))
+        return self.objective.evaluate_with_violations(x, 1)[1]
 
     def measure(self, x: Floats) -> Measures:
-        """Like `evaluate`, with each constraint's own excess, for methods that model them."""
-        values, *outcomes = self.price(x)
+        """Evaluate rows, with each constraint's own excess, for methods that model them."""
+        values, *outcomes = self.call(x)
         count = len(self.inequalities)
         sides = [sign * h - EQUALITY_TOLERANCE for h in outcomes[count:] for sign in (1, -1)]
         excesses = np.concatenate([np.empty((len(x), 0)), *outcomes[:count], *sides], axis=1)
         self._excess_count = self._excess_count or excesses.shape[1]
         if excesses.shape[1] != self._excess_count:
             raise ValueError(UNEVEN)
-        return Measures(values, self._total(outcomes, len(x)), excesses)
+        return Measures(values, self.total_violations(outcomes, len(x)), excesses)
 
     @contextlib.contextmanager
     def spread_over(self, workers: Workers) -> Iterator[None]:
-        """Within this block, price batches on that many processes, an Executor or a Dask Client."""
+        """Within this block, evaluate on that many processes, an Executor or a Dask Client."""
         from swarmkit.functions.workers import parallelized
 
-        with parallelized(workers, self._functions) as self.price:
-            self._has_workers = True
+        with parallelized(workers, self.functions) as self.call:
+            self.has_workers = True
             try:
                 yield
             finally:
-                self.price, self._has_workers = self._functions, False
+                self.call, self.has_workers = self.functions, False
 
-    def compiled(self, space: Space) -> Compiled | None:
-        if self._has_workers:
-            return None
-        if isinstance(self.function, Objective) or self.vectorized:
-            return super().compiled(space)
-        from swarmkit.functions.kernels import link
-
-        return link(self.function, self.constraints(), space)
-
-    def moves(self, space: Space, slots: int) -> Moves | None:
-        return None if space.has_integers or self._has_workers else super().moves(space, slots)
-
-    def _total(self, outcomes: list[Floats], count: int) -> Floats:
+    def total_violations(self, outcomes: list[Floats], count: int) -> Floats:
         from swarmkit.functions.kernels import add_excesses
 
         total = np.zeros(count)
@@ -148,11 +126,45 @@ class FunctionProblem(Problem):
 
 
 @attrs.frozen
-class _Function(Objective):
-    functions: Functions
+class FunctionObjective(Objective):
+    """A FunctionProblem's function together with its constraints."""
+
+    problem: FunctionProblem
 
     def evaluate(self, x: Floats) -> Floats:
-        return self.functions(x)[0]
+        return attrs.evolve(self.problem.functions, constraints=())(x)[0]
+
+    def evaluate_with_violations(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
+        values, *outcomes = self.problem.call(x)
+        return values, self.problem.total_violations(outcomes, len(x))
+
+    def compiled(self) -> Compiled | None:
+        problem = self.problem
+        if problem.prefers_batches:
+            return self._with_kernels.compiled() if self._with_kernels else None
+        from swarmkit.functions.kernels import link
+
+        assert callable(problem.function)
+        return link(problem.function, problem.constraints(), problem.space)
+
+    def moves(self, slots: int) -> Moves | JointMoves | None:
+        return self._with_kernels.moves(slots) if self._with_kernels else None
+
+    @property
+    def concurrent(self) -> bool:
+        from numba.extending import is_jitted
+
+        problem = self.problem
+        if problem.prefers_batches:
+            return super().concurrent
+        return all(map(is_jitted, (problem.function, *problem.functions.constraints)))
+
+    @property
+    def _with_kernels(self) -> Objective | None:
+        """The user's Objective, if its kernels would leave out no constraint and no worker."""
+        problem = self.problem
+        usable = not (problem.constrained or problem.has_workers)
+        return problem.function if usable and isinstance(problem.function, Objective) else None
 
 
 def _as_functions(given: Constraints, name: str) -> tuple[Function, ...]:
@@ -162,7 +174,11 @@ def _as_functions(given: Constraints, name: str) -> tuple[Function, ...]:
     return functions
 
 
-def _as_box(bounds: Any, integrality: Any) -> Box:
+def _as_space(bounds: Any, integrality: Any) -> Space:
+    if isinstance(bounds, Space):
+        if integrality is not None:
+            raise ValueError("integrality goes with bounds; a Space has its own")
+        return bounds
     if hasattr(bounds, "lb"):  # scipy.optimize.Bounds
         bounds = np.column_stack((bounds.lb, bounds.ub))
     try:
@@ -174,14 +190,14 @@ def _as_box(bounds: Any, integrality: Any) -> Box:
     return Box(lower, upper, False if integrality is None else integrality)
 
 
-def _as_start(x0: Any, box: Box) -> Floats:
-    x = np.array(x0, dtype=np.float64, ndmin=1)
-    if x.shape != (box.size,):
-        raise ValueError(f"x0 must have {box.size} entries, not shape {x.shape}")
-    inside = (box.lower <= x) & (x <= box.upper)
+def _as_start(x0: Any, space: Space) -> Floats:
+    x = space.encode(x0)
+    if x.shape != (space.size,):
+        raise ValueError(f"x0 must have {space.size} entries, not shape {x.shape}")
+    inside = (space.lower <= x) & (x <= space.upper)
     if not inside.all():
         i = int(inside.argmin())
         raise ValueError(
-            f"x0[{i}] = {x[i]} is outside its bounds, {box.lower[i]} to {box.upper[i]}"
+            f"x0[{i}] = {x[i]} is outside its bounds, {space.lower[i]} to {space.upper[i]}"
         )
     return x

@@ -168,10 +168,10 @@ def survive(evaluator: Evaluator, pool: Pool, order: Integers, newcomers: Pool) 
 
 
 @inlined
-def tournament(rng: Stream, order: Integers, entrants: int) -> int:
-    """The best of some members drawn with replacement, given their sorted `order`."""
+def tournament(rng: Stream, order: Integers, size: int) -> int:
+    """The best of `size` members drawn with replacement, given their sorted `order`."""
     place = below(rng, len(order))
-    for _ in range(entrants - 1):
+    for _ in range(size - 1):
         place = min(place, below(rng, len(order)))
     return order[place]
 

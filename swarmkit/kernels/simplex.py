@@ -95,7 +95,7 @@ def _try(
     t: float,
     place: int,
 ) -> None:
-    """Price c + t·(c − worst), where c is the centroid of the other vertices."""
+    """Evaluate c + t·(c − worst), where c is the centroid of the other vertices."""
     worst, trials, share = pool.x[vertices[-1]], stepper.trials, 1 / (len(vertices) - 1)
     for i in range(len(worst)):
         offset = worst[i] - sums[0, i]

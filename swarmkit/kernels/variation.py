@@ -76,6 +76,13 @@ def one_point_crossover(rng: Stream, a: Floats, b: Floats) -> None:
         a[i], b[i] = b[i], a[i]
 
 
+@inlined
+def polynomial_deviate(rng: Stream, index: float) -> float:
+    """A draw δ from (−1, 1) with density ½(η + 1)(1 − |δ|)^η, where η is the `index`."""
+    u = 2 * uniform(rng) - 1
+    return math.copysign(1 - abs(u) ** (1 / (index + 1)), u)
+
+
 @leaf
 def polynomial_mutation(
     rng: Stream, x: Floats, rate: float, index: float, lower: Floats, upper: Floats
@@ -84,8 +91,7 @@ def polynomial_mutation(
     place = skip(rng, rate)
     while place < x.size:
         row, i = divmod(place, len(lower))
-        u = 2 * uniform(rng) - 1
-        step = math.copysign(1 - abs(u) ** (1 / (index + 1)), u)
+        step = polynomial_deviate(rng, index)
         x[row, i] = clip(x[row, i] + step * (upper[i] - lower[i]), lower[i], upper[i])
         place += 1 + skip(rng, rate)
 
@@ -123,16 +129,16 @@ def fly(
     own: Floats,
     leader: Floats,
     draws: Floats,
-    pulls: tuple[float, float, float, float],
+    coefficients: tuple[float, float, float, float],
     lower: Floats,
     upper: Floats,
 ) -> None:
     """A particle's step: v ← w·v + c₁u₁(own − x) + c₂u₂(leader − x), then x ← x + v.
 
-    `pulls` is w, c₁, c₂ and the top speed as a share of the box. `draws` has two uniform numbers
-    for each variable. A variable that meets a bound stops there.
+    `coefficients` are w, c₁, c₂ and the velocity limit as a share of the box. `draws` has u₁ and
+    u₂ for each variable. A variable that meets a bound stops there.
     """
-    inertia, cognitive, social, top_speed = pulls
+    inertia, cognitive, social, top_speed = coefficients
     for at in range(0, len(x), LANES):
         here, low, high = load_within(x, at), load_within(lower, at), load_within(upper, at)
         to_own = load_within(draws, at) * (load_within(own, at) - here)

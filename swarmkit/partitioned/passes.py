@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from swarmkit.clustering.inputs import as_rows, column_names
 from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.objective import ClusterObjective
+from swarmkit.clustering.partitions import Partitions
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core import clock
@@ -21,7 +22,6 @@ from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
 from swarmkit.core.result import Result
 from swarmkit.kernels.groups import group_means
-from swarmkit.partitioned.partitions import Partitions
 from swarmkit.partitioned.sampling import Sampler
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def cluster(
         raise ValueError("X has no rows" + (" with a weight above zero" if summary else ""))
     weights = None if (summary.weights == 1).all() else summary.weights
     problem = ClusteringProblem(summary.rows, k, criterion, weights, init)
-    problem.feature_names = column_names(data)
+    problem.rows.feature_names = column_names(data)
     lengths = [summary.lengths.get(number, 0) for number in range(len(partitions))]
 
     def conclude(

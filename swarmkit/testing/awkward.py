@@ -9,8 +9,8 @@ from swarmkit import parts
 from swarmkit.core import clock, codec
 from swarmkit.core.arrays import Floats
 from swarmkit.core.configured import REGISTERED_NAMES, Configured, settable_fields
+from swarmkit.core.driven import DrivenRun
 from swarmkit.core.loop import complete, conclude
-from swarmkit.core.run import Run
 from swarmkit.testing import cases
 from swarmkit.testing.check import EVALUATIONS, Case, Check, Rule, require
 from swarmkit.testing.laws import reports_the_truth
@@ -131,7 +131,7 @@ def _ignores_a_migrant(check: Check, pause: int) -> bool:
     return same and bool(later) and not blind
 
 
-def _calls(run: Run) -> list[Floats]:
+def _calls(run: DrivenRun) -> list[Floats]:
     return cases.calls_of(run.problem) or []
 
 

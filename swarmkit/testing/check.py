@@ -10,11 +10,11 @@ import numpy as np
 
 from swarmkit import api
 from swarmkit.core.budget import Budget
+from swarmkit.core.driven import DrivenRun
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.optimizer import Optimizer, settle
 from swarmkit.core.problem import Problem
 from swarmkit.core.result import Result
-from swarmkit.core.run import Run
 
 EVALUATIONS = 600
 
@@ -60,7 +60,7 @@ class Check:
             return False
         return optimizer.iterative or problem.start is None
 
-    def start(self, problem: Problem | None = None, **options: Any) -> Run:
+    def start(self, problem: Problem | None = None, **options: Any) -> DrivenRun:
         return api.start(problem or self.case(), self.optimizer, **_DEFAULTS | options)
 
     def solve(self, problem: Problem | None = None, **options: Any) -> Result:

@@ -11,7 +11,6 @@ from sklearn.metrics import adjusted_rand_score
 import swarmkit
 from swarmkit.kernels import stream
 from swarmkit_aps.layers import Emission, Layers, _deposit, _sample
-from swarmkit_ts.packing import most_joins, units_after
 
 WINE = load_wine().data
 
@@ -66,26 +65,26 @@ def test_a_single_point_method_also_goes_uphill(recipe):
     values = []
     while run.spent < 5_000:
         run.advance(run.spent + 1)
-        values.append(run.state.values[0])
+        values.append(run.state[0].values[0])
     assert np.diff(values).max() > 1e-6 * min(values)
 
 
 def test_tabu_search_packs_rows_by_single_linkage():
     data = np.random.default_rng(0).normal(size=(200, 3))
-    run = swarmkit.start(swarmkit.ClusteringProblem(data, 3), "ts(form='labels')")
-    assert most_joins(run, 0.25) == 150
-    for joins in 150, 75, 1, 0:
-        rows, starts = units_after(run, joins)
+    levels = swarmkit.ClusteringProblem(data, 3).labels.coarse_steps(0.25)
+    for joins, level in zip([150, 75, 37, 18, 9, 4, 2, 1], levels, strict=True):
+        rows, starts, _ = level.context
         expected = cut_tree(linkage(data, "single"), 200 - joins).ravel()
-        units = np.arange(200 - joins).repeat(np.diff(starts))
-        assert adjusted_rand_score(expected[rows], units) == 1
+        groups = np.arange(200 - joins).repeat(np.diff(starts))
+        assert adjusted_rand_score(expected[rows], groups) == 1
 
 
 def test_tabu_search_releases_all_units_and_then_ends():
     problem = swarmkit.ClusteringProblem(WINE, 3)
     run = swarmkit.start(problem, "ts(form='labels')", seed=0, max_evaluations=10**8)
     run.advance()
-    assert (run.stop_reason, run.cache["joins"]) == ("converged", 0)
+    assert run.stop_reason == "converged"
+    assert run.state.counters.level == len(problem.labels.coarse_steps(0.25))
 
 
 @pytest.mark.parametrize("name", ["kga", "gka"])
@@ -108,7 +107,7 @@ def test_aco_solves_a_rotated_ellipsoid():
         return (((x - 1) @ turn) ** 2).sum(axis=1)
 
     options = {"vectorized": True, "seed": 0, "max_evaluations": 50_000, "target": 1e-10}
-    assert swarmkit.minimize(ellipsoid, [(-5, 5)] * 8, "aco", **options).value <= 1e-10
+    assert swarmkit.minimize(ellipsoid, [(-5, 5)] * 8, "aco(rotate=True)", **options).value <= 1e-10
 
 
 def test_aps_draws_with_the_scaled_covariance_of_its_points():
@@ -132,4 +131,4 @@ def test_knm_pso_is_a_chain_that_nears_the_least_sum_of_distances():
 def test_aligning_undoes_a_shuffle_of_the_centres():
     rng, centers = np.random.default_rng(0), WINE[::30]
     shuffled = np.array([centers, *(rng.permutation(centers) for _ in range(5))]).reshape(6, -1)
-    assert (swarmkit.ClusteringProblem(WINE, 6).align(shuffled) == centers.ravel()).all()
+    assert (swarmkit.ClusteringProblem(WINE, 6).space.align(shuffled) == centers.ravel()).all()

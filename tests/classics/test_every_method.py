@@ -135,10 +135,10 @@ def test_a_simplex_too_large_for_memory_is_refused(name):
 
 
 @pytest.mark.parametrize(
-    "recipe", ["pso(swarm=1)", "sa(acceptance=1)", "ga(form='bits')", "aps(persistence=1)"]
+    "recipe", ["pso(swarm=1)", "sa(acceptance=1)", "ga(form=3)", "aps(persistence=1)"]
 )
 def test_a_parameter_out_of_range_is_refused(recipe):
-    with pytest.raises(ValueError, match="must be"):
+    with pytest.raises((ValueError, TypeError), match="must be"):
         swarmkit.optimizer(recipe)
 
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.datasets import load_wine, make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score as agreement

@@ -37,7 +37,9 @@ def test_a_users_problem_over_labels_reaches_the_brute_force_optimum(recipe):
 def test_tabu_search_begins_again_unless_it_was_given_a_start():
     options = {"max_evaluations": 20_000}
     assert {swarmkit.solve(Knapsack(50), "ts", seed=s, **options).value for s in range(5)} == {49}
-    assert swarmkit.solve(Knapsack(50), "chain(ga, ts)", **options).stop_reason == "converged"
+    problem = Knapsack(50)
+    problem.start = swarmkit.Solution.unevaluated(np.zeros(10), "labels")
+    assert swarmkit.solve(problem, "ts", **options).stop_reason == "converged"
 
 
 def test_the_kit_checks_the_laws_on_a_users_problem():

@@ -4,11 +4,9 @@ import io
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
-from swarmkit.files import load, open_table
-from swarmkit.files import text as text_files
+from swarmkit.files import load, open_table, text as text_files
 
 CLEAN = "name,x,y\nRené,1.5,2000\nZoë,-2.25,30\nBob,3,1234.5\n"
 X = [[1.5, 2000], [-2.25, 30], [3, 1234.5]]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmkit.clustering.constraints.wanted import ClusterConstraints, graph
+from swarmkit.clustering.constraints.specification import ClusterConstraints, graph
 from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.wording import listing
 

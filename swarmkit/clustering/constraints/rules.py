@@ -1,4 +1,4 @@
-"""Counting what a partition breaks, and placing linked rows so that it breaks little.
+"""Counting what a partition breaks, and placement linked rows so that it breaks little.
 
 Labels are float64 here, as in a candidate.
 """
@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64
+from numba import float64, int64
 
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.kernels import inlined, layout, leaf
@@ -21,10 +21,10 @@ class Rules(NamedTuple):
     max_size: int
     linked_rows: Integers  # unit by unit
     unit_starts: Integers
-    friend_starts: Integers  # for each row
-    friends: Integers
-    foe_starts: Integers
-    foes: Integers
+    must_link_starts: Integers  # for each row
+    must_links: Integers
+    cannot_link_starts: Integers
+    cannot_links: Integers
 
 
 RULES = layout(
@@ -33,7 +33,7 @@ RULES = layout(
 
 
 @inlined
-def misfit(rules: Rules, size: int) -> int:
+def size_violation(rules: Rules, size: int) -> int:
     return max(rules.min_size - size, 0) + max(size - rules.max_size, 0)
 
 
@@ -41,10 +41,10 @@ def misfit(rules: Rules, size: int) -> int:
 def broken_links(rules: Rules, labels: Floats, row: int, label: float) -> int:
     """How many of a row's links it would break with this label."""
     broken = 0
-    for at in range(rules.friend_starts[row], rules.friend_starts[row + 1]):
-        broken += rules.friends[at] != row and labels[rules.friends[at]] != label
-    for at in range(rules.foe_starts[row], rules.foe_starts[row + 1]):
-        broken += labels[rules.foes[at]] == label
+    for at in range(rules.must_link_starts[row], rules.must_link_starts[row + 1]):
+        broken += rules.must_links[at] != row and labels[rules.must_links[at]] != label
+    for at in range(rules.cannot_link_starts[row], rules.cannot_link_starts[row + 1]):
+        broken += labels[rules.cannot_links[at]] == label
     return broken
 
 
@@ -53,7 +53,7 @@ def violation_given_sizes(rules: Rules, labels: Floats, sizes: Integers) -> floa
     """`violation`, reading only the labels of linked rows."""
     total = 0.0
     for size in sizes:
-        total += misfit(rules, size)
+        total += size_violation(rules, size)
     for row in rules.linked_rows:
         total += broken_links(rules, labels, row, labels[row]) / 2  # seen from both ends
     return total
@@ -69,7 +69,7 @@ def violation(rules: Rules, labels: Floats, sizes: Integers) -> float:
     return violation_given_sizes(rules, labels, sizes)
 
 
-class Placing(NamedTuple):
+class Placement(NamedTuple):
     """The linked rows, and room to place them."""
 
     blocks: Floats
@@ -77,13 +77,13 @@ class Placing(NamedTuple):
     r: float
     exponent: float
     costs: Floats  # [k][linked row], before weighting
-    foes: Integers  # [k]
+    conflicts: Integers  # [k]
     labels: Floats  # of all rows, though only those of linked rows are written
 
     @classmethod
     def of(
         cls, rules: Rules, data: Array, weights: Floats | None, k: int, r: float, exponent: float
-    ) -> "Placing":
+    ) -> "Placement":
         rows = rules.linked_rows
         blocks = to_blocks(data[rows], np.float64)
         # The least weight still takes a row to its nearest centre.
@@ -92,29 +92,43 @@ class Placing(NamedTuple):
         return cls(blocks, shares, float(r), exponent, *scratch)
 
 
+PLACEMENT = layout(
+    Placement,
+    blocks=float64[:, :, ::1],
+    weights=float64[::1],
+    r=float64,
+    exponent=float64,
+    costs=float64[:, ::1],
+    conflicts=int64[::1],
+    labels=float64[::1],
+)
+
+
 @leaf
-def place_units(rules: Rules, placing: Placing, centers: Floats, sizes: Integers) -> float:
-    """Give each unit in turn the cheapest centre among those that hold the fewest of its foes.
+def place_units(rules: Rules, placement: Placement, centers: Floats, sizes: Integers) -> float:
+    """Give each unit in turn the cheapest centre among those that break the fewest cannot-links.
 
     Adds the rows to `sizes`, and returns their cost.
     """
-    blocks, weights, r, exponent, costs, foes, labels = placing
+    blocks, weights, r, exponent, costs, conflicts, labels = placement
     for block in range(len(blocks)):
         for center in range(len(centers)):
-            span = reduced_distances(blocks, block, centers, center, r)
-            store(costs, (center, block * LANES), raised(span, exponent))
+            distance = reduced_distances(blocks, block, centers, center, r)
+            store(costs, (center, block * LANES), raised(distance, exponent))
     for row in rules.linked_rows:
         labels[row] = -1
     total = 0.0
     for unit in range(len(rules.unit_starts) - 1):
         start, stop = rules.unit_starts[unit], rules.unit_starts[unit + 1]
-        _count_foes(rules, labels, start, stop, foes)
+        _count_conflicts(rules, labels, start, stop, conflicts)
         chosen, least = 0, math.inf
         for center in range(len(centers)):
             cost = 0.0
             for at in range(start, stop):
                 cost += weights[at] * costs[center, at]
-            if foes[center] < foes[chosen] or (foes[center] == foes[chosen] and cost < least):
+            if conflicts[center] < conflicts[chosen] or (
+                conflicts[center] == conflicts[chosen] and cost < least
+            ):
                 chosen, least = center, cost
         for at in range(start, stop):
             labels[rules.linked_rows[at]] = chosen
@@ -124,10 +138,14 @@ def place_units(rules: Rules, placing: Placing, centers: Floats, sizes: Integers
 
 
 @inlined
-def _count_foes(rules: Rules, labels: Floats, start: int, stop: int, foes: Integers) -> None:
-    for center in range(len(foes)):
-        foes[center] = 0
+def _count_conflicts(
+    rules: Rules, labels: Floats, start: int, stop: int, conflicts: Integers
+) -> None:
+    for center in range(len(conflicts)):
+        conflicts[center] = 0
     for row in rules.linked_rows[start:stop]:
-        for foe in rules.foes[rules.foe_starts[row] : rules.foe_starts[row + 1]]:
-            if labels[foe] >= 0:
-                foes[int(labels[foe])] += 1
+        for other in rules.cannot_links[
+            rules.cannot_link_starts[row] : rules.cannot_link_starts[row + 1]
+        ]:
+            if labels[other] >= 0:
+                conflicts[int(labels[other])] += 1

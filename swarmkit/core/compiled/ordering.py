@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from swarmkit.core._numba.interpreter import call_python
+from swarmkit.core._numba.jit import inlined, leaf
+from swarmkit.core._numba.pointers import address_of, call_at, vector_at
 from swarmkit.core.arrays import Floats
-from swarmkit.core.compiled.evaluator import progress
-from swarmkit.core.compiled.interpreter import call_python
-from swarmkit.core.compiled.jit import inlined, leaf
-from swarmkit.core.compiled.pointers import address_of, call_at, vector_at
-from swarmkit.core.compiled.registers import KEY, Evaluator
+from swarmkit.core.compiled.counting import progress
+from swarmkit.core.compiled.record import KEY, Evaluator
 
 _call_key = call_at(KEY)
 
@@ -26,13 +26,14 @@ def sort_key(evaluator: Evaluator, value: float, violation: float) -> tuple[floa
     """The handler's rank and tie-break for a pair; lower is better."""
     if evaluator.key:
         parameters = vector_at(evaluator.key_parameters, evaluator.key_parameter_count)
-        opening = vector_at(evaluator.opening, evaluator.opened)
+        opening = vector_at(evaluator.first_violations, evaluator.first_violation_count)
         return _call_key(
             evaluator.key, (parameters, value, violation, progress(evaluator), opening)
         )
-    evaluator.first, evaluator.second, evaluator.third = value, violation, progress(evaluator)
+    evaluator.key_value, evaluator.key_violation = value, violation
+    evaluator.key_progress = progress(evaluator)
     call_python(evaluator.key_in_python, 0, 0)
-    return evaluator.first, evaluator.second
+    return evaluator.rank, evaluator.tie_break
 
 
 @inlined

@@ -8,13 +8,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from swarmkit.core._numba.jit import inlined, leaf
+from swarmkit.core._numba.simd import lowest_bit
 from swarmkit.core.arrays import Array
-from swarmkit.core.compiled.jit import inlined, leaf
 
 Stream: TypeAlias = Any
 STREAM = np.dtype([("counter", np.uint64)], align=True)
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_UPPER_HALF = -np.log((np.arange(1024, 2048) + 0.5) / 2048)
 _LAYERS = 256
 _TAIL, _LAYER_AREA = 3.6541528853610088, 4.92867323399e-3
 
@@ -70,6 +72,14 @@ def fill_uniform(rng: Stream, out: Array) -> None:
         counter += _GOLDEN
         out[i] = _fraction(_mix(counter))
     rng.counter = counter
+
+
+@inlined
+def exponential(rng: Stream) -> float:
+    """A draw of −ln u, good to three decimals, at a fraction of a logarithm's cost."""
+    # u is drawn from [½, 1) by a table, and halved once for each trailing zero of the word.
+    word = bits(rng)
+    return math.log(2) * lowest_bit(word | np.uint64(2**53)) + _UPPER_HALF[word >> np.uint64(54)]
 
 
 def _ziggurat_edges() -> Array:

@@ -1,11 +1,11 @@
-"""Packing close rows into units that move together, by single linkage."""
+"""Packing close rows into groups that move together, by single linkage."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
-from swarmkit import ClusteringProblem, Run
-from swarmkit.kernels import Array, Integers
+from swarmkit.core.arrays import Array, Integers
+from swarmkit.kernels.linkage import components
 
 _NEIGHBORS = 8  # of each row, among which the links are sought
 _EXACT_ROWS = 5_000  # beyond these, a near neighbour may stand in for the nearest
@@ -13,38 +13,16 @@ _MOST_FEATURES = 16  # that a tree still prunes well in
 _AXIS_ROWS = 500  # from which the principal axes are estimated
 
 
-class Units(NamedTuple):
-    """Unit u is `rows[starts[u] : starts[u + 1]]`."""
+def packings(data: Array, joins: int) -> Iterator[tuple[Integers, Integers]]:
+    """The groups after the closest `joins` joins, then after half as many, and so on down to one.
 
-    rows: Integers
-    starts: Integers
-
-
-def most_joins(run: Run, share: float) -> int:
-    """The joins that leave that many units for each row, and at least two for each cluster."""
-    problem = run.problem
-    if not isinstance(problem, ClusteringProblem) or not problem.k:
-        return 0
-    rows = len(problem.data)
-    return max(rows - max(2 * problem.k, int(np.ceil(share * rows))), 0)
-
-
-def units_after(run: Run, joins: int) -> Units:
-    """The units that the closest joins make."""
-    if run.cache.get("joins") != joins:
-        units = _components(run, joins) if joins else np.arange(run.space.size)
-        starts = np.append(0, np.bincount(units).cumsum())
-        run.cache.update(joins=joins, units=Units(units.argsort(kind="stable"), starts))
-    return run.cache["units"]
-
-
-def _components(run: Run, joins: int) -> Array:
-    from swarmkit.kernels.linkage import components
-
-    problem = ClusteringProblem.require(run.problem)
-    if "links" not in run.cache:
-        run.cache["links"] = _shortest_links(_reduced(problem.data))
-    return components(len(problem.data), run.cache["links"][:, :joins].T)
+    Each is `(rows, starts)`, where group g is `rows[starts[g] : starts[g + 1]]`.
+    """
+    links = _shortest_links(_reduced(data))
+    while joins:
+        groups = components(len(data), links[:, :joins].T)
+        yield groups.argsort(kind="stable"), np.append(0, np.bincount(groups).cumsum())
+        joins //= 2
 
 
 def _reduced(data: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from swarmkit.clustering.objective import Pricing
+from swarmkit.clustering.objective import PartitionObjective
 from swarmkit.core.arrays import Array, Integers
 from swarmkit.core.parameters import check
 
@@ -91,20 +91,17 @@ class ClusterConstraints:
 
         return violation(self.rules, labels.astype(np.float64), np.empty(k, np.int64))
 
-    def imposed_on(self, plain: Pricing) -> Pricing:
-        """The pricing with these constraints added, and as much of its speed as can be kept."""
+    def on_centers(self, plain: PartitionObjective) -> PartitionObjective:
+        """An objective of centres with these constraints added."""
+        return plain.constrained() if self else plain
+
+    def on_labels(self, plain: PartitionObjective) -> PartitionObjective:
+        """An objective of labels with these constraints added."""
         if not self:
             return plain
-        from swarmkit.clustering.pricing.centers import CenterPricing
-        from swarmkit.clustering.pricing.constrained_centers import ConstrainedCenters
-        from swarmkit.clustering.pricing.constrained_labels import ConstrainedLabels
+        from swarmkit.clustering.evaluation.constrained_labels import ConstrainedLabels
 
-        if plain.space.kind == "labels":
-            return ConstrainedLabels(plain)
-        weights = plain.problem.weights  # the kernels do not count rows that have none
-        if isinstance(plain, CenterPricing) and (weights is None or weights.all()):
-            return ConstrainedCenters(plain)
-        return Pricing(plain.problem, plain.space)
+        return ConstrainedLabels(plain)
 
 
 def neighbours(pairs: Integers, count: int) -> tuple[Integers, Integers]:

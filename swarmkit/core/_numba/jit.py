@@ -10,7 +10,7 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 
 from swarmkit.core import clock
-from swarmkit.core.compiled.cache import KernelCache
+from swarmkit.core._numba.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -3,8 +3,7 @@
 import attrs
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
@@ -56,10 +55,10 @@ def by_scipy(problem, x, kind):
 
 @kernels.leaf
 def _move(evaluator, x, value, index, new, keep):
-    priced = price_move(evaluator, 1, x, value, index, new)
+    outcome = price_move(evaluator, 1, x, value, index, new)
     if keep:
         apply_move(evaluator, 1, x, index, new)
-    return priced
+    return outcome
 
 
 def check_moves(problem, rng, kind, x=None, moves=None):
@@ -75,20 +74,20 @@ def check_moves(problem, rng, kind, x=None, moves=None):
         moved[index] = new
         fresh.forget_moves(1)
         from_fresh_cache = fresh.call(_move, x, value, index, new, False, slots=2)
-        priced = run.call(_move, x, value, index, new, bool(keep), slots=2)
-        assert priced == from_fresh_cache
-        assert priced == pytest.approx(by_scipy(problem, moved, kind), rel=1e-7, abs=0)
-        value = priced[0] if keep else value
+        outcome = run.call(_move, x, value, index, new, bool(keep), slots=2)
+        assert outcome == from_fresh_cache
+        assert outcome == pytest.approx(by_scipy(problem, moved, kind), rel=1e-7, abs=0)
+        value = outcome[0] if keep else value
 
 
 @given(problems())
-def test_centres_are_priced_as_by_scipy(case):
+def test_centres_are_evaluated_as_by_scipy(case):
     problem, _ = case
     run = swarmkit.start(problem, Probe("box"), seed=0)
     batch = run.evaluate(run.sample(3))
-    for x, *priced in zip(batch.x, batch.values, batch.violations, strict=True):
-        assert priced == pytest.approx(by_scipy(problem, x, "box"), rel=1e-9, abs=0)
-        assert problem.judge(*problem.decode(x, "box")) == pytest.approx(priced, rel=1e-9, abs=0)
+    for x, *outcome in zip(batch.x, batch.values, batch.violations, strict=True):
+        assert outcome == pytest.approx(by_scipy(problem, x, "box"), rel=1e-9, abs=0)
+        assert problem.judge(*problem.decode(x, "box")) == pytest.approx(outcome, rel=1e-9, abs=0)
 
 
 @given(problems())
@@ -101,10 +100,10 @@ def test_a_move_of_a_label_equals_a_full_evaluation(case):
     check_moves(*case, "labels")
 
 
-@pytest.mark.parametrize("room", [0, 2**24], ids=["centres share a way", "a way for each"])
+@pytest.mark.parametrize("room", [0, 2**24], ids=["centres share a line", "a line for each"])
 @pytest.mark.parametrize(("r", "p"), [(2, 2), (2, 1), (1, 1)])
 def test_moves_that_pass_over_far_blocks_equal_a_full_evaluation(r, p, room, monkeypatch):
-    monkeypatch.setattr("swarmkit.clustering.pricing.center_ranks.CPU_CACHE", room)
+    monkeypatch.setattr("swarmkit.clustering.evaluation.center_cache.CPU_CACHE", room)
     rng = np.random.default_rng(0)
     data = (10 * rng.normal(size=(12, 2)))[rng.integers(12, size=1_500)] + rng.normal(
         size=(1_500, 2)
@@ -112,7 +111,7 @@ def test_moves_that_pass_over_far_blocks_equal_a_full_evaluation(r, p, room, mon
     problem = swarmkit.ClusteringProblem(
         data.round(1), 11, swarmkit.Minkowski(r, p), rng.integers(0, 4, 1_500)
     )
-    x = problem.sample(problem.space, rng, 1)[0]
+    x = problem.space.initial(rng, 1)[0]
     steps = rng.normal(size=300) * rng.choice([0.1, 1, 20], 300)
     places = rng.integers(len(x), size=300)
     news = np.clip(x[places] + steps, problem.space.lower[places], problem.space.upper[places])
@@ -120,7 +119,7 @@ def test_moves_that_pass_over_far_blocks_equal_a_full_evaluation(r, p, room, mon
 
 
 @pytest.mark.parametrize("k", range(1, 10))
-def test_any_number_of_centres_is_priced_as_by_scipy(k):
+def test_any_number_of_centres_is_evaluated_as_by_scipy(k):
     problem = swarmkit.ClusteringProblem(np.random.default_rng(k).normal(size=(300, 3)), k)
     run = swarmkit.start(problem, Probe("box"), seed=0)
     batch = run.evaluate(run.sample(1))
@@ -140,7 +139,7 @@ def test_twin_centres_leave_the_later_one_empty():
     )
 
 
-def test_large_data_is_priced_alike_on_any_number_of_threads():
+def test_large_data_is_evaluated_alike_on_any_number_of_threads():
     rng = np.random.default_rng(0)
     problem = swarmkit.ClusteringProblem(rng.normal(size=(9_000, 30)), 40)
     x = problem.space.sample(rng, 2)

@@ -5,9 +5,13 @@ Unlike a `cfunc`, a kernel called this way passes its exceptions on.
 """
 
 import functools
+import itertools
+import numbers
+import operator
 import struct
-from typing import Any
+from typing import Any, SupportsIndex
 
+import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -21,6 +25,8 @@ VECTOR = types.float64[::1]
 PAIR = types.UniTuple(types.float64, 2)
 
 _WORD = ir.IntType(64)
+_COMPOUND = types.Array | types.BaseNamedTuple
+_LAYOUTS: dict[type, Any] = {}
 
 
 @functools.cache
@@ -54,14 +60,21 @@ def call_at(signature: Any) -> Any:
     return intrinsic(call)
 
 
-@intrinsic
-def vector_at(typing: Any, address: Any, length: Any) -> Any:
-    """The float64 vector at an address."""
-
+def _reader(vector: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, operands: Any) -> Any:
-        return _view(context, builder, VECTOR, operands[0], operands[1:])
+        return _view(context, builder, vector, operands[0], operands[1:])
 
-    return VECTOR(types.int64, types.int64), generate
+    def vector_at(typing: Any, address: Any, length: Any) -> Any:
+        return vector(types.int64, types.int64), generate
+
+    return intrinsic(vector_at)
+
+
+vector_at = _reader(VECTOR)
+"""`vector_at(address, length)`, in a kernel: the float64 vector there."""
+
+integers_at = _reader(types.int64[::1])
+"""Likewise for int64."""
 
 
 @intrinsic
@@ -79,24 +92,54 @@ def start_of(typing: Any, array: Any) -> Any:
 def layout(record: Any, **fields: Any) -> Any:
     """The Numba type of a context, from its NamedTuple class and the Numba type of each field.
 
-    A field is an int64, a float64 or a C-ordered array.
+    A field is an int64, a float64, an array or another layout. A class has one layout.
     """
-    return types.BaseTuple.from_types([fields[name] for name in record._fields], record)
+    if set(fields) != set(record._fields):
+        raise TypeError(f"the layout of {record.__name__} must have its fields, {record._fields}")
+    for name, kind in fields.items():
+        if not (kind in (types.int64, types.float64) or isinstance(kind, _COMPOUND)):
+            raise TypeError(f"{name} must be an int64, a float64, an array or a layout, not {kind}")
+    declared = types.BaseTuple.from_types([fields[name] for name in record._fields], record)
+    if _LAYOUTS.setdefault(record, declared) != declared:
+        raise TypeError(f"{record.__name__} already has another layout")
+    return declared
 
 
-def pack(context: tuple[Any, ...]) -> Array:
-    """A context as 64-bit words. Keep both alive for as long as a kernel has the address."""
-    words: list[int] = []
-    for field in context:
-        if isinstance(field, np.ndarray):
-            if not field.flags.c_contiguous:
-                raise ValueError("the arrays of a context must be C-ordered")
-            words += (address(field), *field.shape)
-        else:
-            words += struct.unpack(
-                "q", struct.pack("d" if isinstance(field, float) else "q", field)
-            )
-    return np.array(words, dtype=np.int64)
+class Address(int):
+    """An address that keeps alive what it points to."""
+
+    target: object
+
+    @staticmethod
+    def holding(place: int, target: object) -> "Address":
+        held = Address(place)
+        held.target = target
+        return held
+
+
+def pack(context: tuple[Any, ...]) -> Address:
+    """Write a context as 64-bit words, as its `layout` declares them, and give their address."""
+    declared = _LAYOUTS.get(type(context))
+    if declared is None and len(context):
+        raise TypeError(f"a context needs a layout, and {type(context).__name__} has none")
+    words = np.array(_words(context, declared, "context") if declared else [], np.int64)
+    return Address.holding(address(words), (words, context))
+
+
+def _words(value: Any, kind: Any, name: str) -> list[SupportsIndex]:
+    if isinstance(kind, types.BaseNamedTuple) and isinstance(value, kind.instance_class):
+        fields = zip(value, kind, kind.fields, strict=True)
+        return [word for field in fields for word in _words(*field)]
+    if isinstance(kind, types.Array) and isinstance(value, np.ndarray):
+        found = numba.from_dtype(value.dtype), value.ndim
+        if found == (kind.dtype, kind.ndim) and value.flags.c_contiguous:
+            return [address(value), *value.shape]
+    elif kind == types.float64 and isinstance(value, numbers.Real):
+        return list(struct.unpack("q", struct.pack("d", value)))
+    elif kind == types.int64 and isinstance(value, numbers.Integral):
+        return [operator.index(value)]
+    given = numba.typeof(value) if isinstance(value, np.ndarray) else type(value).__name__
+    raise TypeError(f"the layout declares {name} as {kind}, but it is {given}")
 
 
 def address(array: Array) -> int:
@@ -110,17 +153,17 @@ def unpack(typing: Any, context_address: Any, context_layout: Any) -> Any:
 
     def generate(context: Any, builder: Any, _: Any, operands: Any) -> Any:
         start = builder.inttoptr(operands[0], _WORD.as_pointer())
-        count = sum(1 + getattr(field, "ndim", 0) for field in record)
-        words = (builder.load(builder.gep(start, [_WORD(i)])) for i in range(count))
-        values = []
-        for field in record:
+        words = (builder.load(builder.gep(start, [_WORD(i)])) for i in itertools.count())
+
+        def read(kind: Any) -> Any:
+            if isinstance(kind, types.BaseNamedTuple):
+                return context.make_tuple(builder, kind, [read(field) for field in kind])
             word = next(words)
-            if isinstance(field, types.Array):
-                shape = [next(words) for _ in range(field.ndim)]
-                values.append(_view(context, builder, field, word, shape))
-            else:
-                values.append(builder.bitcast(word, context.get_value_type(field)))
-        return context.make_tuple(builder, record, values)
+            if isinstance(kind, types.Array):
+                return _view(context, builder, kind, word, [next(words) for _ in range(kind.ndim)])
+            return builder.bitcast(word, context.get_value_type(kind))
+
+        return read(record)
 
     return record(types.int64, context_layout), generate
 

@@ -1,4 +1,4 @@
-"""Pricing the SSE of candidates that are one label per row, in full or by moving one row in O(d).
+"""The SSE of one label for each row, in full or by moving one row in O(d).
 
 The cached sums are of numbers rounded to a common grid. Adding those is exact, so the cache
 depends on the labels alone, not on the moves that led to them.
@@ -10,24 +10,37 @@ from typing import NamedTuple
 import numpy as np
 from numba import float64, int32, types
 
-from swarmkit.clustering.objective import Pricing
+from swarmkit.clustering.evaluation.centers import affordable_passes
+from swarmkit.clustering.objective import PartitionObjective
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.core.problem import Compiled, Moves
-from swarmkit.core.space import Labels
+from swarmkit.core.objective import Compiled, Moves
 from swarmkit.kernels import inlined, layout, leaf, unpack
 from swarmkit.kernels.groups import fill_means, kernel_weights, squared_error, weight_of
+from swarmkit.spaces import Labels
 
 _MATRIX, _VECTOR = float64[:, ::1], float64[::1]
+_SWEEPS = 200  # through every move of one row, for a search with no limit
+_MOVE_WORK = 5 * 10**9  # moves · (features + 20) that take some seconds
+_ROWS_PER_CHANGE = 4  # a change that is evaluated and taken back costs about this many rows
 
 
-class LabelPricing(Pricing):
+class SSEOfLabels(PartitionObjective):
     space: Labels
+    concurrent = True
+
+    def affordable_evaluations(self) -> int:
+        return affordable_passes(self.problem, 2)
+
+    def affordable_moves(self) -> int:
+        sweeps = _SWEEPS * self.space.size * (self.space.k - 1)
+        return min(sweeps, _MOVE_WORK // (self.problem.data.shape[1] + 20))
 
     def compiled(self) -> Compiled:
         return Compiled(self._context(0), _evaluate)
 
     def moves(self, slots: int) -> Moves:
-        return Moves(self._context(slots), _load, _price, _apply)
+        most_changes = max(2, self.space.size // _ROWS_PER_CHANGE)
+        return Moves(self._context(slots), _load, _evaluate_change, _apply, most_changes)
 
     def _context(self, slots: int) -> "_Groups":
         rows, weights = self.problem.data.astype(np.float64, copy=False), self.problem.weights
@@ -144,7 +157,7 @@ def _change(groups: _Groups, slot: int, row: int, group: int, weight: float) -> 
 
 
 @leaf
-def _price(
+def _evaluate_change(
     context: int, slot: int, x: Floats, value: float, row: int, new: float
 ) -> tuple[float, float]:
     groups = unpack(context, _GROUPS)
@@ -159,9 +172,9 @@ def _price(
     # The running value carries the rounding of its larger past, so renew it as it shrinks.
     if not 0 < moved < math.inf or _magnitude(moved) < _magnitude(value):
         x[row] = new
-        priced = _evaluate(context, x)
+        outcome = _evaluate(context, x)
         x[row] = source
-        return priced
+        return outcome
     emptied, filled = groups.sums[slot, source, -1] == weight, groups.sums[slot, target, -1] == 0
     return moved, groups.empty[slot] + emptied - filled
 

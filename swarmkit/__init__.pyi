@@ -1,0 +1,70 @@
+from . import (
+    files as files,
+    kernels as kernels,
+    metrics as metrics,
+    plots as plots,
+    sklearn as sklearn,
+    studies as studies,
+    testing as testing,
+)
+from .api import (
+    cluster as cluster,
+    maximize as maximize,
+    minimize as minimize,
+    solve as solve,
+    start as start,
+)
+from .checkpoints import Checkpoint as Checkpoint, read_checkpoint as read_checkpoint
+from .clustering.dissimilarity import Dissimilarity as Dissimilarity
+from .clustering.minkowski import Minkowski as Minkowski
+from .clustering.objective import (
+    ClusterObjective as ClusterObjective,
+    Index as Index,
+    PartitionObjective as PartitionObjective,
+)
+from .clustering.partitioner import Partitioner as Partitioner
+from .clustering.problem import ClusteringProblem as ClusteringProblem
+from .clustering.result import ClusterResult as ClusterResult
+from .clustering.rows import Rows as Rows
+from .core.arrays import Array as Array, Floats as Floats, Integers as Integers
+from .core.budget import Budget as Budget
+from .core.driven import DrivenRun as DrivenRun
+from .core.errors import Interrupted as Interrupted, Unsuitable as Unsuitable
+from .core.handler import CompiledHandler as CompiledHandler, ConstraintHandler as ConstraintHandler
+from .core.history import History as History
+from .core.memory import require_memory as require_memory
+from .core.objective import (
+    Compiled as Compiled,
+    JointMoves as JointMoves,
+    Moves as Moves,
+    Objective as Objective,
+)
+from .core.operators import Crossover as Crossover, Neighbourhood as Neighbourhood
+from .core.optimizer import (
+    AskTell as AskTell,
+    MultiSpaceOptimizer as MultiSpaceOptimizer,
+    Optimizer as Optimizer,
+    settle as settle,
+)
+from .core.parameters import parameter as parameter
+from .core.population import Population as Population, Score as Score, Solution as Solution
+from .core.problem import Encoding as Encoding, Problem as Problem
+from .core.result import Progress as Progress, Result as Result
+from .core.run import Run as Run
+from .core.space import Space as Space
+from .core.team import Mark as Mark
+from .functions.problem import FunctionProblem as FunctionProblem
+from .images import segment as segment
+from .parts import (
+    handler as handler,
+    index as index,
+    indices as indices,
+    objective as objective,
+    optimizer as optimizer,
+    optimizers as optimizers,
+    register as register,
+)
+from .registry.hooks import hookimpl as hookimpl
+from .session import Session as Session
+from .spaces import Box as Box, Labels as Labels
+from .studies import compare as compare

@@ -1,0 +1,1 @@
+"""The built-in objectives as kernels, in full and move by move, on centres and on labels."""

@@ -1,0 +1,194 @@
+"""The Python side of a run's evaluator: it fills in the fields, and collects what kernels did."""
+
+import ctypes
+import math
+from typing import Any
+
+import numpy as np
+
+from swarmkit.core import clock
+from swarmkit.core._numba.pointers import address, address_of, pack
+from swarmkit.core.archive import Archive
+from swarmkit.core.arrays import Floats
+from swarmkit.core.compiled import record
+from swarmkit.core.compiled.evaluator import count_batch, evaluate_batch
+from swarmkit.core.counters import Counters
+from swarmkit.core.handler import CompiledHandler, ConstraintHandler
+from swarmkit.core.history import LOG_COLUMNS
+from swarmkit.core.objective import Kernel, Moves, Objective
+from swarmkit.core.population import Population, Solution
+from swarmkit.core.space import Space
+
+_LEAST_MOVES_PER_SLOT = 16  # fewer do not repay the building of a slot's cache
+
+
+class EvaluatorHost:
+    """`source` names the optimizer in the history, and `seed` starts the kernels' random stream."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        space: Space,
+        sign: float,
+        handler: ConstraintHandler,
+        counters: Counters,
+        archive: Archive,
+        *,
+        threads: int,
+        source: str,
+        seed: int,
+    ) -> None:
+        self._objective, self._space, self._handler = objective, space, handler
+        self._counters, self._archive = counters, archive
+        self._threads, self._source = threads, source
+        self._best_x, self._loaded = np.empty(space.size), np.zeros(0, np.int64)
+        self._first_violations = np.empty(record.FIRST_VIOLATIONS)
+        room = space.size // 4 + 1  # so that many moves share one copy of the whole candidate
+        self._changed = np.empty(room, np.int64)
+        self._log = np.empty((max(record.LOG_ROWS, room), LOG_COLUMNS))
+        self._fields = fields = record.EvaluatorFields(
+            rng=seed,
+            stride=1,
+            clock_offset=ctypes.addressof(clock.stopped_for),
+            sign=sign,
+            size=space.size,
+            best_x=address(self._best_x),
+            log=address(self._log),
+            log_rows=len(self._log),
+            best_slot=-1,
+            changed=address(self._changed),
+            changed_room=room,
+            first_violations=address(self._first_violations),
+        )
+        self._evaluator = np.frombuffer(memoryview(fields), record.EVALUATOR)[0]
+        if space.continuous and space.has_integers:
+            self._integers, self._rounded = np.flatnonzero(space.integral), np.empty(space.size)
+            fields.integers, fields.integer_count = address(self._integers), len(self._integers)
+            fields.rounded = address(self._rounded)
+        if isinstance(handler, CompiledHandler):
+            self._key_parameters = handler.parameters
+            fields.key = address_of(handler.kernel(), record.KEY)
+            fields.key_parameters = address(self._key_parameters)
+            fields.key_parameter_count = len(self._key_parameters)
+
+    @property
+    def first_violations(self) -> Floats:
+        return self._first_violations[: self._fields.first_violation_count]
+
+    def evaluate(self, x: Floats) -> Population:
+        if x.ndim != 2:
+            raise ValueError(f"candidates must be the rows of a matrix, not of shape {x.shape}")
+        batch = Population(x, np.empty(len(x)), np.empty(len(x)))
+        self.call(evaluate_batch, (x, batch.values, batch.violations), 0)
+        return batch
+
+    def record(self, x: Floats, values: Floats, violations: Floats) -> Population:
+        batch = Population(x, np.array(values, np.float64), np.array(violations, np.float64))
+        self.call(count_batch, (x, batch.values, batch.violations), 0)
+        return batch
+
+    def call(self, kernel: Kernel, arguments: tuple[Any, ...], slots: int) -> Any:
+        fields = self._fields
+        if slots > len(self._loaded):
+            self._link_moves(slots)
+        # Held only for the call: kept on self, they would make a cycle that delays freeing caches.
+        callbacks = self._collect, self._link, self._evaluate_in_python, self._key_in_python
+        fields.collect, fields.link, fields.evaluate_in_python, fields.key_in_python = map(
+            id, callbacks
+        )
+        self._load_limits()
+        try:
+            return kernel(self._evaluator, *arguments)
+        finally:
+            self._collect()
+
+    def forget(self, slot: int) -> None:
+        self._loaded[slot : slot + 1] = False
+
+    def snapshot(self) -> dict[str, Any]:
+        return {"rng": self._fields.rng, "first_violations": self.first_violations}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self._fields.rng = saved["rng"]
+        self._fields.first_violation_count = len(saved["first_violations"])
+        self.first_violations[:] = saved["first_violations"]
+
+    def _load_limits(self) -> None:
+        fields, counters, best = self._fields, self._counters, self._archive.incumbent
+        seconds, target = counters.budget.seconds, counters.budget.target
+        fields.spent = fields.next_reading = counters.spent
+        fields.limit = limit = counters.spent + counters.remaining
+        fields.until = min(counters.pause.evaluations, limit)
+        fields.per_evaluation = 1 / counters.planned if counters.planned else 0.0
+        fields.per_second = 1 / seconds if seconds and not counters.planned else 0.0
+        fields.started, fields.time = counters.started, clock.now()
+        fields.deadline, fields.pause_at = counters.deadline, counters.pause.time
+        fields.target = math.nan if target is None else target
+        fields.best_value = best.value if best else math.nan
+        fields.best_violation = best.violation if best else math.nan
+
+    def _link_moves(self, slots: int) -> None:
+        fields, planned = self._fields, self._counters.planned
+        self._loaded = np.zeros(slots, np.int64)
+        fields.loaded, fields.load, fields.most_changes = address(self._loaded), 0, 0
+        fields.evaluate_change = fields.apply_change = 0
+        fields.evaluate_joint = fields.apply_joint = 0
+        if planned is not None and planned < _LEAST_MOVES_PER_SLOT * slots:
+            return
+        # A cache would be of the search's unrounded candidates, which are not the ones evaluated.
+        if fields.integer_count or not (moves := self._objective.moves(slots)):
+            return
+        fields.moves = self._moves_context = pack(moves.context)
+        fields.load = address_of(moves.load, record.LOAD)
+        if isinstance(moves, Moves):
+            fields.evaluate_change = address_of(moves.price, record.EVALUATE_CHANGE)
+            fields.apply_change = address_of(moves.apply, record.APPLY_CHANGE)
+            fields.most_changes = moves.most_changes
+        else:
+            fields.evaluate_joint = address_of(moves.evaluate, record.EVALUATE_JOINT)
+            fields.apply_joint = address_of(moves.apply, record.APPLY_JOINT)
+
+    # Called from kernels, which expect a number back
+
+    def _collect(self) -> int:
+        fields = self._fields
+        self._counters.spent = fields.spent
+        if count := fields.logged:
+            x = self._space.repair(self._best_x)
+            best = Solution(x, fields.best_value, fields.best_violation, self._space.kind)
+            self._archive.record(best, self._log[:count], [self._source] * count)
+            fields.logged = 0
+        return 0
+
+    def _link(self) -> int:
+        if compiled := self._objective.compiled():
+            self._fields.context = self._context = pack(compiled.context)
+            self._fields.evaluate = address_of(compiled.evaluate, record.EVALUATE)
+        return 0
+
+    def _evaluate_in_python(self) -> int:
+        fields = self._fields
+        rows = fields.batch_rows
+        batch = (ctypes.c_char * (8 * rows * fields.size)).from_address(fields.batch)
+        x = self._space.repair(np.frombuffer(batch).reshape(rows, -1))
+        self._outcomes = np.empty((2, rows))
+        outcomes = self._objective.evaluate_with_violations(x, self._threads)
+        for name, column, outcome in zip(
+            ("objective", "constraints"), self._outcomes, outcomes, strict=True
+        ):
+            if outcome is None or np.size(outcome) != rows:
+                raise ValueError(
+                    f"the {name} must give one number for each of the {rows} rows of a batch, "
+                    f"not {'None' if outcome is None else f'shape {np.shape(outcome)}'}"
+                )
+            column[:] = np.ravel(outcome)
+        fields.batch_outcomes = address(self._outcomes)
+        return 0
+
+    def _key_in_python(self) -> int:
+        fields = self._fields
+        values, violations = np.array([[fields.key_value], [fields.key_violation]])
+        (fields.rank,), (fields.tie_break,) = self._handler.key(
+            values, violations, fields.key_progress, self.first_violations
+        )
+        return 0

@@ -1,0 +1,68 @@
+"""Calling a space's operators from a search loop, which is compiled once for all of them."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from swarmkit.core._numba.jit import inlined, leaf
+from swarmkit.core._numba.pointers import address_of, call_at, pack
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.compiled.random import Stream, uniform
+from swarmkit.core.compiled.record import CROSS, PROPOSE, Move
+from swarmkit.core.operators import Crossover, Neighbourhood
+
+LinkedOperator: TypeAlias = Any
+
+_ENTRY = np.dtype(
+    [("kernel", np.int64), ("context", np.int64), ("choices", np.int64), ("cumulative", np.float64)]
+)
+_call_propose, _call_cross = call_at(PROPOSE), call_at(CROSS)
+
+
+class OperatorTable:
+    """Weighted operators of one sort. Pass `entries` to a kernel, and keep the table meanwhile."""
+
+    def __init__(
+        self, operators: Sequence[Neighbourhood | Crossover], weights: Sequence[float] | None = None
+    ) -> None:
+        self._contexts = [pack(operator.context) for operator in operators]
+        self.entries = np.zeros(len(operators), _ENTRY)
+        for entry, operator in zip(self.entries, operators, strict=True):
+            if isinstance(operator, Neighbourhood):
+                entry["kernel"] = address_of(operator.kernel, PROPOSE)
+                entry["choices"] = operator.choices
+            else:
+                entry["kernel"] = address_of(operator.kernel, CROSS)
+        totals = np.cumsum(weights or [1.0] * len(operators))
+        self.entries["context"], self.entries["cumulative"] = self._contexts, totals / totals[-1]
+
+
+@inlined
+def draw_operator(rng: Stream, entries: Array) -> int:
+    """The place of an operator in its table, with a chance in proportion to its weight."""
+    place, draw = 0, uniform(rng) if len(entries) > 1 else 0.0
+    while entries[place].cumulative <= draw:
+        place += 1
+    return place
+
+
+@inlined
+def propose(
+    neighbourhood: LinkedOperator,
+    rng: Stream,
+    x: Floats,
+    at: int,
+    choice: int,
+    scale: float,
+    move: Move,
+) -> None:
+    """Fill `move` with the changes that lead from x to a neighbour. There may be none."""
+    move.at, move.choice, move.scale, move.count = at, choice, scale, 0
+    _call_propose(neighbourhood.kernel, (neighbourhood.context, rng, x, move))
+
+
+@leaf
+def cross(crossover: LinkedOperator, rng: Stream, a: Floats, b: Floats) -> None:
+    """Turn two parents into their children."""
+    _call_cross(crossover.kernel, (crossover.context, rng, a, b))

@@ -1,0 +1,166 @@
+"""A search in progress, as its owner sees it: `solve`, a Session or a hybrid."""
+
+import functools
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from swarmkit.core import clock
+from swarmkit.core.archive import Archive
+from swarmkit.core.budget import Budget
+from swarmkit.core.counters import UNLIMITED, Counters, Limit
+from swarmkit.core.history import History
+from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.population import Population, Solution
+from swarmkit.core.problem import Problem
+from swarmkit.core.run import Run
+from swarmkit.core.team import Team
+
+_MOST_IDLE_STEPS = 10_000
+
+
+class Summary(NamedTuple):
+    """What a run has found and spent. `history` has the user's sign."""
+
+    best: Solution
+    history: History
+    evaluations: int
+    seconds: float
+
+
+class DrivenRun(Run[Any]):
+    """A Run that can be advanced, handed solutions, saved and restored."""
+
+    _begun = False
+
+    @functools.cached_property
+    def team(self) -> Team:
+        return Team(self)
+
+    @property
+    def counters(self) -> Counters:
+        return self._counters
+
+    @property
+    def archive(self) -> Archive:
+        return self._archive
+
+    @property
+    def stop_reason(self) -> str | None:
+        """Why the run is over, or None if it is not."""
+        return self._counters.stop_reason or ("converged" if self._finished else None)
+
+    def advance(self, until: int = UNLIMITED, seconds: float = math.inf) -> None:
+        """Take whole steps until `until` evaluations are spent in all, or `seconds` have passed."""
+        self.take_steps(Limit(until, clock.now() + seconds))
+
+    def take_steps(self, pause: Limit) -> None:
+        self._counters.pause = pause
+        if not self._begun and self.going:
+            self._begun = True
+            if self.optimizer.iterative and self.space.is_point:
+                self.evaluate(self.space.lower[np.newaxis])
+                self.finish()
+        idle = 0
+        while self.going:
+            before = self.spent
+            self.optimizer.advance(self)
+            idle = idle + 1 if self.spent == before else 0
+            if idle > _MOST_IDLE_STEPS:
+                raise RuntimeError(
+                    f"{self.optimizer.name} neither evaluates nor calls run.finish()"
+                )
+
+    def receive(self, solution: Solution, replacing: int | None = None) -> None:
+        """Hand the search a solution: as a start, as a migrant, or in place of one member.
+
+        In mid-run, a solution in another encoding costs one evaluation.
+        """
+        x, is_foreign = solution.x, solution.kind != self.space.kind
+        if is_foreign:
+            encodings = self.problem.encodings()
+            x = encodings[self.space.kind].encode(encodings[solution.kind].decode(x))
+        if not self._begun:
+            self.starts.append(self.space.repair(x))
+            return
+        if is_foreign:
+            newcomer = self.evaluate(x[np.newaxis])
+        else:
+            newcomer = Population.of(solution)
+            self._archive.receive(solution)
+        if replacing is None:
+            self.optimizer.receive(self, newcomer)
+        else:
+            self.optimizer.replace(self, replacing, newcomer)
+
+    def spawn(
+        self, key: str, optimizer: Optimizer, problem: Problem | None, budget: Budget
+    ) -> "DrivenRun":
+        """Another run, with a seed of its own for each key."""
+        seed, problem = self._derive_seed(f"part {key}"), problem or self.problem
+        return DrivenRun(optimizer, problem, budget, self.handler, seed, self.threads)
+
+    def history(self, final_value: float) -> History:
+        """The improvements so far, ending on the value that is reported, in the user's sign."""
+        end = self.spent, clock.now()
+        return self._archive.history(self.sign, final_value, self._counters.started, end)
+
+    # Saving
+
+    def summary(self) -> Summary | None:
+        """What another run needs to take over from this one; None until there is a best."""
+        if (best := self.incumbent) is None:
+            return None
+        history = self.history(self.sign * best.value)
+        return Summary(best, history, int(self.spent), self._counters.seconds)
+
+    def recorder(self, problem: Problem) -> "DrivenRun":
+        """A run with no limits, which takes no steps but counts and keeps what it `evaluate`s."""
+        run = DrivenRun(self.optimizer, problem, self.budget, self.handler, self.seed, self.threads)
+        run.counters.plan(Budget(), None)
+        return run
+
+    def inherit(self, earlier: Summary) -> None:
+        """Before the first step, take over from a search whose state is not to be had.
+
+        The run starts from that search's best, with its history and the budget that it left. It
+        draws other random numbers, so as not to repeat that search's first steps.
+        """
+        best, history, evaluations, seconds = earlier
+        self._counters.continue_from(evaluations, seconds)
+        self._archive.inherit(best, history, self.sign, self._counters.started)
+        self._entropy = self._derive_seed(f"after {evaluations}")
+        self.starts = []
+        self.receive(best)
+
+    def snapshot(self) -> dict[str, Any]:
+        """The run between two steps, as plain data that shares its arrays: encode it at once."""
+        made = vars(self)
+        return {
+            "counters": self._counters.snapshot(),
+            "archive": self._archive.snapshot(self._counters.started),
+            "entropy": self._entropy,
+            "state": self.state,
+            "model": self.model,
+            "starts": self.starts,
+            "begun": self._begun,
+            "finished": self._finished,
+            "rng": self.rng.bit_generator.state if "rng" in made else None,
+            "evaluator": self._evaluator.snapshot() if "_evaluator" in made else None,
+            "team": self.team.snapshot() if "team" in made else None,
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Continue from a snapshot. Call it on a new run of the same problem, recipe and seed."""
+        self._counters.restore(saved["counters"])
+        self._archive.restore(saved["archive"], self._counters.started)
+        self._entropy = saved["entropy"]
+        self.state, self.model, self.starts = saved["state"], saved["model"], saved["starts"]
+        self._begun, self._finished = saved["begun"], saved["finished"]
+        if saved["team"]:
+            self.team.restore(saved["team"])
+        if saved["rng"]:
+            self.rng.bit_generator.state = saved["rng"]
+        if saved["evaluator"]:
+            self._evaluator.restore(saved["evaluator"])
