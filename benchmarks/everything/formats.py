@@ -72,7 +72,7 @@ def contest(name, frame, folder):
         return np.ascontiguousarray(cells.fillna(cells.mean()) if missing else cells)
 
     calls = functools.partial(files.load, path, missing=missing), theirs
-    seconds = [min(timed(call)[0] for _ in range(3)) for call in calls]
+    seconds = np.min([[timed(call)[0] for call in calls] for _ in range(5)], axis=0)
     return " / ".join(f"{1e3 * each:,.{0 if each > 0.01 else 1}f}" for each in seconds)
 
 
@@ -83,8 +83,8 @@ def main():
         f"""Milliseconds from the file to an array of rows, with any gaps filled by means: first
         `files.load`, then pandas, SciPy (ARFF) or NumPy, which is told the format. `load` also
         works out the encoding, layout and notation, and which columns are features. The least of
-        3, on one thread. ARFF has 1/{SLOW["ARFF"]} of the rows and Excel 1/{SLOW["Excel"]}, but
-        200 at least.""",
+        5 turns each, on one thread. ARFF has 1/{SLOW["ARFF"]} of the rows and Excel
+        1/{SLOW["Excel"]}, but 200 at least.""",
     )
     frames = {
         f"{n:,} × {d}": pl.DataFrame(blobs(n, d, 10)[0].round(5), [f"x{j}" for j in range(d)])

@@ -96,8 +96,9 @@ def _delimiter(head: list[str]) -> str:
     is_one_name = not re.search(r"^#|[\t,;|]", first) and all(map(str.strip, rest[:1]))
     if is_one_name and not any(is_word(line) or " " in line.strip() for line in rest):
         return ";" if any("," in line for line in rest) else ","  # one column
-    found = [mark for mark in DELIMITERS if mark in text.replace("\t", "\t ")]
-    return found[0] if len(found) == 1 else max(found or ",", key=functools.partial(_fit, head))
+    found = [mark for mark in DELIMITERS if mark in text.replace("\t\t", "\t ")]
+    some = head[:20] + head[20:][-20:] if '"' not in text else head  # whole rows from both ends
+    return found[0] if len(found) == 1 else max(found or ",", key=functools.partial(_fit, some))
 
 
 def _fit(head: list[str], delimiter: str) -> tuple[bool, float, int]:

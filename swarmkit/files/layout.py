@@ -172,10 +172,10 @@ def _has_numeric_names(first: Row, data: list[Row]) -> bool:
 
 
 def _are_steps_apart_from(first: Row, names: list[float], others: list[Row]) -> bool:
-    """Whether numbers rise in equal steps, and most have fewer digits than any cell below them."""
+    """Whether numbers rise in equal steps, and have fewer digits than most cells below them."""
     columns = zip(first.cells, *(row.cells for row in others), strict=True)
     shorter = sum(
-        is_number(top) and len(top) < min(map(len, filter(None, rest)), default=0)
+        is_number(top) and sum(len(cell) > len(top) for cell in rest) > 0.7 * len(rest)
         for top, *rest in columns
     )
     steps = {b - a for a, b in itertools.pairwise(names)}

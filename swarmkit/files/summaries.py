@@ -34,9 +34,7 @@ def summary_rows(table: TypedTable, frame: pl.DataFrame) -> Array:
     values = table.values if len(numeric) == len(table.columns) else table.values.take(numeric, 1)
     rows, found = np.arange(len(values)), [0]
     while found and numeric and len(rows) > 2:  # a grand total shows once subtotals are gone
-        gaps = np.isnan(values)
-        sums = np.einsum("ij->j", np.where(gaps, 0, values) if gaps.any() else values)
-        counts = len(values) - (gaps if gaps.any() else gaps[:0]).sum(axis=0)
+        sums, counts = _sums_and_counts(values)
         for step in 1, -1:
             view, order = values[::step], rows[::step]
 
@@ -51,6 +49,16 @@ def summary_rows(table: TypedTable, frame: pl.DataFrame) -> Array:
     flags = np.ones(len(frame), bool)
     flags[rows] = False
     return flags
+
+
+def _sums_and_counts(values: Floats) -> tuple[Floats, Array]:
+    """Of each column, without its gaps: `fmax` and `fmin` skip NaN faster than `nansum` does."""
+    sums, counts = np.einsum("ij->j", values), np.full(values.shape[1], len(values))
+    if np.isnan(sums).any():
+        parts = np.array_split(values, len(values) // 2048 + 1)
+        sums = np.sum([np.einsum("ij->j", np.fmax(p, 0) + np.fmin(p, 0)) for p in parts], axis=0)
+        counts -= np.einsum("ij->j", np.isnan(values), dtype=np.int32)
+    return sums, counts
 
 
 def _last(values: Floats, sums: Floats, counts: Array, is_labelled: IsLabelled) -> list[int]:

@@ -15,7 +15,7 @@ import polars as pl
 
 from swarmkit.files.layout import Row, width_error
 
-BLOCK = 1 << 23  # bytes
+BLOCK, BLOCK_PER_COLUMN = 1 << 21, 1 << 13  # bytes
 # A table has too little prose to tell more code pages apart: given all, French reads as Czech.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"]
 # Those gaps that may become null in any column, unlike `None` and `-`, which can name a level.
@@ -117,7 +117,7 @@ class Body:
         line, counted = self.first_line, start
         is_standard = above[-1][-1] != "\r" and _has_standard_quotes(data, start, mark)
         while start < len(data):
-            end = _end_of_block(data, start) if is_standard else len(data)
+            end = _end_of_block(data, start, len(self.names)) if is_standard else len(data)
             block = data[start:end]
             tidy = _single_spaced(block) if mark == " " else block
             if (frame := self._standard(tidy) if is_standard else None) is None:
@@ -184,11 +184,11 @@ def _has_standard_quotes(data: bytes, start: int, delimiter: str) -> bool:
     return delimiter != " " and re.compile(cells.encode()).fullmatch(data, start) is not None
 
 
-def _end_of_block(data: bytes, start: int) -> int:
-    """The end of the first row that is `BLOCK` bytes further on."""
-    end, quotes = start, 0
+def _end_of_block(data: bytes, start: int, width: int) -> int:
+    """The end of the first row that is a block's size further on."""
+    end, quotes, size = start, 0, max(BLOCK, BLOCK_PER_COLUMN * width)
     while end < len(data) and (end == start or quotes % 2):
-        seen, end = end, data.find(b"\n", max(end, start + BLOCK)) + 1 or len(data)
+        seen, end = end, data.find(b"\n", max(end, start + size)) + 1 or len(data)
         quotes += data.find(b'"', seen, end) >= 0 and data.count(b'"', seen, end)
     return end
 
@@ -203,8 +203,10 @@ def _is_blank(cells: pl.Series) -> pl.Series:
 
 def _outside_text(frame: pl.DataFrame, block: bytes, mark: str) -> int:
     """How often a character occurs other than in the cells that were read as text."""
+    if mark.encode() not in block:
+        return 0
     found = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(mark)))
-    text = (cells for cells in frame if found and cells.dtype == pl.String)
+    text = (cells for cells in frame if cells.dtype == pl.String)
     return found - sum(int(cells.str.count_matches(mark, literal=True).sum()) for cells in text)
 
 

@@ -94,6 +94,8 @@ def test_the_encoding_can_be_given(saved):
         ("0,1\n0.5,2.5\n1.5,3.5\n", ["0", "1"], 2),
         ("0,1\n5,2\n1,7\n", ["column_1", "column_2"], 3),
         ("land,2019,2020\na,1,5\nb,7,3\n", ["land", "2019", "2020"], 2),
+        ("shop,1,2,3\na,7,25,9\n" + "b,31,12,40\nc,18,60,22\n" * 3, ["shop", "1", "2", "3"], 7),
+        ("a,1,2,3\n" + "b,3,1,4\nc,5,2,2\n" * 3, [f"column_{n}" for n in range(1, 5)], 7),
         ("*,^y$\n1,2\n3,5\n", ["*_", "^y$_"], 2),
         ("land,1990,2005,2024\na,1,5,3\nb,7,3,3\n", ["land", "1990", "2005", "2024"], 2),
         ("x,y\n1900,2000\n1,5\n7,3\n", ["x", "y"], 3),
@@ -181,6 +183,7 @@ def test_cells_equal_the_csv_modules_wherever_blocks_end(tmp_path_factory, texts
         csv.writer(stream).writerows([["n", "a", "b"], *rows])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text_files, "BLOCK", block)
+        patch.setattr(text_files, "BLOCK_PER_COLUMN", 1)
         table = open_table(path, encoding="utf-8", delimiter=",", header=True)
         read = [[c or "" for c in row] for cells in table.batches(False) for row in cells.rows()]
     assert read == rows
