@@ -209,7 +209,7 @@ def _without_gaps(
 ) -> tuple[Floats, Array, Floats | None, str]:
     """The complete rows, once any gaps are filled; their flags; the fill; where the gaps were."""
     gaps = np.flatnonzero(np.isnan(X))
-    rows, places = np.divmod(gaps, len(axes))
+    places = gaps - (rows := gaps // len(axes)) * len(axes)  # faster than `divmod`
     counts, complete = np.bincount(places, minlength=len(axes)), np.ones(len(X), bool)
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     where = listing([f"{counts[at]:,} in {axes[at]}" for at in order], 3)
