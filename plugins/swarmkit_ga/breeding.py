@@ -5,24 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmkit import Run
-from swarmkit.kernels import (
-    Array,
-    Evaluator,
-    Floats,
-    Move,
-    OperatorTable,
-    Stream,
-    below,
-    cross,
-    empty_moves,
-    going,
-    inlined,
-    leaf,
-    progress,
-    propose,
-    uniform,
-    write_move,
-)
+from swarmkit.kernels import Evaluator, Floats, going, leaf, progress
+from swarmkit.kernels.breeding import Operators, vary
 from swarmkit.kernels.selection import (
     Pool,
     Ranking,
@@ -35,9 +19,6 @@ from swarmkit.kernels.selection import (
     survive,
     tournament,
 )
-from swarmkit.kernels.variation import skip
-
-_MUTATION_SCALE = 0.1  # for a continuous space whose mutation has no length of its own
 
 
 class Scheme(NamedTuple):
@@ -65,33 +46,20 @@ class Offspring(NamedTuple):
 
 def breed(run: Run[Pool], scheme: Scheme, crossover_index: float, mutation_index: float) -> None:
     """Breed until the run must pause."""
-    space = run.space
-    crossovers = run.cached("crossover", lambda: OperatorTable([space.crossover(crossover_index)]))
-    mutations = run.cached("mutation", lambda: OperatorTable([space.mutation(mutation_index)]))
-    move = run.cached("move", lambda: empty_moves(1, space.size)[0])
-    offspring = Offspring.of(run.state)
-    run.call(_breed, run.state, offspring, scheme, crossovers.entries, mutations.entries, move)
+    operators = Operators.of(run, crossover_index, mutation_index)
+    run.call(_breed, run.state, Offspring.of(run.state), scheme, operators)
 
 
 @leaf
 def _breed(
-    evaluator: Evaluator,
-    parents: Pool,
-    offspring: Offspring,
-    scheme: Scheme,
-    crossovers: Array,
-    mutations: Array,
-    move: Move,
+    evaluator: Evaluator, parents: Pool, offspring: Offspring, scheme: Scheme, operators: Operators
 ) -> None:
     rng, children, order = evaluator.rng, offspring.children, offspring.ranking.order
     first_rate, last_rate = scheme.first_mutation_rate, scheme.last_mutation_rate
     while going(evaluator):
         select(evaluator, parents, offspring, scheme.by_roulette)
-        for child in range(1, len(children.x), 2):
-            if uniform(rng) < scheme.crossover_rate:
-                cross(crossovers[0], rng, children.x[child - 1], children.x[child])
         rate = first_rate + progress(evaluator) * (last_rate - first_rate)
-        _mutate(rng, children.x, rate, mutations, move)
+        vary(rng, children.x, operators, scheme.crossover_rate, rate)
         price(evaluator, children)
         if scheme.generational:
             replace_all_but_elite(evaluator, parents, order[0], children)
@@ -109,18 +77,6 @@ def select(evaluator: Evaluator, parents: Pool, offspring: Offspring, by_roulett
     for child in range(len(children.x)):
         parent = roulette(rng, wheel) if by_roulette else tournament(rng, ranking.order, 2)
         copy_member(parents, parent, children, child)
-
-
-@inlined
-def _mutate(rng: Stream, x: Floats, rate: float, mutations: Array, move: Move) -> None:
-    """Make a mutation at each variable of each row, with the probability `rate`."""
-    mutation, place = mutations[0], skip(rng, rate)
-    while place < x.size:
-        row, at = divmod(place, x.shape[1])
-        choice = below(rng, mutation.choices) if mutation.choices > 1 else 0
-        propose(mutation, rng, x[row], at, choice, _MUTATION_SCALE, move)
-        write_move(move, x[row])
-        place += 1 + skip(rng, rate)
 
 
 @leaf
