@@ -9,7 +9,7 @@ from swarmkit import parameter
 
 
 class _CenterSearch(swarmkit.Optimizer):
-    """What the three share: they move k centres, price their own work, and end by themselves."""
+    """What the three share: they move k centres, count their own work, and end by themselves."""
 
     honours_constraints: ClassVar[bool] = False
     modules = ("swarmkit_kmeans.search",)
@@ -50,12 +50,14 @@ class KMeans(_CenterSearch):
     )
 
     def advance(self, run: swarmkit.Run) -> None:
-        from swarmkit_kmeans.polish import Polish
-        from swarmkit_kmeans.stages import first_centers
+        from swarmkit_kmeans.lloyd import start_lloyd
+        from swarmkit_kmeans.problem import given_start, random_start
+        from swarmkit_kmeans.search import first_centers
 
         if run.state is None:
-            centers = first_centers(run, self.start)
-            run.state = Polish.start(run, centers, hartigan=False)
+            if (centers := given_start(run)) is None:
+                centers = random_start(run) if self.start == "random" else first_centers(run)
+            run.state = start_lloyd(run, centers, momentum=False)
         elif not run.state.step(run, self.tolerance):
             run.finish()
         if run.state.passes >= self.passes:
@@ -83,11 +85,13 @@ class Hartigan(_CenterSearch):
 
 @attrs.frozen
 class Swap(_CenterSearch):
-    """Guided swaps: move a centre that is little missed to where it saves much, and descend.
+    """Guided swaps: move a centre from where it saves little to where it saves much, and descend.
 
     After Fränti (2018), Efficiency of random swap clustering. Departures: both ends of a swap are
     guided, the descent is Hartigan's, and a slightly worse partition may be kept. It serves SSE
-    and every Minkowski objective, and searches large data on a sample, wide data on its chief axes.
+    and every Minkowski objective, and searches large data on a sample, wide data on its principal
+    axes. Many clusters are grown by splits and swapped many at a time, as in Fritzke (2020), The
+    breathing k-means algorithm.
     """
 
     effort: float = parameter(

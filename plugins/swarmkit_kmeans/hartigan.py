@@ -1,19 +1,21 @@
-"""Hartigan's local search on a table, 32 rows at a time.
+"""A sweep of Hartigan's local search on a table, 32 rows at a time.
 
 Moving a row x of weight w from cluster A to B changes the SSE by
 w·(n_B / (n_B + w)·‖x − m_B‖² − n_A / (n_A − w)·‖x − m_A‖²), where n is a cluster's weight and m
-its mean (Hartigan and Wong 1979). A sweep looks only at centres that moved in the last one, and
-only in blocks within their reach; the rest are looked at where a row's bound allows a gain.
+its mean (Hartigan and Wong 1979). A sweep looks only at the *active* centres, which have moved
+since the last one, and only in blocks that have them within their radius. The other centres are
+looked at where a row's lower bound allows a gain.
 """
 
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from swarmkit.kernels import Array, inlined, leaf
-from swarmkit.kernels.arrays import unsigned
+from swarmkit.kernels.arrays import natural
+from swarmkit.kernels.groups import hartigan_factor
 from swarmkit.kernels.table import Table
-from swarmkit.kernels.vectors.blocks import distances_to_four, distances_to_one
+from swarmkit.kernels.vectors.blocks import block_count, distances_to_four, distances_to_one
 from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
@@ -28,265 +30,204 @@ from swarmkit.kernels.vectors.simd import (
     minimum,
     select,
     store,
-    total,
 )
-from swarmkit_kmeans.effort import Effort, spent
-from swarmkit_kmeans.partition import (
-    ACTIVE,
-    CHANGED,
-    DISTANCE,
-    IDLE,
-    JOIN,
-    LEAVE,
-    LISTED,
-    MASS,
-    OWN,
-    RIVAL,
-    SIZE,
-    STIR,
-    WANTED,
-    Partition,
-    features_of,
-    measure,
-    recenter,
-    transfer,
-)
+from swarmkit_kmeans.partition import Clusters, Partition, Rows, add_row, distance_to, recenter
+from swarmkit_kmeans.stopping import Trials
 
-Prices: TypeAlias = tuple[Vector, Vector, Vector, Vector]
-"""Of a block's rows: DISTANCE, OWN, the least cost seen in another cluster, and that cluster."""
-
-MOVING, FROZEN, LOOKING = range(3)
+MOVE, ASSIGN, MEASURE = range(3)
 """A sweep moves rows and centres, or only rows, or only brings the rows' costs up to date."""
 
 _MARGIN = 1 - 1e-5  # a move must gain more than rounding could
-_ROUGHLY = 1e-3  # of one cluster's share of the SSE
-_NEGLIGIBLE = 0.15  # of the greatest stir
-HOPE = 4  # what may be left to gain, in multiples of the last sweep's gain
-_MOST_SWEEPS = 1000
+
+
+class Lists(NamedTuple):
+    """A sweep's scratch space, with an entry for each cluster."""
+
+    active: Array
+    blocks: Array  # [0]: bits for the blocks that an active centre matters to; [1]: an idle one
+    listed: Array  # the centres that a block is compared with next
+
+    @classmethod
+    def of(cls, k: int) -> "Lists":
+        scratch = np.zeros((4, block_count(k) * LANES), np.int32)
+        return cls(scratch[0], scratch[1:3], scratch[3])
 
 
 @leaf
-def descend(
-    table: Table, part: Partition, effort: Effort, sse: float, bar: float, fully: bool
+def sweep(
+    table: Table, part: Partition, lists: Lists, trials: Trials, active: int, mode: int
 ) -> float:
-    """Sweep at the centres that moved most until little is gained, or `fully` until nothing is.
-
-    Returns the SSE. If that looks to stay above `bar`, it gives up and leaves the costs stale.
-    """
-    negligible, roughly = (0.0, 0.0) if fully else (_NEGLIGIBLE, _ROUGHLY)
-    for done in range(_MOST_SWEEPS):
-        if spent(effort):
-            break
-        gain = sweep(table, part, effort, MOVING, negligible if done else 0.0)
-        sse -= gain
-        if sse < gain:  # so great a fall leaves few digits
-            sse = measure(table, part)
-        if not gain > max(roughly * sse / len(part.centers), (sse - bar) / HOPE):
-            break
-    if fully or sse > bar:
-        return sse
-    sweep(table, part, effort, LOOKING, 0.0)
-    return measure(table, part)
-
-
-@leaf
-def sweep(table: Table, part: Partition, effort: Effort, mode: int, negligible: float) -> float:
-    """Offer each row its best move, and return the gain."""
-    active, gain = _activate(part, negligible), 0.0
-    for group in range(len(table.boxes)):
-        blocks = _mark_group(table, part, group, active)
+    """Offer each row its best move, given the number of active centres. Returns the gain."""
+    gain, (clusters, rows, radius, near) = 0.0, part
+    features = table.rows.shape[1]
+    trials.passes += 1
+    trials.work += active * len(near) * (features + 4) + 200
+    for group in range(len(near)):
+        blocks = _mark_blocks(table.boxes, clusters, radius, near, lists, group, active)
+        blocks = existing(blocks, len(table.blocks) - group * LANES)
         while blocks:
-            block = group * LANES + lowest_bit(blocks)
+            place = lowest_bit(blocks)
             blocks &= blocks - 1
-            gain += _visit(table, part, effort, block, mode)
-    effort.passes += mode != LOOKING
-    effort.work += active * len(table.boxes) * (table.rows.shape[1] + 4) + 200
+            block = group * LANES + place
+            at, reach = block * LANES, radius[block]
+            labels, bound = load(rows.labels, at), load(rows.elsewhere, at)
+            costs = load(rows.distance, at), load(rows.saving, at), broadcast(np.inf, bound), labels
+            # First the active centres, then the others within the radius, then all, as needed.
+            for ring in range(3):
+                count = _list_centers(lists, near[group], len(clusters.records), place, ring)
+                costs = _compare(table, clusters, block, labels, lists.listed, count, costs)
+                distance, saving, best, target = costs
+                trials.work += count * (features + 4) + 30
+                if ring == 0:
+                    enough = (mode == MEASURE) | (mask_bits(bound < saving) == 0)
+                    bound = minimum(bound, best)
+                elif ring == 1:
+                    enough = mask_bits(minimum(saving, best) > reach) == 0
+                    bound = minimum(best, reach)
+                else:
+                    enough, bound, radius[block] = True, best, greatest(best)
+                if enough:
+                    break
+            store(rows.distance, at, distance)
+            store(rows.saving, at, saving)
+            store(rows.elsewhere, at, bound)
+            movers = mask_bits(best < saving) * (mode != MEASURE)
+            lanes = movers | mask_bits(saving > reach)
+            while lanes:
+                member = lowest_bit(lanes)
+                lanes &= lanes - 1
+                if movers >> member & 1:
+                    row, cluster = at + member, natural(lane(target, member))
+                    gain += _move(table.rows, table.weights, clusters, rows, row, cluster, mode)
+                    trials.work += 50 + features
+                # The row's own centre must visit the block when it next moves, near or not.
+                near[group, natural(rows.labels[at + member])] |= 1 << place
     return gain
 
 
 @inlined
-def _activate(part: Partition, negligible: float) -> int:
-    """List the changed clusters, but for those that can wait. Returns their number."""
-    notes, clusters, active, most = part.notes, part.clusters, 0, 0.0
-    for cluster in range(len(clusters)):
-        notes[WANTED, cluster] = 0
-        if notes[CHANGED, cluster]:
-            most = max(most, clusters[cluster, STIR] ** 2 / clusters[cluster, SIZE])
-    for cluster in range(len(clusters)):
-        least = negligible * most * clusters[cluster, SIZE]
-        if notes[CHANGED, cluster] and clusters[cluster, STIR] ** 2 >= least:
-            notes[ACTIVE, active] = cluster
-            notes[CHANGED, cluster] = clusters[cluster, STIR] = 0
-            active += 1
-    return active
+def existing(bits: int, blocks: int) -> int:
+    """Bits for a group's blocks, without any past the number that are left."""
+    return bits & (1 << blocks) - 1 if blocks < LANES else bits & (1 << LANES) - 1
 
 
 @inlined
-def _mark_group(table: Table, part: Partition, group: int, active: int) -> int:
+def _mark_blocks(
+    boxes: Array,
+    clusters: Clusters,
+    radius: Array,
+    near: Array,
+    lists: Lists,
+    group: int,
+    active: int,
+) -> int:
     """Note which of 32 blocks each active centre matters to. Returns all such blocks, as bits."""
-    notes, blocks = part.notes, 0
-    for at in range(0, notes.shape[1], LANES):
-        store(notes, (IDLE, at), load(part.near, (group, at)))
+    features, marks, blocks = boxes.shape[1] // 2, lists.blocks, 0
+    for at in range(0, marks.shape[1], LANES):
+        store(marks, (0, at), broadcast(0, marks))
+        store(marks, (1, at), load(near, (group, at)))
     for place in range(active):
-        cluster = notes[ACTIVE, place]
-        within = _within_reach(table, part, group, cluster)
-        # A centre that has just left a block's reach may still have rows there.
-        notes[WANTED, cluster] = within | part.near[group, cluster]
-        notes[IDLE, cluster], part.near[group, cluster] = 0, within
-        blocks |= notes[WANTED, cluster]
-    return blocks_of(table, group, blocks)
+        cluster, squares = natural(lists.active[place]), broadcast(0, boxes)
+        for feature in range(features):
+            x = clusters.centers[cluster, feature]
+            lower, upper = load(boxes, (group, feature)), load(boxes, (group, features + feature))
+            gap = minimum(maximum(lower, x), upper) - x
+            squares = fma(gap, gap, squares)
+        within = mask_bits(squares * clusters.records[cluster].join <= load(radius, group * LANES))
+        # A centre that has just left a block's radius may still have rows there.
+        marks[0, cluster], marks[1, cluster] = within | near[group, cluster], 0
+        blocks |= within | near[group, cluster]
+        near[group, cluster] = within
+    return blocks
 
 
 @inlined
-def blocks_of(table: Table, group: int, bits: int) -> int:
-    """A group's bits, without those past the last block."""
-    return bits & (1 << min(LANES, len(table.blocks) - group * LANES)) - 1
-
-
-@inlined
-def _box_distances(boxes: Array, group: int, centers: Array, center: int) -> Vector:
-    """The squared distances from a centre to the boxes of 32 blocks."""
-    features, distances = boxes.shape[1] // 2, broadcast(0, boxes)
-    for feature in range(features):
-        x = centers[center, feature]
-        lower, upper = load(boxes, (group, feature)), load(boxes, (group, features + feature))
-        gap = minimum(maximum(lower, x), upper) - x
-        distances = fma(gap, gap, distances)
-    return distances
-
-
-@inlined
-def _within_reach(table: Table, part: Partition, group: int, cluster: int) -> int:
-    """Those of 32 blocks in which a row might cost less than the block's reach, as bits."""
-    costs = _box_distances(table.boxes, group, part.centers, cluster) * part.clusters[cluster, JOIN]
-    return mask_bits(costs <= load(part.reach, group * LANES))
-
-
-@inlined
-def _visit(table: Table, part: Partition, effort: Effort, block: int, mode: int) -> float:
-    """Bring a block's costs up to date, and make its moves."""
-    at, costs, reach = block * LANES, part.costs, part.reach[block]
-    bound = load(costs, (RIVAL, at))
-    distance, own = load(costs, (DISTANCE, at)), load(costs, (OWN, at))
-    best, target = broadcast(np.inf, own), broadcast(0, np.int32)
-    # First the active centres, then the others within reach, then all, as far as is needed.
-    for stage in range(3):
-        count = _list_centers(part, block, stage)
-        distance, own, best, target = _scan(
-            table, part, block, count, (distance, own, best, target)
-        )
-        effort.work += count * (table.rows.shape[1] + 4) + 30
-        if stage == 0:
-            if mode == LOOKING or not mask_bits(bound < own):
-                bound = minimum(bound, best)
-                break
-        elif stage == 1:
-            bound = minimum(best, reach)
-            if not mask_bits(minimum(own, best) > reach):
-                break
-        else:
-            bound, part.reach[block] = best, greatest(best)
-    store(costs, (DISTANCE, at), distance)
-    store(costs, (OWN, at), own)
-    store(costs, (RIVAL, at), bound)
-    _keep_near(part, block, mask_bits(own > reach))
-    gain, lanes = 0.0, mask_bits(best < own) if mode != LOOKING else 0
-    while lanes:
-        place = lowest_bit(lanes)
-        lanes &= lanes - 1
-        gain += _offer(table, part, at + place, lane(target, place), mode == FROZEN)
-        _keep_near(part, block, 1 << place)
-        effort.work += 50 + table.rows.shape[1]
-    return gain
-
-
-@inlined
-def _keep_near(part: Partition, block: int, lanes: int) -> None:
-    """See that these rows' own centres visit the block when they next move, near or not."""
-    while lanes:
-        cluster = part.labels[block * LANES + lowest_bit(lanes)]
-        part.near[block // LANES, cluster] |= 1 << block % LANES
-        lanes &= lanes - 1
-
-
-@inlined
-def _list_centers(part: Partition, block: int, stage: int) -> int:
-    notes, count, bit = part.notes, 0, 1 << block % LANES
-    if stage == 2:
-        for cluster in range(len(part.centers)):
-            notes[LISTED, cluster] = cluster
-            part.near[block // LANES, cluster] |= bit
-        return len(part.centers)
-    for at in range(0, notes.shape[1], LANES):
-        clusters = mask_bits(load(notes, (WANTED + stage, at)) & bit != 0)
+def _list_centers(lists: Lists, near: Array, k: int, place: int, ring: int) -> int:
+    """List the centres of one ring about the block at that place in its group."""
+    count, bit = 0, 1 << place
+    if ring == 2:
+        for cluster in range(k):
+            lists.listed[cluster] = cluster
+            near[cluster] |= bit
+        return k
+    for at in range(0, k, LANES):
+        clusters = mask_bits(load(lists.blocks, (ring, at)) & bit != 0)
         while clusters:
-            notes[LISTED, count] = at + lowest_bit(clusters)
+            lists.listed[count] = at + lowest_bit(clusters)
             clusters &= clusters - 1
             count += 1
     return count
 
 
+Costs = tuple[Vector, Vector, Vector, Vector]
+"""Of a block's rows: distance, saving, the least cost seen in another cluster, and that cluster."""
+
+
 @inlined
-def _scan(table: Table, part: Partition, block: int, count: int, prices: Prices) -> Prices:
-    """Price a block's rows in the listed clusters."""
-    notes, fours = part.notes, count // 4 * 4
+def _compare(
+    table: Table,
+    clusters: Clusters,
+    block: int,
+    labels: Vector,
+    listed: Array,
+    count: int,
+    costs: Costs,
+) -> Costs:
+    """Update a block's costs with those of the first `count` listed clusters."""
+    blocks, (centers, _, records), fours = table.blocks, clusters, count // 4 * 4
+    members = labels, load(table.weights, block * LANES), table.weighted
     for at in range(0, fours, 4):
-        a, b = unsigned(notes[LISTED, at]), unsigned(notes[LISTED, at + 1])
-        c, d = unsigned(notes[LISTED, at + 2]), unsigned(notes[LISTED, at + 3])
-        to_a, to_b, to_c, to_d = distances_to_four(table.blocks, block, part.centers, a, b, c, d)
-        prices = _price(table, part, block, a, to_a, prices)
-        prices = _price(table, part, block, b, to_b, prices)
-        prices = _price(table, part, block, c, to_c, prices)
-        prices = _price(table, part, block, d, to_d, prices)
+        a, b = natural(listed[at]), natural(listed[at + 1])
+        c, d = natural(listed[at + 2]), natural(listed[at + 3])
+        to_a, to_b, to_c, to_d = distances_to_four(blocks, block, centers, a, b, c, d)
+        costs = _with_cluster(costs, members, records, a, to_a)
+        costs = _with_cluster(costs, members, records, b, to_b)
+        costs = _with_cluster(costs, members, records, c, to_c)
+        costs = _with_cluster(costs, members, records, d, to_d)
     for at in range(fours, count):
-        a = unsigned(notes[LISTED, at])
-        to_a = distances_to_one(table.blocks, block, part.centers, a)
-        prices = _price(table, part, block, a, to_a, prices)
-    return prices
+        a = natural(listed[at])
+        to_a = distances_to_one(blocks, block, centers, a)
+        costs = _with_cluster(costs, members, records, a, to_a)
+    return costs
 
 
 @inlined
-def _price(
-    table: Table, part: Partition, block: int, cluster: int, to: Vector, prices: Prices
-) -> Prices:
-    distance, own, best, target = prices
-    members = load(part.labels, block * LANES) == cluster
-    if table.weighted:
-        mass, weights = part.clusters[cluster, MASS], load(table.weights, block * LANES)
-        rest = maximum(select(members, 0 - weights, weights) + mass, mass * 1e-15)
-        joining = to * mass / rest
-        leaving = joining if part.clusters[cluster, SIZE] > 1 else broadcast(0, to)
+def _with_cluster(
+    costs: Costs, members: tuple[Vector, Vector, bool], records: Array, cluster: int, to: Vector
+) -> Costs:
+    (distance, saving, best, target), (labels, weights, weighted) = costs, members
+    record, inside = records[cluster], labels == cluster
+    if weighted:  # `hartigan_factor`, for 32 weights at once
+        rest = maximum(select(inside, 0 - weights, weights) + record.mass, record.mass * 1e-15)
+        joining = to * record.mass / rest
+        leaving = joining if record.size > 1 else broadcast(0, to)
     else:
-        joining, leaving = to * part.clusters[cluster, JOIN], to * part.clusters[cluster, LEAVE]
-    joining = select(members, np.inf, joining)
+        joining, leaving = to * record.join, to * record.leave
+    joining = select(inside, np.inf, joining)
     return (
-        select(members, to, distance),
-        select(members, leaving, own),
+        select(inside, to, distance),
+        select(inside, leaving, saving),
         minimum(joining, best),
         select(joining < best, cluster, target),
     )
 
 
 @inlined
-def _offer(table: Table, part: Partition, row: int, target: int, frozen: bool) -> float:
-    """Move a row if that gains, now that earlier rows have moved the centres."""
-    source, weight = part.labels[row], np.float64(table.weights[row])
-    here = there = broadcast(0, table.rows)
-    for at in range(0, table.rows.shape[1], LANES):
-        x = features_of(table.rows, row, at)
-        from_here = x - load(part.centers, (source, at))
-        from_there = x - load(part.centers, (target, at))
-        here, there = fma(from_here, from_here, here), fma(from_there, from_there, there)
-    mass_here, mass_there = part.clusters[source, MASS], part.clusters[target, MASS]
-    distance = total(there)
-    saving = total(here) * (mass_here / (mass_here - weight))
-    cost = distance * (mass_there / (mass_there + weight))
-    alone = part.clusters[source, SIZE] < 2 or mass_here <= weight
-    if alone or not (frozen or cost < saving * _MARGIN):
+def _move(
+    points: Array, weights: Array, clusters: Clusters, rows: Rows, row: int, target: int, mode: int
+) -> float:
+    """Move a row if that still gains, now that earlier rows have moved the centres."""
+    source, weight, records = natural(rows.labels[row]), np.float64(weights[row]), clusters.records
+    distance = distance_to(points, row, clusters.centers, target)
+    leave = hartigan_factor(records[source].mass, -weight)
+    saving = leave * distance_to(points, row, clusters.centers, source)
+    cost = hartigan_factor(records[target].mass, weight) * distance
+    if (records[source].size < 2) | (leave == 0) | ((mode == MOVE) & (cost >= saving * _MARGIN)):
         return 0.0
-    transfer(table, part, row, target)
-    part.costs[DISTANCE, row] = distance
-    if not frozen:
-        recenter(part, source)
-        recenter(part, target)
+    add_row(clusters, source, points, row, weight, -1.0)
+    add_row(clusters, target, points, row, weight, 1.0)
+    rows.labels[row], rows.distance[row] = target, distance
+    if mode == MOVE:
+        recenter(clusters, source)
+        recenter(clusters, target)
     return weight * (saving - cost)

@@ -1,89 +1,96 @@
-"""A partition of a table's rows, with what it takes to price a row's move at once."""
+"""A partition of a table's rows, with what it takes to evaluate a row's move at once."""
 
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import attrs
 import numpy as np
+from numpy.typing import DTypeLike
 
 from swarmkit.kernels import Array, Floats, inlined, leaf
-from swarmkit.kernels.arrays import aligned_zeros, unsigned
+from swarmkit.kernels.arrays import aligned_zeros
+from swarmkit.kernels.groups import hartigan_factor
+from swarmkit.kernels.records import record_dtype
 from swarmkit.kernels.table import Table
-from swarmkit.kernels.vectors.blocks import block_count, nearest_in_block
+from swarmkit.kernels.vectors.blocks import block_count
 from swarmkit.kernels.vectors.simd import (
     LANES,
     Vector,
     broadcast,
     cast,
     fma,
-    greatest,
     lane_numbers,
     load,
-    minimum,
     select,
     store,
     total,
 )
 
-DISTANCE, OWN, RIVAL = range(3)
-"""Of a row: its squared distance to its centre, what a unit of its weight saves by leaving, and a
-lower bound on what that unit costs in any other cluster."""
 
-MASS, SIZE, JOIN, LEAVE, STIR = range(5)
-"""Of a cluster: its weight, its rows, Hartigan's factors n / (n + 1) and n / (n − 1), and the
-rows that came or went since a sweep last looked at it."""
+@attrs.define
+class Cluster:
+    """The fields of each record in `Clusters.records`."""
 
-CHANGED, ACTIVE, WANTED, IDLE, LISTED = range(5)
-"""A sweep's notes on the clusters."""
+    mass: float  # the total weight
+    size: float  # the number of rows
+    join: float  # Hartigan's factors for a row of weight 1
+    leave: float
+    turnover: float  # the rows that came or went since a sweep last looked at the centre
 
-_REACH = 4  # a block's first reach, as a multiple of its greatest squared distance
+
+class Clusters(NamedTuple):
+    centers: Array  # (k, d rounded up to whole vectors)
+    sums: Floats  # likewise
+    records: Array
+
+
+class Rows(NamedTuple):
+    labels: Array  # −1 in the spare lanes
+    distance: Array  # squared, to the row's centre
+    saving: Array  # what a unit of its weight saves by leaving
+    elsewhere: Array  # a lower bound on what that unit costs in any other cluster
 
 
 class Partition(NamedTuple):
     """Views of one block of memory, so that a single copy saves or restores them all."""
 
-    memory: Array
-    labels: Array  # −1 in the spare lanes
-    costs: Array  # (3, rows), by DISTANCE, OWN and RIVAL
-    centers: Array  # (k, d rounded up to whole vectors)
-    sums: Floats  # likewise
-    clusters: Floats  # (k, 5), by MASS, SIZE, JOIN, LEAVE and STIR
-    reach: Array  # for each block, a cost that none of its rows' costs exceeds
-    near: Array  # (blocks / 32, k): a bit for each block that the centre is within reach of
-    notes: Array  # scratch
+    clusters: Clusters
+    rows: Rows
+    radius: Array  # for each block, a cost that none of its rows' costs exceeds
+    near: Array  # (blocks / 32, k): a bit for each block that has the centre within its radius
 
 
-def allocate(table: Table, k: int) -> Partition:
-    """Room for a partition into k clusters, which `assign` fills."""
+def allocate(table: Table, k: int) -> tuple[Array, Partition]:
+    """The memory of a partition into k clusters, and its views."""
     if not 1 <= k <= len(table.rows):
         raise ValueError(f"{len(table.rows)} rows cannot fill {k} clusters")
     size, fields = _layout(*table.blocks.shape[:2], k, table.blocks.dtype)
     memory = aligned_zeros((size,), np.int32)
     views = [np.ndarray(shape, dtype, memory, offset) for shape, dtype, offset in fields]
-    return Partition._make([memory, *views, np.zeros((5, block_count(k) * LANES), np.int32)])
+    return memory, Partition(Clusters._make(views[:3]), Rows._make(views[3:7]), *views[7:])
 
 
 @functools.lru_cache(16)
-def _layout(blocks: int, features: int, k: int, real: Any) -> tuple[int, list[Any]]:
-    width = block_count(features) * LANES
+def _layout(
+    blocks: int, features: int, k: int, real: DTypeLike
+) -> tuple[int, list[tuple[tuple[int, ...], np.dtype[np.generic], int]]]:
+    width, rows, groups = block_count(features) * LANES, (blocks * LANES,), block_count(blocks)
+    arrays: list[tuple[tuple[int, ...], DTypeLike]] = [
+        *[((k, width), real), ((k, width), np.float64), ((k,), record_dtype(Cluster))],
+        *[(rows, np.int32), (rows, real), (rows, real), (rows, real)],
+        *[((groups * LANES,), real), ((groups, block_count(k) * LANES), np.int32)],
+    ]
     words, fields = 0, []
-    for shape, dtype in [
-        ((blocks * LANES,), np.dtype(np.int32)),
-        ((3, blocks * LANES), real),
-        ((k, width), real),
-        ((k, width), np.dtype(np.float64)),
-        ((k, 5), np.dtype(np.float64)),
-        ((block_count(blocks) * LANES,), real),
-        ((block_count(blocks), block_count(k) * LANES), np.dtype(np.int32)),
-    ]:
-        fields.append((shape, dtype, 4 * words))
-        words += block_count(math.prod(shape) * dtype.itemsize // 4) * LANES
+    for shape, dtype in arrays:
+        fields.append((shape, np.dtype(dtype), 4 * words))
+        words += block_count(math.prod(shape) * np.dtype(dtype).itemsize // 4) * LANES
     return words, fields
 
 
 @inlined
 def copy(source: Array, target: Array) -> None:
-    """Save or restore a partition's memory."""
+    """Copy whole vectors of int32: a partition's memory, or its labels."""
     for at in range(0, len(source), LANES):
         store(target, at, load(source, at))
 
@@ -95,130 +102,48 @@ def features_of(rows: Array, row: int, at: int) -> Vector:
 
 
 @inlined
-def shift(table: Table, part: Partition, row: int, cluster: int, sign: float) -> None:
-    """Add a row to a cluster's totals, or with a sign of −1 take it out."""
-    weight = sign * table.weights[row]
-    part.clusters[cluster, MASS] += weight
-    part.clusters[cluster, SIZE] += sign
-    part.clusters[cluster, STIR] += 1
-    for at in range(0, table.rows.shape[1], LANES):
-        x = cast(features_of(table.rows, row, at), np.float64)
-        store(part.sums, (cluster, at), fma(x, weight, load(part.sums, (cluster, at))))
+def distance_to(points: Array, row: int, centers: Array, cluster: int) -> float:
+    """The squared distance from one of the table's rows to a centre."""
+    squares = broadcast(0, points)
+    for at in range(0, points.shape[1], LANES):
+        gap = features_of(points, row, at) - load(centers, (cluster, at))
+        squares = fma(gap, gap, squares)
+    return total(squares)
 
 
 @inlined
-def recenter(part: Partition, cluster: int) -> None:
-    """Put a centre on its cluster's mean."""
-    mass, size = part.clusters[cluster, MASS], part.clusters[cluster, SIZE]
-    share = 1 / mass
-    part.clusters[cluster, JOIN] = size / (size + 1)
-    part.clusters[cluster, LEAVE] = size / (size - 1) if size > 1 else 0.0
-    for at in range(0, part.sums.shape[1], LANES):
-        store(part.centers, (cluster, at), load(part.sums, (cluster, at)) * share)
+def add_row(
+    clusters: Clusters, cluster: int, points: Array, row: int, weight: float, sign: float
+) -> None:
+    """Add a row to a cluster's totals, or with a sign of −1 take it out. The centre stays."""
+    record, sums = clusters.records[cluster], clusters.sums
+    record.mass += sign * weight
+    record.size += sign
+    record.turnover += 1
+    for at in range(0, points.shape[1], LANES):
+        x = cast(features_of(points, row, at), sums)
+        store(sums, (cluster, at), fma(x, sign * weight, load(sums, (cluster, at))))
+
+
+@inlined
+def recenter(clusters: Clusters, cluster: int) -> float:
+    """Put a centre on its cluster's mean. Returns the fall in SSE."""
+    centers, sums, records = clusters
+    record, squares = records[cluster], broadcast(0, sums)
+    record.join = hartigan_factor(record.size, 1.0)
+    record.leave = hartigan_factor(record.size, -1.0)
+    for at in range(0, sums.shape[1], LANES):
+        mean = load(sums, (cluster, at)) * (1 / record.mass)
+        gap = mean - cast(load(centers, (cluster, at)), sums)
+        squares = fma(gap, gap, squares)
+        store(centers, (cluster, at), mean)
+    return record.mass * total(squares)
 
 
 @leaf
-def recenter_changed(part: Partition) -> float:
-    """Put the centres of changed clusters on their means. Returns the fall in SSE."""
-    fall = 0.0
-    for cluster in range(len(part.centers)):
-        if part.notes[CHANGED, cluster]:
-            mass = part.clusters[cluster, MASS]
-            for at in range(0, part.sums.shape[1], LANES):
-                mean = load(part.sums, (cluster, at)) * (1 / mass)
-                gap = mean - cast(load(part.centers, (cluster, at)), np.float64)
-                fall += mass * total(gap * gap)
-            recenter(part, cluster)
-    return fall
-
-
-@leaf
-def measure(table: Table, part: Partition) -> float:
+def measure(distances: Array, weights: Array) -> float:
     """The SSE as a sum of the rows' distances, in which nothing cancels."""
     sse = broadcast(0, np.float64)
-    for at in range(0, len(table.weights), LANES):
-        sse += cast(load(part.costs, (DISTANCE, at)) * load(table.weights, at), np.float64)
+    for at in range(0, len(weights), LANES):
+        sse += cast(load(distances, at) * load(weights, at), np.float64)
     return total(sse)
-
-
-@inlined
-def transfer(table: Table, part: Partition, row: int, target: int) -> None:
-    """Move a row to another cluster, leaving both centres where they are."""
-    source = part.labels[row]
-    shift(table, part, row, source, -1.0)
-    shift(table, part, row, target, 1.0)
-    part.labels[row] = target
-    part.notes[CHANGED, source] = part.notes[CHANGED, target] = 1
-
-
-@leaf
-def assign(table: Table, part: Partition, centers: Floats) -> float:
-    """Give each row to its nearest centre, then move the centres to the means. Returns the SSE."""
-    count = len(table.rows)
-    for cluster in range(len(centers)):
-        part.clusters[cluster, MASS] = part.clusters[cluster, SIZE] = 0
-        part.clusters[cluster, STIR] = 0
-        part.notes[CHANGED, cluster] = 1
-        for at in range(0, part.sums.shape[1], LANES):
-            store(part.sums, (cluster, at), broadcast(0, np.float64))
-        for feature in range(centers.shape[1]):
-            part.centers[cluster, feature] = centers[cluster, feature]
-    for row in range(len(table.weights)):
-        part.labels[row], part.costs[DISTANCE, row] = (0, np.inf) if row < count else (-1, 0.0)
-    _attract(table, part, 0, len(centers))
-    _refill(table, part)
-    for row in range(count):
-        shift(table, part, row, part.labels[row], 1.0)
-    for block in range(len(table.blocks)):
-        store(part.costs, (OWN, block * LANES), broadcast(0, part.costs))
-        store(part.costs, (RIVAL, block * LANES), broadcast(-1, part.costs))
-        part.reach[block] = _REACH * greatest(load(part.costs, (DISTANCE, block * LANES)))
-    for group in range(len(part.near)):
-        for cluster in range(len(centers)):
-            part.near[group, cluster] = 0
-    for row in range(count):
-        part.near[row // LANES**2, part.labels[row]] |= 1 << row // LANES % LANES
-    return measure(table, part) - recenter_changed(part)
-
-
-@leaf
-def _attract(table: Table, part: Partition, start: int, stop: int) -> None:
-    """Relabel the rows that are nearer to one of these centres than to their own."""
-    for block in range(len(table.blocks)):
-        at = block * LANES
-        distance, label = nearest_in_block(table.blocks, block, part.centers[start:stop])
-        known = load(part.costs, (DISTANCE, at))
-        store(part.labels, at, select(distance < known, label + start, load(part.labels, at)))
-        store(part.costs, (DISTANCE, at), minimum(distance, known))
-
-
-@inlined
-def _refill(table: Table, part: Partition) -> None:
-    """Move each centre that has no rows onto the farthest row that is not alone in its cluster."""
-    sizes, distances = part.notes[LISTED], part.costs[DISTANCE]
-    while True:
-        for cluster in range(len(part.centers)):
-            sizes[cluster] = 0
-        for row in range(len(table.rows)):
-            sizes[unsigned(part.labels[row])] += 1
-        empty = 0
-        while empty < len(part.centers) and sizes[empty]:
-            empty += 1
-        if empty == len(part.centers):
-            return
-        chosen, farthest = 0, -1.0
-        for row in range(len(table.rows)):
-            if distances[row] > farthest and sizes[part.labels[row]] > 1:
-                chosen, farthest = row, distances[row]
-        for feature in range(table.rows.shape[1]):
-            part.centers[empty, feature] = table.rows[chosen, feature]
-        part.labels[chosen], distances[chosen] = empty, 0
-        _attract(table, part, empty, empty + 1)
-
-
-@leaf
-def export(part: Partition, centers: Floats) -> None:
-    """Write out the clusters' means."""
-    for cluster in range(len(centers)):
-        for feature in range(centers.shape[1]):
-            centers[cluster, feature] = part.sums[cluster, feature] / part.clusters[cluster, MASS]

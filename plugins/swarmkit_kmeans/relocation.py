@@ -1,18 +1,20 @@
 """Guided swaps for Σ weight · ‖row − centre‖_r^p, where a cluster's best centre has no formula.
 
-The descent alternates between assigning rows and one step of iteratively reweighted least squares,
-which for (r, p) = (2, 1) is Weiszfeld's. A gap counts as no less than half the centre's last step,
-so that a centre does not stick to a row that it lies on.
+The descent alternates between assigning rows and one step of iteratively reweighted least squares
+(IRLS), which for (r, p) = (2, 1) is Weiszfeld's. A gap counts as no less than half the centre's
+last step, so that a centre does not stick to a row that it lies on.
 """
 
 import math
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf
 from swarmkit.kernels.arrays import unsigned
 from swarmkit.kernels.minkowski import cost_exponent, raised, reduced_distances
+from swarmkit.kernels.records import record_dtype
 from swarmkit.kernels.seeding import accumulate, draw
 from swarmkit.kernels.table import Table
 from swarmkit.kernels.vectors.blocks import block_count, keep_least
@@ -32,112 +34,111 @@ from swarmkit.kernels.vectors.simd import (
     store,
     total,
 )
-from swarmkit_kmeans.effort import (
-    Effort,
-    begin,
-    close_trial,
-    entrants,
-    is_record,
-    open_trial,
-    review,
-    scrutiny,
-    spent,
-    trying,
-)
+from swarmkit_kmeans import tuning
 from swarmkit_kmeans.partition import features_of
-
-_DISTANCE, _COST, _LOSS, _KEPT_COST, _BORDERING = range(5)
-"""Of a row: its distance, its cost, the rise in that without its centre, and in the current
-solution its cost and whether it is near a border."""
-
-_PACE, _SIZE, _STIR, _KEPT_LOSS = range(4)
-"""Of a cluster: its centre's last step, its rows, the distances of those that have just come or
-gone, and the rise in cost without it."""
+from swarmkit_kmeans.stopping import (
+    Trials,
+    begin_step,
+    begin_swap,
+    end_swap,
+    out_of_budget,
+    review,
+    tournament_size,
+    wants_swap,
+)
 
 _STEEPEST = 10.0  # a greater r steps as this one does
-_NEAR = 0.05  # a row is near a border if another centre is within this share of as close
-_SETTLED, _HOPE, _MOST_PASSES = 1e-8, 8, 200
+_SETTLED, _MOST_PASSES = 1e-8, 200
 
 
-class _Work(NamedTuple):
-    r: float
-    p: float
-    exponent: float
+@attrs.define
+class _Cluster:
+    step: float  # the length of its centre's last
+    size: int
+    turnover: float  # the distances of the rows that have just come or gone
+    loss: float  # the rise in the value without it, in the accepted solution
+
+
+class _Rows(NamedTuple):
     labels: Array
-    rows: Floats
-    clusters: Floats
-    centers: Floats  # (k, d rounded up to whole vectors), like the next two
-    pulls: Floats
-    grips: Floats
-    totals: Floats
+    distance: Floats
+    cost: Floats
+    loss: Floats  # the rise in that without the row's centre
+    accepted_cost: Floats
+    on_boundary: Floats  # in the accepted solution
+
+
+class _Centers(NamedTuple):
+    at: Floats  # (k, d rounded up to whole vectors), like the next two
+    gaps: Floats  # the sums of IRLS: of weight × gap,
+    weights: Floats  # and of weight
+    clusters: Array
 
 
 class RelocationSearch:
-    """Like `SwapSearch`, for a Minkowski objective on a float64 table."""
+    """Like `SwapSearch`, for a Minkowski objective on a float64 table. It searches centres."""
 
     def __init__(self, table: Table, k: int, r: float, p: float) -> None:
         count, features = len(table.weights), table.rows.shape[1]
-        self.table, self.best = table, np.empty((k, features))
-        centers, pulls, grips = np.zeros((3, k, block_count(features) * LANES))
-        self.work = _Work(
-            float(r),
-            float(p),
-            cost_exponent(r, p),
-            np.zeros(count, np.int32),
-            np.zeros((5, count)),
-            np.zeros((4, k)),
-            centers,
-            pulls,
-            grips,
-            np.empty(len(table.blocks)),
-        )
+        self.table, self.norm = table, (float(r), float(p), cost_exponent(r, p))
+        self.rows = _Rows._make([np.zeros(count, np.int32), *np.zeros((5, count))])
+        sums = np.zeros((3, k, block_count(features) * LANES))
+        self.centers = _Centers._make([*sums, np.zeros(k, record_dtype(_Cluster))])
+        self.scratch = np.empty((k, features)), np.empty((k, features)), np.empty(len(table.blocks))
 
-    def advance(self, centers: Floats, effort: Effort, rng: Stream) -> Floats | None:
-        """Descend from the centres, then try swaps while `effort` allows, updating them in place.
+    def step(self, current: Floats, trials: Trials, gains: Floats, rng: Stream) -> Floats | None:
+        """Descend from `current`, then try swaps while `trials` allows, updating it in place.
 
         Returns new best centres, or None.
         """
-        self.work.labels.fill(-1)
-        self.work.clusters.fill(0)
-        _search(self.table, self.work, centers, self.best, np.empty_like(centers), effort, rng)
-        review(effort, self.work.rows[_BORDERING, : len(self.table.rows)])
-        return self.best if effort["records"] else None
+        self.rows.labels.fill(-1)
+        self.centers.clusters.fill(0)
+        state = self.table, self.norm, self.rows, self.centers
+        _search(*state, *self.scratch, current, trials, gains, rng)
+        review(trials, self.rows.on_boundary[: len(self.table.rows)])
+        return self.scratch[0] if trials.gains else None
+
+
+_Norm = tuple[float, float, float]  # r, p, and the power that turns a reduced distance into a cost
 
 
 @leaf
 def _search(
     table: Table,
-    work: _Work,
-    centers: Floats,
+    norm: _Norm,
+    rows: _Rows,
+    centers: _Centers,
     best: Floats,
     tried: Floats,
-    effort: Effort,
+    totals: Floats,
+    current: Floats,
+    trials: Trials,
+    gains: Floats,
     rng: Stream,
 ) -> None:
-    begin(effort)
-    costs, value, bar = work.rows[_KEPT_COST], np.inf, np.inf
-    _copy(centers, work.centers)
+    begin_step(trials)
+    trials.passes = 0
+    k, value, threshold = len(current), np.inf, np.inf
+    _copy(current, centers.at)
     while True:
-        outcome = _descend(table, work, effort, bar, tried)
-        if bar < np.inf:
-            close_trial(effort, len(centers), value, outcome)
-        if outcome < bar or bar == np.inf:
+        outcome = _descend(table, norm, rows, centers, trials, threshold, tried)
+        if end_swap(trials, gains, k, value, outcome):
+            _copy(tried, best)
+        if outcome < threshold or threshold == np.inf:
             value = outcome
-            _copy(tried, centers)
-            _keep(table, work)
-            if is_record(effort, value):
-                _copy(centers, best)
-        if not (work.totals[-1] > 0 and trying(effort)):
+            _copy(tried, current)
+            _accept(table, norm[1], rows, centers.clusters)
+            accumulate(table.weights, rows.accepted_cost, totals)
+        if not (totals[-1] > 0 and wants_swap(trials)):
             return
-        bar = open_trial(effort, rng, value)
-        cluster, site = (
-            _least_missed(work, rng, scrutiny(effort)),
-            draw(table, rng, costs, work.totals),
-        )
-        _copy(centers, work.centers)
+        threshold, thorough = begin_swap(trials, rng, value)
+        size = tournament_size(k, rng, below(rng, 8) == 0) + int(3 * k * thorough)
+        cluster = _cheapest_to_remove(centers.clusters, rng, size)
+        site = draw(table.weights, rng, rows.accepted_cost, totals)
+        _copy(current, centers.at)
         for feature in range(table.rows.shape[1]):
-            work.centers[cluster, feature] = table.rows[site, feature]
-        work.clusters[_PACE, cluster] = costs[site] ** (1 / work.p)
+            centers.at[cluster, feature] = table.rows[site, feature]
+        centers.clusters[cluster].step = rows.accepted_cost[site] ** (1 / norm[1])
 
 
 @leaf
@@ -148,125 +149,131 @@ def _copy(source: Floats, target: Floats) -> None:
 
 
 @inlined
-def _keep(table: Table, work: _Work) -> None:
+def _accept(table: Table, p: float, rows: _Rows, clusters: Array) -> None:
     """Note what guides the swaps from a solution that has just been accepted."""
-    for cluster in range(len(work.centers)):
-        work.clusters[_KEPT_LOSS, cluster] = 0
+    for cluster in range(len(clusters)):
+        clusters[cluster].loss = 0
     for row in range(len(table.rows)):
-        work.rows[_KEPT_COST, row] = work.rows[_COST, row]
-        work.rows[_BORDERING, row] = work.rows[_LOSS, row] < _NEAR * work.p * work.rows[_COST, row]
-        work.clusters[_KEPT_LOSS, work.labels[row]] += table.weights[row] * work.rows[_LOSS, row]
-    accumulate(table, work.rows[_KEPT_COST], work.totals)
+        rows.accepted_cost[row] = rows.cost[row]
+        rows.on_boundary[row] = rows.loss[row] < (tuning.BOUNDARY_COST - 1) * p / 2 * rows.cost[row]
+        clusters[rows.labels[row]].loss += table.weights[row] * rows.loss[row]
 
 
 @inlined
-def _least_missed(work: _Work, rng: Stream, doubt: float) -> int:
-    losses, chosen = work.clusters[_KEPT_LOSS], below(rng, len(work.centers))
-    for _ in range(
-        entrants(len(losses), rng, below(rng, 8) == 0) - 1 + int(3 * len(losses) * doubt)
-    ):
-        other = below(rng, len(losses))
-        chosen = other if losses[other] < losses[chosen] else chosen
+def _cheapest_to_remove(clusters: Array, rng: Stream, size: int) -> int:
+    chosen = below(rng, len(clusters))
+    for _ in range(size - 1):
+        other = below(rng, len(clusters))
+        chosen = other if clusters[other].loss < clusters[chosen].loss else chosen
     return chosen
 
 
 @leaf
-def _descend(table: Table, work: _Work, effort: Effort, bar: float, best: Floats) -> float:
+def _descend(
+    table: Table,
+    norm: _Norm,
+    rows: _Rows,
+    centers: _Centers,
+    trials: Trials,
+    threshold: float,
+    best: Floats,
+) -> float:
     """The least value on the way down, whose centres are left in `best`."""
     least, gain, idle = np.inf, np.inf, 0
     for done in range(_MOST_PASSES):
-        value = _assign(table, work)
-        effort.passes += 1
-        effort.work += len(table.blocks) * (2 * len(best) * (table.rows.shape[1] + 4) + 400)
+        value = _assign(table, norm, rows, centers)
+        trials.passes += 1
+        trials.work += len(table.blocks) * (2 * len(best) * (table.rows.shape[1] + 4) + 400)
         if done == 0 or value < least:
             gain, least = least - value, value
-            _copy(work.centers, best)
+            _copy(centers.at, best)
         else:
             gain /= 4
         idle = idle + 1 if value > least or gain <= _SETTLED * least else 0
-        if idle > 2 or least - bar > _HOPE * gain or spent(effort):
+        hopeless = least - threshold > tuning.MINKOWSKI_GAIN_AHEAD * gain
+        if idle > 2 or hopeless or out_of_budget(trials):
             break
-        _gather_pulls(table, work)
-        _step(work)
+        _sum_gaps(table, min(norm[0], _STEEPEST), norm[1], rows, centers)
+        _step(centers, max(min(norm[0], _STEEPEST), norm[1]))
     return least
 
 
 @inlined
-def _assign(table: Table, work: _Work) -> float:
+def _assign(table: Table, norm: _Norm, rows: _Rows, centers: _Centers) -> float:
     """Give each row to its nearest centre, and return the value."""
-    value = broadcast(0, table.blocks)
+    (r, _, exponent), value = norm, broadcast(0, table.blocks)
     for block in range(len(table.blocks)):
-        at, label = block * LANES, broadcast(0, work.labels)
+        at, label = block * LANES, broadcast(0, rows.labels)
         first = second = broadcast(math.inf, value)
-        for center in range(len(work.centers)):
-            span = reduced_distances(table.blocks, block, work.centers, center, work.r)
-            second = minimum(maximum(span, first), second)
-            first, label = keep_least(first, label, span, center)
-        cost = raised(first, work.exponent)
+        for center in range(len(centers.at)):
+            reduced = reduced_distances(table.blocks, block, centers.at, center, r)
+            second = minimum(maximum(reduced, first), second)
+            first, label = keep_least(first, label, reduced, center)
+        cost = raised(first, exponent)
         value = fma(cost, load(table.weights, at), value)
-        store(work.rows, (_DISTANCE, at), raised(first, 1.0 if work.r == math.inf else 1 / work.r))
-        store(work.rows, (_COST, at), cost)
-        store(work.rows, (_LOSS, at), raised(second, work.exponent) - cost)
-        movers = mask_bits(label != load(work.labels, at))
+        store(rows.distance, at, raised(first, 1.0 if r == math.inf else 1 / r))
+        store(rows.cost, at, cost)
+        store(rows.loss, at, raised(second, exponent) - cost)
+        movers = mask_bits(label != load(rows.labels, at))
         while movers:
             place = lowest_bit(movers)
             movers &= movers - 1
-            _stir(work, work.labels[at + place], at + place, -1)
-            _stir(work, lane(label, place), at + place, 1)
-        store(work.labels, at, label)
+            _count(centers.clusters, rows.labels[at + place], rows.distance[at + place], -1)
+            _count(centers.clusters, lane(label, place), rows.distance[at + place], 1)
+        store(rows.labels, at, label)
     return total(value)
 
 
 @inlined
-def _stir(work: _Work, cluster: int, row: int, sign: int) -> None:
-    """A row joins or leaves a cluster, whose centre will have to move by about this much."""
+def _count(clusters: Array, cluster: int, distance: float, sign: int) -> None:
+    """A row joins or leaves a cluster, whose centre will have to move accordingly."""
     if cluster >= 0:
-        work.clusters[_SIZE, cluster] += sign
-        work.clusters[_STIR, cluster] += work.rows[_DISTANCE, row]
+        clusters[cluster].size += sign
+        clusters[cluster].turnover += distance
 
 
 @inlined
-def _gather_pulls(table: Table, work: _Work) -> None:
-    """Sum the reweighted gaps between each centre that has not come to rest and its rows."""
-    r, paces, features = min(work.r, _STEEPEST), work.clusters[_PACE], table.rows.shape[1]
-    for cluster in range(len(paces)):
-        stir = work.clusters[_STIR, cluster] / max(work.clusters[_SIZE, cluster], 1)
-        paces[cluster], work.clusters[_STIR, cluster] = max(paces[cluster], stir / 4), 0
+def _sum_gaps(table: Table, r: float, p: float, rows: _Rows, centers: _Centers) -> None:
+    """Take the sums of IRLS, for each centre that has not come to rest."""
+    for record in centers.clusters:
+        record.step = max(record.step, record.turnover / max(record.size, 1) / 4)
+        record.turnover = 0
     for row in range(len(table.rows)):
-        cluster = unsigned(work.labels[row])
-        if paces[cluster] > 0:
-            floor = paces[cluster] / 2
-            distance = max(work.rows[_DISTANCE, row], floor)
-            grip = table.weights[row] * (1 / distance if work.p == 1 else distance ** (work.p - 2))
-            for at in range(0, features, LANES):
-                gaps = features_of(table.rows, row, at) - load(work.centers, (cluster, at))
-                grips = _by_feature(gaps, floor, distance, r) * grip
-                store(work.pulls, (cluster, at), fma(grips, gaps, load(work.pulls, (cluster, at))))
-                store(work.grips, (cluster, at), grips + load(work.grips, (cluster, at)))
+        cluster = unsigned(rows.labels[row])
+        floor = centers.clusters[cluster].step / 2
+        if floor > 0:
+            distance = max(rows.distance[row], floor)
+            weight = table.weights[row] * (1 / distance if p == 1 else distance ** (p - 2))
+            for at in range(0, table.rows.shape[1], LANES):
+                place = cluster, at
+                gaps = features_of(table.rows, row, at) - load(centers.at, place)
+                weights = _by_feature(gaps, floor, distance, r) * weight
+                store(centers.gaps, place, fma(weights, gaps, load(centers.gaps, place)))
+                store(centers.weights, place, weights + load(centers.weights, place))
 
 
 @inlined
-def _step(work: _Work) -> None:
+def _step(centers: _Centers, power: float) -> None:
     """Move each centre towards its rows' reweighted mean."""
-    power, paces = max(min(work.r, _STEEPEST), work.p), work.clusters[_PACE]
-    # Up to a power of 2 the squares bound the cost from above, so any step below 2 gains.
-    reach = 1.6 if power <= 2 else 1 / (power - 1)
-    for cluster in range(len(paces)):
-        pace = 0.0
-        for at in range(0, work.centers.shape[1], LANES):
-            grips = load(work.grips, (cluster, at))
-            step = select(grips > 0, load(work.pulls, (cluster, at)) / grips * reach, 0)
+    # Up to a power of 2 the squares bound the cost from above, so any relaxation below 2 gains.
+    relaxation = 1.6 if power <= 2 else 1 / (power - 1)
+    for cluster in range(len(centers.at)):
+        length = 0.0
+        for at in range(0, centers.at.shape[1], LANES):
+            place = cluster, at
+            weights = load(centers.weights, place)
+            step = select(weights > 0, load(centers.gaps, place) / weights * relaxation, 0)
             step = select(abs(step) < math.inf, step, 0)
-            store(work.centers, (cluster, at), load(work.centers, (cluster, at)) + step)
-            store(work.pulls, (cluster, at), broadcast(0, grips))
-            store(work.grips, (cluster, at), broadcast(0, grips))
-            pace = max(pace, greatest(abs(step)))
-        paces[cluster] = pace
+            store(centers.at, place, load(centers.at, place) + step)
+            store(centers.gaps, place, broadcast(0, weights))
+            store(centers.weights, place, broadcast(0, weights))
+            length = max(length, greatest(abs(step)))
+        centers.clusters[cluster].step = length
 
 
 @inlined
 def _by_feature(gaps: Vector, floor: float, distance: float, r: float) -> Vector:
-    """(|gap| / distance)^(r − 2): how firmly each feature of a row holds the centre."""
+    """(|gap| / distance)^(r − 2), the weight of each feature of a row."""
     if r == 2:
         return broadcast(1, gaps)
     shares = maximum(abs(gaps), floor) * (1 / distance)

@@ -1,73 +1,173 @@
-"""When a search on a stage ends, and when the passes over all rows do. No rule reads the clock.
+"""When a swap search stops. With no limit, no rule reads the clock.
 
-Work is counted in vector operations, about two million to the millisecond.
+It stops at the first of three signs: too many swaps without progress, too many futile swaps among
+well separated clusters, or enough work. Work is counted in vector operations, about two million to
+the millisecond.
 """
 
-from swarmkit import Array
-from swarmkit_kmeans.effort import Effort, new_effort
-from swarmkit_kmeans.plans import Plan, is_pilot
-from swarmkit_kmeans.problem import ProblemWithK
-from swarmkit_kmeans.stages import Stage
+import math
 
-_LONG_WORK = 2e9
-_SLOWER_TRIALS = 5  # under other objectives than SSE, whose descents go through every row
+import attrs
+import numpy as np
+
+from swarmkit.kernels import Array, Floats, Stream, below, inlined, perf_counter, uniform
+from swarmkit.kernels.records import as_record
+from swarmkit_kmeans import tuning
+from swarmkit_kmeans.summaries import Plan, Summary
+
+MOST_GAINS = 128  # that one step reports for the history
+_UNKNOWN = 1.0
 
 
-def new_accounts(
-    problem: ProblemWithK, plan: Plan, effort: float, heat: float, follows_sample: bool
-) -> Array:
-    """The accounts of a search, with the trials that it may make in vain."""
-    k = problem.k
-    fewest = min(1.5 * k**3, 300) if problem.is_sse else 300
-    notable, patience = 1e-3 / k, max((14 + k / 6) * k, fewest)
-    if plan.sampled:  # finer gains than these only fit the sample's noise
-        notable, patience = 0.02 / k / plan.growth, min(20 + 2 * k, 100 + k // 4)
-    if follows_sample:  # where the gross flaws were mended
-        patience = min(patience, 16 + 3 * k)
+@attrs.define
+class Trials:
+    """The counters and limits of one search, held as a record that kernels change."""
+
+    least_progress: float  # the relative gain that counts as progress
+    patience: float  # for `stalled`
+    futile_patience: float  # for `futile`
+    temperature: float  # the mean relative rise that a swap may bring and be kept
+    greedy_rate: float  # the chance that a swap joins the most promising ends
+    boundary: float  # the fraction of the rows that are on a boundary, in the best partition
+    best: float = math.inf
+    last_progress: float = math.inf  # the value then
+    stalled: int = 0  # swaps since the last progress
+    futile: int = 0  # swaps in a row that cost much or changed nothing
+    work: float = 0.0
+    # Of one step
+    most_work: float = 0.0
+    target: float = 0.0
+    passes: int = 0
+    most_passes: int = 0
+    seconds: float = 0.0
+    deadline: float = 0.0
+    gains: int = 0
+
+
+def new_trials(
+    summary: Summary, effort: float, temperature: float, follows_sample: bool, boundary: float
+) -> Trials:
+    """For a search that begins. An `effort` of 0 allows no swap."""
+    plan, k = summary.plan, summary.problem.k
+    patience = tuning.swap_patience(k, summary.problem.is_sse)
+    if plan.sampled:
+        patience = tuning.sample_patience(k, first=True)
+    if follows_sample:
+        patience = min(patience, tuning.sample_patience(k, first=False))
     if plan.groups is not None:
-        patience = min(patience, 20 + 5 * len(plan.groups))
-    effort *= plan.growth
-    proof = max(effort, 1) * (10 + k / 8)
-    return new_effort(notable, effort * patience * (k > 1), proof, heat / k, greed=plan.sampled)
-
-
-def most_work(stage: Stage, contested: float) -> float:
-    """Under one start of k-means, plus an allowance for small data that grows with k.
-
-    The more rows lie near a border, the more passes k-means takes, and the more a search can find.
-    """
-    plan, k = stage.plan, stage.problem.k
-    count, features = stage.rows.shape
-    slowness = 1 if stage.problem.is_sse else _SLOWER_TRIALS
-    one_pass = count * (k + 4) * ((plan.width or features) + 16)  # of scikit-learn's, roughly
-    allowance = slowness * min(1e6 + 4e4 * k * k, 4e6 + 2.5e5 * k + 8 * one_pass, 4e7)
-    passes = 0.5 + min(14 * contested, count / k / 150, 3.5)
-    longest = _LONG_WORK + 20 * stage.pass_work
-    if is_pilot(stage.problem, plan):
-        allowance, passes = allowance / 4, 8 * slowness
-    elif plan.sampled:  # passes over all the rows will gain more than further swaps
-        allowance, passes = allowance / 4, 4 * slowness
-    return plan.growth * min(allowance + passes * one_pass, longest)
-
-
-def is_proved(accounts: Effort) -> bool:
-    """Whether the clusters are clear-cut, and no swap comes near to paying."""
-    return accounts["futile"] >= accounts["proof"]
-
-
-def is_exhausted(accounts: Effort, work: float) -> bool:
-    """Whether a search that has begun is over, if it may do that much work."""
-    return accounts["work"] > 0 and (
-        is_proved(accounts)
-        or accounts["stalled"] >= accounts["patience"]
-        or accounts["work"] >= work
-        or accounts["best"] == 0
+        patience = min(patience, tuning.group_patience(len(plan.groups)))
+    trials = Trials(
+        least_progress=tuning.least_progress(k, plan.sampled)
+        / (plan.growth if plan.sampled else 1),
+        patience=effort * plan.growth * patience * (k > 1),
+        futile_patience=max(effort * plan.growth, 1) * tuning.futile_patience(k),
+        temperature=temperature / k,
+        greedy_rate=plan.sampled,
+        boundary=min(boundary, _UNKNOWN),
     )
+    return as_record(trials)
 
 
-def pass_tolerance(problem: ProblemWithK, effort: float) -> float:
-    """The gain below which passes over all rows end. A dearer pass has to gain more."""
-    if not effort:
-        return 1e-6
-    dearness = min(max(problem.k * (problem.data.shape[1] + 4) / 1200, 1), 50)
-    return 1e-6 * dearness / effort
+def allowed_work(summary: Summary, trials: Trials) -> float:
+    """Less than one run of Lloyd's method takes, and an allowance for small data."""
+    plan: Plan = summary.plan
+    k, (count, features) = summary.problem.k, summary.points.shape
+    slowdown = 1 if summary.problem.is_sse else tuning.MINKOWSKI_SLOWDOWN
+    lloyd_pass = count * (k + 4) * (features + 16)  # scikit-learn's, roughly
+    allowance = slowdown * tuning.small_data_work(k, lloyd_pass)
+    passes = tuning.lloyd_passes(trials.boundary, count / k)
+    if plan.sampled:  # passes over all the rows will gain more than further swaps
+        allowance, passes = allowance / 4, (8 if summary.is_pilot else 4) * slowdown
+    longest = tuning.LONGEST_WORK + 20 * summary.pass_work
+    return plan.growth * min(allowance + passes * lloyd_pass, longest)
+
+
+def is_separated(trials: Trials) -> bool:
+    """Whether the clusters of the best partition are well separated."""
+    return trials.boundary < tuning.SEPARATED
+
+
+def is_futile(trials: Trials) -> bool:
+    """Whether the clusters are well separated, and no swap comes near to paying."""
+    return trials.futile >= trials.futile_patience
+
+
+def is_over(trials: Trials, allowed: float) -> bool:
+    """Whether a search that has begun is over, if it may do that much work."""
+    stalled = trials.stalled >= trials.patience
+    ended = is_futile(trials) or stalled or trials.work >= allowed or trials.best == 0
+    return trials.work > 0 and ended
+
+
+def review(trials: Trials, on_boundary: Array) -> None:
+    """After a step, count the boundary rows, and judge the futile swaps by them.
+
+    They end a search only if the clusters were known to be well separated. Elsewhere a long run of
+    them proves little, since a swap's outcome turns on just where the centre lands.
+    """
+    was_separated = is_separated(trials)
+    if trials.gains:
+        # To see none among n rows only shows that the fraction is below about 3 / n.
+        trials.boundary = (np.count_nonzero(on_boundary) + 3) / (len(on_boundary) + 4)
+    if is_futile(trials) and not (was_separated and is_separated(trials)):
+        trials.futile = 0
+        trials.futile_patience *= 1 if is_separated(trials) else 2
+
+
+@inlined
+def begin_step(trials: Trials) -> None:
+    """Start the clock. A kernel does this, so that compiling it is not counted."""
+    trials.passes, trials.gains, trials.deadline = 1, 0, perf_counter() + trials.seconds
+
+
+@inlined
+def out_of_budget(trials: Trials) -> bool:
+    """Whether no further pass is allowed."""
+    late = trials.deadline < math.inf and perf_counter() > trials.deadline
+    return late | (trials.passes >= trials.most_passes)
+
+
+@inlined
+def wants_swap(trials: Trials) -> bool:
+    """Whether the step goes on."""
+    patient = (trials.stalled < trials.patience) & (trials.futile < trials.futile_patience)
+    reviewing = (trials.boundary == _UNKNOWN) & (trials.stalled >= tuning.FIRST_REVIEW)
+    ended = reviewing | (trials.best < trials.target) | (trials.work >= trials.most_work)
+    return patient and not (ended | out_of_budget(trials))
+
+
+@inlined
+def begin_swap(trials: Trials, rng: Stream, value: float) -> tuple[float, float]:
+    """Count a swap. Returns the value that it must get under, by Metropolis' rule, and from 0 to 1
+    how thoroughly to choose it, which rises as a search of well separated clusters nears its end.
+    """
+    trials.stalled += 1
+    thorough = (trials.futile + 1) / trials.futile_patience * (trials.boundary < tuning.SEPARATED)
+    return value * (1 - trials.temperature * math.log(1 - uniform(rng))), thorough
+
+
+@inlined
+def tournament_size(k: int, rng: Stream, greedy: bool) -> int:
+    """Among how many random clusters a swap chooses: up to 7, or up to 2k if it is greedy."""
+    return 1 + (int((2.0 * k) ** math.sqrt(uniform(rng))) if greedy else below(rng, 7))
+
+
+@inlined
+def end_swap(trials: Trials, gains: Floats, k: int, before: float, after: float) -> bool:
+    """Note where a descent ended, and say whether that is the best so far.
+
+    `gains` gets the passes, the clock and the value of each new best.
+    """
+    rise = k * (after / before - 1)
+    futile = (rise > tuning.FUTILE_RISE) | (abs(rise) < tuning.FUTILE_CHANGE)
+    if before < math.inf:
+        trials.futile = (trials.futile + 1) * futile
+    if after < trials.last_progress * (1 - trials.least_progress):
+        trials.last_progress, trials.stalled = after, 0
+    if not after < trials.best * (1 - 1e-7):
+        return False
+    trials.best = after
+    trials.gains += trials.gains < len(gains)
+    row = trials.gains - 1
+    gains[row, 0], gains[row, 1], gains[row, 2] = trials.passes, perf_counter(), after
+    return True

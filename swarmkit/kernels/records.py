@@ -14,10 +14,11 @@ def as_record(fields: Fields) -> Fields:
 
     Python and kernels can both assign to them, and the record can be kept in a state.
     """
-    return cast(Fields, np.array([attrs.astuple(fields)], _dtype_of(type(fields)))[0])
+    return cast(Fields, np.array([attrs.astuple(fields)], record_dtype(type(fields)))[0])
 
 
 @functools.cache
-def _dtype_of(kind: type) -> np.dtype:
+def record_dtype(kind: type) -> np.dtype:
+    """The dtype of such records, for an array of them."""
     types = {int: np.int64, float: np.float64, bool: np.bool_}
     return np.dtype((np.record, [(f.name, types[f.type]) for f in attrs.fields(kind)]), align=True)

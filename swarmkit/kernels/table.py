@@ -29,30 +29,30 @@ class Table(NamedTuple):
 
 
 @attrs.frozen(eq=False)
-class Frame:
-    """A table, and the way between its coordinates and the user's."""
+class ScaledTable:
+    """A table, and the map between its coordinates and the user's."""
 
     table: Table
-    order: Array  # the row that is at each of the table's places
+    order: Array  # the row that is at each position of the table
     origin: Floats
     scale: float
     weight_unit: float
-    spread: float  # the SSE about the origin, in the user's units
+    total_sse: float  # about the origin, in the user's units
 
-    def inward(self, centers: Array) -> Floats:
+    def to_table(self, centers: Array) -> Floats:
         """Centres in the table's coordinates."""
         return np.minimum(np.maximum((centers - self.origin) * self.scale, -1.0), 1.0)
 
-    def outward(self, centers: Floats) -> Floats:
+    def from_table(self, centers: Floats) -> Floats:
         """Centres in the user's coordinates."""
         return centers / self.scale + self.origin
 
-    def value(self, sse: float) -> float:
+    def user_sse(self, sse: float) -> float:
         """A table's SSE in the user's units."""
         return sse * self.weight_unit / self.scale / self.scale
 
 
-def prepare(rows: Array, weights: Floats | None, dtype: Any) -> Frame:
+def prepare(rows: Array, weights: Floats | None, dtype: Any) -> ScaledTable:
     """Copy rows, whose weights must be positive, into a table of float32 or float64."""
     count, features = rows.shape
     blocks = block_count(count)
@@ -70,7 +70,7 @@ def prepare(rows: Array, weights: Floats | None, dtype: Any) -> Frame:
     scale, spread = _fill(readonly(rows), origin, order, np.empty(count, dtype), table)
     unit = 1.0 if weights is None else float(weights.mean())
     table.weights[:count] = 1 if weights is None else weights[order] / unit
-    return Frame(table, order, origin, scale, unit, spread * unit / scale / scale)
+    return ScaledTable(table, order, origin, scale, unit, spread * unit / scale / scale)
 
 
 @leaf

@@ -67,7 +67,7 @@ class Sampler:
             return Summary(rows[chosen], weights[chosen], keys[chosen], lengths)
         draws = stream(int(rng.integers(2**62)))
         some = rows[even_sample(len(rows), weights, _GUIDE_ROWS_PER_CLUSTER * self.k, rng)]
-        frame = prepare(some, None, np.float32)
-        guide = some[frame.order[plus_plus(frame.table, self.k, draws)[0]]].astype(np.float64)
+        scaled = prepare(some, None, np.float32)
+        guide = some[scaled.order[plus_plus(scaled.table, self.k, draws)[0]]].astype(np.float64)
         chosen, weights = coreset(rows, weights, guide, size, draws, 1)
         return Summary(rows[chosen], weights, keys, lengths)

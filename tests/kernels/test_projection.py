@@ -6,7 +6,7 @@ from swarmkit.kernels.projection import Projection
 
 
 def fitted(rows, threads=1):
-    return Projection.fit(rows, float(np.ptp(rows, axis=0).max()), 32, threads)
+    return Projection.fit(rows, 32, float(np.ptp(rows, axis=0).max()), threads)
 
 
 def test_the_axes_hold_nearly_as_much_variance_as_the_principal_ones():

@@ -59,7 +59,7 @@ def test_passes_and_tolerance_end_kmeans_early():
         swarmkit.cluster(rows, 20, recipe, seed=0).evaluations
         for recipe in ("kmeans", "kmeans(passes=3)", "kmeans(tolerance=0.001)")
     )
-    assert capped == 3 < rough < whole
+    assert capped == 1 + 3 < rough < whole
 
 
 def test_kmeans_takes_medians_under_the_city_block_objective():
@@ -94,6 +94,6 @@ def test_hartigan_gains_where_kmeans_has_ended():
 
 
 @pytest.mark.parametrize("optimizer", ["hartigan", "swap"])
-def test_an_objective_that_a_search_cannot_price_is_refused(optimizer):
+def test_an_objective_that_a_search_cannot_minimise_is_refused(optimizer):
     with pytest.raises(swarmkit.Unsuitable, match=r"only minimises SSE.*kmeans"):
         swarmkit.cluster(load_iris().data, 3, optimizer, objective=lambda *_: 0.0)

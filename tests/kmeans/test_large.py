@@ -10,19 +10,24 @@ from sklearn.cluster import KMeans
 import swarmkit
 import swarmkit.testing
 from swarmkit.core import codec
-from swarmkit_kmeans import plans
+from swarmkit_kmeans import tuning
 
 
 @pytest.fixture
 def tiny_samples(monkeypatch):
-    for name, value in {"_SMALL": 0, "_FEWEST_ROWS": 1, "_SAMPLE": 8, "_ROWS_A_CLUSTER": 3}.items():
-        monkeypatch.setattr(plans, name, value)
+    for name, value in {
+        "SMALL_VALUES": 0,
+        "FEWEST_ROWS": 1,
+        "MOST_ROWS": 8,
+        "FEWEST_PER_CLUSTER": 3,
+    }.items():
+        monkeypatch.setattr(tuning, name, value)
 
 
 @pytest.fixture
 def small_samples(monkeypatch):
-    monkeypatch.setattr(plans, "_SMALL", 0)
-    monkeypatch.setattr(plans, "_SAMPLE", 1000)
+    monkeypatch.setattr(tuning, "SMALL_VALUES", 0)
+    monkeypatch.setattr(tuning, "MOST_ROWS", 1000)
 
 
 @pytest.mark.parametrize("optimizer", ["swap", "hartigan", "kmeans"])

@@ -1,0 +1,251 @@
+"""The search on all the rows and features, for wide rows and for many clusters.
+
+Clusters are grown to their number by splits, as in Linde, Buzo and Gray (1980). Each round then
+splits those that gain most, and dissolves as many of those whose removal costs least, as in
+Fritzke's breathing k-means (2020). Hartigan's moves follow every change.
+"""
+
+import math
+
+import attrs
+import numpy as np
+
+import swarmkit
+from swarmkit import Array, Floats
+from swarmkit.kernels.sampling import even_sample
+from swarmkit_kmeans import tuning
+from swarmkit_kmeans.candidates import Candidates
+from swarmkit_kmeans.clustering import Clustering, Data
+from swarmkit_kmeans.problem import OVERHEAD, ProblemWithK, data_of, problem_of, report
+from swarmkit_kmeans.splitting import Splits, find_splits
+from swarmkit_kmeans.summaries import axis_count, sample_size
+
+GROWTH_PASSES = 24
+"""The fewest evaluations that `Breathing.grown` needs."""
+
+_ROUND_PASSES = 6  # the fewest that a round needs
+_QUICK_LABELLING = 10**10  # rows · centres · features that keep Ctrl-C waiting about 0.2 s
+
+
+@attrs.define(eq=False)
+class Breathing:
+    """Between rounds it holds the best partition that it has met."""
+
+    clustering: Clustering
+    candidates: Candidates
+    renewed: int = 0  # the row that the next renewal of candidates begins with
+    moved: bool = False  # whether any row has moved since the last renewal
+    work: float = 0.0  # of the rounds, in distances for each row
+    # Under a time limit: the seconds of a pass over the rows, and of their distances to one centre.
+    pass_seconds: float = 0.0
+    distance_seconds: float = 0.0
+
+    @classmethod
+    def grown(cls, run: swarmkit.Run) -> "Breathing":
+        """Grow the first clusters on a sample, and `start` from those."""
+        data = data_of(run)
+        affordable = len(data.rows) // tuning.SEED_RATIO // tuning.SEED_ROWS
+        seeds = min(problem_of(run).k, tuning.MOST_SEEDS, max(affordable, 2))
+        chosen = even_sample(len(data.rows), data.weights, tuning.SEED_ROWS * seeds, run.rng)
+        sample, labels = Data(data.rows[chosen], None, run.threads), np.zeros_like(chosen, np.int32)
+        small = cls(Clustering.of(sample, labels, 1), Candidates.none(len(labels)))
+        small._grow(run, sample, seeds, doubling=True)
+        return cls.start(run, small.clustering.centers)
+
+    @classmethod
+    def start(cls, run: swarmkit.Run, centers: Floats) -> "Breathing":
+        """Give the rows to the nearest of these centres, and split until there are k clusters."""
+        data, k, before = data_of(run), problem_of(run).k, run.seconds_left
+        labels, candidates = Candidates.around(data, centers)
+        labelled = run.seconds_left
+        self = cls(Clustering.of(data, labels, len(centers)), candidates)
+        run.charge()
+        if before < math.inf:
+            self.pass_seconds = (labelled - run.seconds_left) / 2
+            self.distance_seconds = (before - labelled) / (len(centers) + tuning.PASS_DISTANCES)
+        if not self.clustering.sizes.all():
+            self._keep(self.clustering.sizes > 0)
+        self._grow(run, data, k, doubling=False)
+        if missing := k - len(self.clustering.centers):  # for want of evaluations, or of digits
+            run.charge()
+            centers = np.pad(self.clustering.centers, ((0, missing), (0, 0)), "edge")
+            self.clustering = Clustering.around(data, centers)
+            self.candidates.costs.fill(0)
+        return self
+
+    def step(self, run: swarmkit.Run, tolerance: float, effort: float) -> bool:
+        """Make a round, and say whether to make another. An `effort` of 0 only moves rows."""
+        data, k = data_of(run), len(self.clustering.centers)
+        best = self.clustering.copy(), self.candidates.copy()
+        if effort and k > 1 and run.remaining >= _ROUND_PASSES:
+            self._breathe(run, data)
+        elif self.moved:
+            self._sweep(run, data, self._rows_to_renew())
+        self._settle(run, data, max(tolerance, tuning.SETTLED_ROUND * (effort > 0)))
+        gain = best[0].sse - self.clustering.sse
+        if len(self.clustering.centers) != k or not gain > 0:
+            (self.clustering, self.candidates), gain = best, 0.0
+        self.work += min(k, tuning.SCANNED_CENTERS) + tuning.ROUND_DISTANCES
+        allowed = effort * max(tuning.DEFAULT_DISTANCES, tuning.SMALL_PRODUCTS / data.rows.size)
+        going = gain > tolerance * self.clustering.sse and (not effort or self.work < allowed)
+        if effort and run.budget.limited and needs_growth(problem_of(run)):
+            going = self.clustering.sse > 0
+        return self.report(run, going)
+
+    def report(self, run: swarmkit.Run, going: bool) -> bool:
+        """Offer the partition. Returns `going`, unless the budget is spent.
+
+        A result labels the rows by the centres, which with many takes long. Then the labels are
+        offered instead until the end, and at the end too if the time limit is short.
+        """
+        clustering, data = self.clustering, data_of(run)
+        late = self._is_late(run)
+        going = going and not late and run.remaining > 0
+        quick = data.rows.size * len(clustering.centers) <= _QUICK_LABELLING
+        if self._can_label(run) and (quick or not going):
+            report(run, clustering.centers, clustering.sse)
+        else:
+            run.report(clustering.labels, clustering.sse * (1 + 1e-12), kind="labels")
+        if late:
+            run.reserve(run.seconds_left)
+            run.finish()
+        return going
+
+    def _can_label(self, run: swarmkit.Run) -> bool:
+        seconds = self.distance_seconds * problem_of(run).k
+        return run.budget.seconds is None or seconds <= run.budget.seconds / 4
+
+    def _spare_seconds(self, run: swarmkit.Run) -> float:
+        """What is left of the time limit after the result has been made."""
+        k = problem_of(run).k
+        passes = tuning.RESULT_PASSES * (1 + 4 * k / len(self.clustering.labels))
+        labelling = self.distance_seconds * k * self._can_label(run)
+        return run.seconds_left - OVERHEAD - passes * self.pass_seconds - labelling
+
+    def _is_late(self, run: swarmkit.Run) -> bool:
+        return self._spare_seconds(run) < 0
+
+    def _rows_to_renew(self) -> int:
+        count, k = len(self.clustering.labels), len(self.clustering.centers)
+        return math.ceil(count * min(tuning.SCANNED_CENTERS / k, 1))
+
+    def _sweep(self, run: swarmkit.Run, data: Data, renewing: int = 0) -> None:
+        """One evaluation, which renews the candidates of that many rows."""
+        count = len(data.rows)
+        renewed = range(self.renewed, min(self.renewed + renewing, count))
+        sse, stoppable = self.clustering.sse, run.incumbent is not None
+        self.candidates.sweep(
+            data, self.clustering, renewed, lambda: stoppable and self._is_late(run)
+        )
+        if not self.clustering.is_accurate:
+            k = len(self.clustering.centers)
+            self.clustering = Clustering.of(data, self.clustering.labels, k)
+        self.renewed = renewed.stop % count
+        self.moved = self.clustering.sse != sse or (self.moved and not renewed)
+        run.charge()
+
+    def _settle(self, run: swarmkit.Run, data: Data, tolerance: float) -> None:
+        """Sweep until the gain is no more than that part of the SSE."""
+        before = math.inf
+        while before - self.clustering.sse > tolerance * self.clustering.sse:
+            if not run.remaining or self._is_late(run):
+                return
+            before = self.clustering.sse
+            self._sweep(run, data)
+
+    def _grow(self, run: swarmkit.Run, data: Data, goal: int, doubling: bool) -> None:
+        """Split clusters and sweep, until there are `goal`.
+
+        Where the budget is too short for that, all clusters are split at a time, and where it is
+        shorter still, sweeps are left out.
+        """
+        final = problem_of(run).k
+        splitting = sweeping = 3 * self.pass_seconds  # until they have been timed
+        while (missing := goal - (k := len(self.clustering.centers))) and run.remaining > 3:
+            levels, before = math.ceil(math.log(final / k, 1 + tuning.GROWTH)), run.seconds_left
+            late = self._spare_seconds(run) < levels * (splitting + sweeping)
+            hurried = late or run.remaining < 2 * levels + 6
+            splits = self._find_splits(run, data, 0.0)
+            typical = np.average(splits.gains, weights=splits.gains + 1e-300)
+            least = typical * (tuning.LEAST_HURRIED_SPLIT if hurried else tuning.LEAST_SPLIT)
+            count = k if hurried or doubling else math.ceil(tuning.GROWTH * k)
+            if not (count := min(count, missing, int(np.count_nonzero(splits.gains > least)))):
+                return
+            self._split(data, splits, count)
+            splitting, before = _seconds_since(run, before), run.seconds_left
+            levels = math.ceil(math.log2(final / (k + count)))
+            needed = sweeping + levels * (splitting + sweeping / 2)
+            if run.remaining > levels + 4 and self._spare_seconds(run) > needed:
+                self._sweep(run, data)
+                sweeping = _seconds_since(run, before)
+
+    def _breathe(self, run: swarmkit.Run, data: Data) -> None:
+        """Split some clusters, and dissolve as many."""
+        k = len(self.clustering.centers)
+        losses = np.sort(self.candidates.removal_losses(data, self.clustering)[0])
+        splits = self._find_splits(run, data, 0.0 if run.budget.limited else losses[0])
+        gains = np.sort(splits.gains)[::-1]
+        promising = int(np.count_nonzero(gains > tuning.PROMISING * losses))
+        count = min(max(promising, run.budget.limited), math.ceil(tuning.BREATH * k))
+        if (count := min(count, int(np.count_nonzero(gains)))) and not self._is_late(run):
+            self._split(data, splits, count)
+            self._sweep(run, data)
+        if count or self.moved:
+            self._sweep(run, data, self._rows_to_renew())
+        if len(self.clustering.centers) > k and not self._is_late(run):
+            self._dissolve(data, count)
+
+    def _find_splits(self, run: swarmkit.Run, data: Data, least: float) -> Splits:
+        run.charge()
+        return find_splits(data, self.clustering, self.candidates.distances, least, run.rng)
+
+    def _split(self, data: Data, splits: Splits, count: int) -> None:
+        """Make the `count` splits that gain most."""
+        k, labels = len(splits.gains), self.clustering.labels
+        parents = np.argsort(-splits.gains, kind="stable")[:count]
+        halves = np.full(k, -1, np.int32)
+        halves[parents] = np.arange(k, k + count)
+        self.candidates.add_halves(labels, halves)
+        self.clustering = self.clustering.select(np.append(np.arange(k), parents), labels)
+        self.clustering.masses[k:] = self.clustering.sizes[k:] = 0
+        movers = np.flatnonzero(splits.leaving & (halves[labels] >= 0)).astype(np.int32)
+        self.clustering.move(data, movers, halves[labels[movers]], checked=False)
+
+    def _dissolve(self, data: Data, count: int) -> None:
+        """Give the rows of the `count` clusters whose removal costs least to their candidates."""
+        losses, heirs = self.candidates.removal_losses(data, self.clustering)
+        kept, labels = _all_but_cheapest(losses, heirs, count), self.clustering.labels
+        movers = np.flatnonzero(~kept[labels]).astype(np.int32)
+        targets = self.candidates.first_among(movers, kept, heirs[labels[movers]])
+        self.clustering.move(data, movers, targets, checked=False)
+        self._keep(kept)
+
+    def _keep(self, kept: Array) -> None:
+        """Drop the other clusters, which have no rows with weight."""
+        numbers = np.where(kept, kept.cumsum() - 1, -1).astype(np.int32)
+        labels = numbers[self.clustering.labels].clip(0)
+        self.clustering = self.clustering.select(np.flatnonzero(kept), labels)
+        self.candidates, self.moved = self.candidates.renumbered(numbers), True
+
+
+def _seconds_since(run: swarmkit.Run, seconds_left: float) -> float:
+    """0 without a time limit, so that no decision then depends on the clock."""
+    return seconds_left - run.seconds_left if seconds_left < math.inf else 0.0
+
+
+def _all_but_cheapest(losses: Floats, heirs: Array, count: int) -> Array:
+    """Which clusters to keep. An heir stays, since its own loss counted on the one that goes."""
+    kept, needed = np.ones(len(losses), np.bool_), set()
+    for cluster in np.argsort(losses, kind="stable")[: np.isfinite(losses).sum()].tolist():
+        if count and cluster not in needed and kept[heirs[cluster]]:
+            kept[cluster], count = False, count - 1
+            needed.add(heirs[cluster])
+    return kept
+
+
+def needs_growth(problem: ProblemWithK) -> bool:
+    """Whether the clusters are too many for swaps of one centre at a time, or for their axes."""
+    (count, features), k, axes = problem.data.shape, problem.k, axis_count(problem, 0)
+    seeding = (sample_size(problem, 0) or count) * k * ((axes or features) + 4)
+    too_few_axes = axes is not None and axes < k + tuning.SPARE_AXES
+    return problem.is_sse and (too_few_axes or seeding > tuning.MOST_SEEDING)
