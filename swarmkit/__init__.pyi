@@ -66,5 +66,5 @@ from .parts import (
 )
 from .registry.hooks import hookimpl as hookimpl
 from .session import Session as Session
-from .spaces import Box as Box, Labels as Labels
+from .spaces import Box as Box, Labels as Labels, Permutation as Permutation
 from .studies import compare as compare

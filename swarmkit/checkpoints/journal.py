@@ -64,7 +64,7 @@ class Journal:
         if shapes != {(run.space.size, inequalities)}:
             raise refusal(self._path, "it has another number of variables or inequalities")
         x = np.array([point for point, _ in self.answers])
-        if not np.array_equal(run.space.repair(x.copy()), x):
+        if not np.array_equal(run.problem.space.repair(x.copy()), x):
             raise refusal(self._path, "it has points from other bounds")
 
     def begin_search(self) -> None:

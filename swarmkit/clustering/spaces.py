@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmkit.clustering.rows import DenseRows, Rows
 from swarmkit.core.arrays import Floats, Integers
-from swarmkit.core.operators import Neighbourhood
+from swarmkit.core.operators import Crossover, Neighbourhood
 from swarmkit.core.threads import spans
 from swarmkit.spaces import Box, Labels
 
@@ -93,6 +93,12 @@ class RowLabels(Labels):
     def __init__(self, rows: Rows, k: int) -> None:
         super().__init__(len(rows), k)
         self._rows = rows
+
+    def crossover(self, index: float) -> Crossover:
+        """One-point crossover, as in Murthy and Chowdhury (1996)."""
+        from swarmkit.spaces.label_operators import one_point
+
+        return Crossover(one_point)
 
     def coarse_steps(self, share: float) -> Sequence[Neighbourhood]:
         """Close rows change their label together: Sung and Jin's (2000) packing and releasing.

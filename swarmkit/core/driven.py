@@ -116,9 +116,14 @@ class DrivenRun(Run[Any]):
         return Summary(best, history, int(self.spent), self._counters.seconds)
 
     def recorder(self, problem: Problem) -> "DrivenRun":
-        """A run with no limits, which takes no steps but counts and keeps what it `evaluate`s."""
+        """A run with no limits, which takes no steps but counts and keeps what it `evaluate`s.
+
+        Its candidates are those of the problem's own space, whichever the optimizer searches.
+        """
         run = DrivenRun(self.optimizer, problem, self.budget, self.handler, self.seed, self.threads)
         run.counters.plan(Budget(), None)
+        if not problem.open_ended:
+            run.space = problem.space
         return run
 
     def inherit(self, earlier: Summary) -> None:

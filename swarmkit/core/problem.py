@@ -20,11 +20,13 @@ from swarmkit.core.space import Space
 class Encoding:
     """One way to write a problem's solutions as vectors, and the objective of those vectors.
 
-    A solution passes between two encodings as `second.encode(first.decode(x))`.
+    A solution passes between two encodings as `second.encode(first.decode(x))`. A problem lists
+    its encodings by falling `priority`. One below 0 is only for methods that can search no other.
     """
 
     space: Space
     objective: Objective
+    priority: int = attrs.field(default=0, kw_only=True)
 
     def decode(self, x: Floats) -> Any:
         """The solution that a candidate stands for, in the problem's own terms."""
@@ -89,14 +91,18 @@ class Problem:
         objective = self.objective
         if self.constrained:
             objective = _Constrained(objective, self.violations)
-        return {self.space.kind: Encoding(self.space, objective)}
+        return self.encodings_of(objective)
+
+    def encodings_of(self, objective: Objective) -> Mapping[str, Encoding]:
+        """The problem's space under an objective, and the encodings that this space adds."""
+        offered = [Encoding(self.space, objective), *self.space.other_encodings(objective)]
+        return {each.space.kind: each for each in sorted(offered, key=lambda each: -each.priority)}
 
     def space_of(self, *kinds: str) -> Space:
         """The first of these kinds of space that the problem offers; with none, its preferred."""
         offered = self.encodings()
-        for kind in kinds or offered:
-            if kind in offered:
-                return offered[kind].space
+        if fitting := [offered[kind] for kind in kinds or offered if kind in offered]:
+            return min(fitting, key=lambda encoding: encoding.priority < 0).space
         raise Unsuitable(f"searches {' or '.join(kinds)}, which this problem does not offer")
 
     @property

@@ -2,13 +2,17 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.operators import Crossover, Neighbourhood
+
+if TYPE_CHECKING:
+    from swarmkit.core.objective import Objective
+    from swarmkit.core.problem import Encoding
 
 
 class Space:
@@ -21,6 +25,8 @@ class Space:
 
     kind: ClassVar[str]
     continuous: ClassVar[bool] = False
+    distinct: ClassVar[bool] = False  # whether no two variables of a candidate may be equal
+    dtype: ClassVar[type] = np.float64  # of a decoded candidate: this or int64
     size: int
     lower: Floats
     upper: Floats
@@ -61,16 +67,25 @@ class Space:
 
     def decode(self, x: Floats) -> Any:
         """A copy of a candidate, or of rows of them, as the user's function takes it."""
-        return x.copy()
+        return x.astype(self.dtype)
+
+    @property
+    def only_casts(self) -> bool:
+        """Whether `decode` only casts to `dtype`, which a kernel can do too."""
+        return type(self).decode is Space.decode
 
     @property
     def decodes(self) -> bool:
         """Whether `decode` does more than copy."""
-        return type(self).decode is not Space.decode
+        return not self.only_casts or self.dtype is not np.float64
 
     def encode(self, decoded: Any) -> Floats:
         """The inverse of `decode`."""
         return np.array(decoded, np.float64, ndmin=1)
+
+    def other_encodings(self, objective: "Objective") -> Sequence["Encoding"]:
+        """Spaces of other kinds that stand for this one, each with the objective adapted to it."""
+        return ()
 
     # Operators
 

@@ -9,7 +9,15 @@ from numba import float64, int64, types
 from numba.extending import is_jitted, overload
 
 from swarmkit.core._numba.interpreter import call_python, sum_in_python
-from swarmkit.core._numba.pointers import VECTOR, Address, address_of, call_at, start_of, vector_at
+from swarmkit.core._numba.pointers import (
+    VECTOR,
+    Address,
+    address_of,
+    call_at,
+    integers_at,
+    start_of,
+    vector_at,
+)
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.objective import Compiled
 from swarmkit.core.space import Space
@@ -18,8 +26,8 @@ from swarmkit.kernels import inlined, layout, leaf, unpack
 from swarmkit.kernels.vectors.blocks import padded
 from swarmkit.kernels.vectors.simd import LANES, load, load_within, maximum, minimum, store
 
-_MEASURE = float64(VECTOR)
-_call_measure = call_at(_MEASURE)
+_INTEGERS = int64[::1]
+_call_on_reals, _call_on_integers = call_at(float64(VECTOR)), call_at(float64(_INTEGERS))
 _address_of = functools.lru_cache(256)(address_of.__wrapped__)  # or no user's function is freed
 
 
@@ -27,6 +35,7 @@ class _Calls(NamedTuple):
     lower: Floats  # these three are padded to whole vectors
     upper: Floats
     point: Floats
+    is_int64: int  # whether `point` is written as int64
     argument: int  # the id of what gives a Python function its argument, from `point`
     measures: Array  # [objective, constraints...][the columns of `_entry`]
 
@@ -36,6 +45,7 @@ _CALLS = layout(
     lower=VECTOR,
     upper=VECTOR,
     point=VECTOR,
+    is_int64=int64,
     argument=int64,
     measures=int64[:, ::1],
 )
@@ -43,33 +53,39 @@ _CALLS = layout(
 
 def link(function: Function, constraints: list[tuple[Function, bool]], space: Space) -> Compiled:
     """A compiled function with an unusual outcome is called as Python, which checks that."""
+    is_int64 = space.only_casts and space.dtype is np.int64
+    taken = _INTEGERS if is_int64 else VECTOR
 
     def is_native(each: Function) -> bool:
-        return is_jitted(each) and not space.decodes
+        return is_jitted(each) and space.only_casts
 
-    kernel = _compile_objective(function) if is_native(function) else None
+    kernel = _compile_objective(function, taken) if is_native(function) else None
     measures: list[tuple[Any, ...]] = [(kernel, function, as_value, False)]
     for constraint, is_equality in constraints:
         total = functools.partial(_violation, is_equality)
-        kernel = _compile_constraint(constraint, is_equality) if is_native(constraint) else None
+        kernel = is_native(constraint) and _compile_constraint(constraint, taken, is_equality)
         measures.append((kernel, constraint, total, is_equality))
     lower, upper, point = (padded(x, np.float64) for x in (space.lower, space.upper, space.lower))
     x = point[: space.size]
-    argument = functools.partial(space.decode, x) if space.decodes else x.copy
+    argument = x.view(space.dtype).copy if space.only_casts else functools.partial(space.decode, x)
     held = Address.holding(id(argument), (argument, measures))
-    calls = _Calls(lower, upper, point, held, np.array([_entry(*each) for each in measures]))
+    entries = np.array([_entry(taken, *each) for each in measures])
+    calls = _Calls(lower, upper, point, is_int64, held, entries)
     return Compiled(calls, _evaluate_constrained if constraints else _evaluate)
 
 
-def _entry(kernel: Any, function: Function, reader: Any, is_equality: bool) -> tuple[int, ...]:
+def _entry(
+    taken: Any, kernel: Any, function: Function, reader: Any, is_equality: bool
+) -> tuple[int, ...]:
     """A kernel's address or 0, then the ids of the function and of what reads an odd outcome."""
-    return _address_of(kernel, _MEASURE) if kernel else 0, id(function), id(reader), is_equality
+    address = _address_of(kernel, float64(taken)) if kernel else 0
+    return address, id(function), id(reader), is_equality
 
 
-def _native_outcome(function: Any) -> Any:
-    """The Numba type of what a compiled function returns for a point."""
+def _native_outcome(function: Any, taken: Any) -> Any:
+    """The Numba type of what a compiled function returns for a point of the type `taken`."""
     try:
-        call = function.typingctx.resolve_function_type(numba.typeof(function), (VECTOR,), {})
+        call = function.typingctx.resolve_function_type(numba.typeof(function), (taken,), {})
     except numba.NumbaError:  # called from Python, it gives its own complaint
         return None
     return call and call.return_type
@@ -87,25 +103,25 @@ def _holds_reals(kind: Any) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _compile_objective(function: Any) -> Any:
+def _compile_objective(function: Any, taken: Any) -> Any:
     def measure(point: Floats) -> float:
         return np.float64(function(point))
 
-    outcome = _native_outcome(function)
-    if outcome == float64 and (VECTOR,) in function.overloads:
+    outcome = _native_outcome(function, taken)
+    if outcome == float64 and (taken,) in function.overloads:
         return function
     return numba.njit(measure, no_cfunc_wrapper=True) if _is_real(outcome) else None
 
 
 @functools.lru_cache(maxsize=256)
-def _compile_constraint(constraint: Any, is_equality: bool) -> Any:
+def _compile_constraint(constraint: Any, taken: Any, is_equality: bool) -> Any:
     def measure(point: Floats) -> float:
         total = 0.0
         for value in _as_sequence(constraint(point)):
             total += _excess(np.float64(value), is_equality)
         return total
 
-    usable = _holds_reals(_native_outcome(constraint))
+    usable = _holds_reals(_native_outcome(constraint, taken))
     return numba.njit(measure, no_cfunc_wrapper=True) if usable else None
 
 
@@ -147,20 +163,32 @@ def add_excesses(values: Floats, is_equality: bool, totals: Floats) -> None:
 
 
 @inlined
-def _clipped_copy(calls: _Calls, x: Floats) -> int:
-    """The address of x within the bounds: afresh for each function, which may write to it."""
+def _write_point(calls: _Calls, x: Floats) -> None:
+    """Copy x, within the bounds: afresh for each function, which may write to it."""
+    if calls.is_int64:
+        whole = integers_at(start_of(calls.point), len(x))
+        for i in range(len(x)):
+            whole[i] = x[i]
+        return
     for at in range(0, len(x), LANES):
         floored = maximum(load_within(x, at), load(calls.lower, at))
         store(calls.point, at, minimum(floored, load(calls.upper, at)))
-    return start_of(calls.point)
+
+
+@inlined
+def _call_measure(calls: _Calls, kernel: int, size: int) -> float:
+    if calls.is_int64:
+        return _call_on_integers(kernel, (integers_at(start_of(calls.point), size),))
+    return _call_on_reals(kernel, (vector_at(start_of(calls.point), size),))
 
 
 @leaf
 def _evaluate(context: int, x: Floats) -> tuple[float, float]:
     calls = unpack(context, _CALLS)
-    point, entry = vector_at(_clipped_copy(calls, x), len(x)), calls.measures[0]
+    entry = calls.measures[0]
+    _write_point(calls, x)
     if entry[0]:
-        return _call_measure(entry[0], (point,)), 0.0
+        return _call_measure(calls, entry[0], len(x)), 0.0
     return call_python(calls.argument, entry[1], entry[2]), 0.0
 
 
@@ -168,9 +196,10 @@ def _evaluate(context: int, x: Floats) -> tuple[float, float]:
 def _evaluate_constrained(context: int, x: Floats) -> tuple[float, float]:
     calls, (value, violation) = unpack(context, _CALLS), _evaluate(context, x)
     for turn in range(1, len(calls.measures)):
-        point, entry = vector_at(_clipped_copy(calls, x), len(x)), calls.measures[turn]
+        entry = calls.measures[turn]
+        _write_point(calls, x)
         if entry[0]:
-            violation += _call_measure(entry[0], (point,))
+            violation += _call_measure(calls, entry[0], len(x))
         else:
             violation += sum_in_python(calls.argument, entry[1], entry[2], _excess, entry[3] != 0)
     return value, violation

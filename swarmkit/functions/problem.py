@@ -71,7 +71,7 @@ class FunctionProblem(Problem):
         return FunctionObjective(self)
 
     def encodings(self) -> Mapping[str, Encoding]:
-        return {self.space.kind: Encoding(self.space, self.objective)}
+        return self.encodings_of(self.objective)
 
     @property
     def constrained(self) -> bool:

@@ -2,5 +2,6 @@
 
 from swarmkit.spaces.box import Box
 from swarmkit.spaces.labels import Labels
+from swarmkit.spaces.permutation import Permutation
 
-__all__ = ["Box", "Labels"]
+__all__ = ["Box", "Labels", "Permutation"]

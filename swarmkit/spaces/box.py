@@ -6,8 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmkit.core.arrays import Array
+from swarmkit.core.objective import Objective
 from swarmkit.core.operators import Crossover, Neighbourhood
+from swarmkit.core.problem import Encoding
 from swarmkit.core.space import Space
+from swarmkit.spaces.encodings import SameVectors
+from swarmkit.spaces.labels import Labels
 
 
 class Box(Space):
@@ -47,6 +51,18 @@ class Box(Space):
                 f"the bounds of variable {i} {complaint}: "
                 f"lower {self.lower[i]:.15g}, upper {self.upper[i]:.15g}"
             )
+
+    def other_encodings(self, objective: Objective) -> Sequence[Encoding]:
+        """Whole numbers that all run from 0 to k − 1 can be labels, which suits 0 and 1 best."""
+        k = int(self.upper[0]) + 1
+        if (
+            not self.integral.all()
+            or self.lower.any()
+            or (self.upper != k - 1.0).any()
+            or k > 2**31
+        ):
+            return ()
+        return [SameVectors(Labels(self.size, k), objective, self, priority=1 if k == 2 else -1)]
 
     def steps(self) -> Sequence[Neighbourhood]:
         """A Gaussian step in one variable."""

@@ -1,10 +1,22 @@
-"""The moves and the crossover of Labels."""
+"""The moves and the crossovers of Labels."""
 
 from typing import NamedTuple
 
+import numpy as np
 from numba import int64
 
-from swarmkit.kernels import Floats, Move, Stream, below, change, inlined, layout, leaf, unpack
+from swarmkit.kernels import (
+    Floats,
+    Move,
+    Stream,
+    below,
+    bits,
+    change,
+    inlined,
+    layout,
+    leaf,
+    unpack,
+)
 from swarmkit.kernels.variation import one_point_crossover
 
 
@@ -38,3 +50,26 @@ def exchange(context: int, rng: Stream, x: Floats, move: Move) -> None:
 @leaf
 def one_point(context: int, rng: Stream, a: Floats, b: Floats) -> None:
     one_point_crossover(rng, a, b)
+
+
+@inlined
+def two_cuts(rng: Stream, size: int) -> tuple[int, int]:
+    """The start and the stop of a random stretch, which is not empty."""
+    first, second = below(rng, size), below(rng, size)
+    return min(first, second), max(first, second) + 1
+
+
+@leaf
+def two_point(context: int, rng: Stream, a: Floats, b: Floats) -> None:
+    start, stop = two_cuts(rng, len(a))
+    for i in range(start, stop):
+        a[i], b[i] = b[i], a[i]
+
+
+@leaf
+def uniform_crossover(context: int, rng: Stream, a: Floats, b: Floats) -> None:
+    for start in range(0, len(a), 64):
+        own, other, word = a[start : start + 64], b[start : start + 64], bits(rng)
+        for i in range(len(own)):
+            is_exchanged = (word >> np.uint64(i)) & np.uint64(1)
+            own[i], other[i] = (other[i], own[i]) if is_exchanged else (own[i], other[i])

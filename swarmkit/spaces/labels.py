@@ -4,16 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.arrays import Floats
+from swarmkit.core.objective import Objective
 from swarmkit.core.operators import Crossover, Neighbourhood
 from swarmkit.core.parameters import check
+from swarmkit.core.problem import Encoding
 from swarmkit.core.space import Space
+from swarmkit.spaces.encodings import SameVectors
 
 
 class Labels(Space):
-    """One label from 0 to k − 1 for each of `size` variables."""
+    """One label from 0 to k − 1 for each of `size` variables, as an int64 array."""
 
     kind = "labels"
+    dtype = np.int64
 
     def __init__(self, size: int, k: int) -> None:
         check("size", size, "int", at_least=1)
@@ -28,9 +32,13 @@ class Labels(Space):
         narrow = np.min_scalar_type(self.k)
         return rng.integers(self.k, size=(count, self.size), dtype=narrow).astype(np.float64)
 
-    def decode(self, x: Floats) -> Integers:
-        """The labels as int64."""
-        return x.astype(np.int64)
+    def other_encodings(self, objective: Objective) -> Sequence[Encoding]:
+        """A box of whole numbers, for the methods on reals."""
+        from swarmkit.spaces.box import Box
+
+        if type(self).repair is not Space.repair:  # the box would not know a subclass's rules
+            return ()
+        return [SameVectors(Box(self.lower, self.upper, True), objective, self, priority=-1)]
 
     def steps(self) -> Sequence[Neighbourhood]:
         """One variable takes another label."""
@@ -45,7 +53,7 @@ class Labels(Space):
         return [Neighbourhood(exchange, cost=2)]
 
     def crossover(self, index: float) -> Crossover:
-        """One-point crossover."""
-        from swarmkit.spaces.label_operators import one_point
+        """Uniform crossover, since neighbouring variables need not be related."""
+        from swarmkit.spaces.label_operators import uniform_crossover
 
-        return Crossover(one_point)
+        return Crossover(uniform_crossover)
