@@ -51,12 +51,8 @@ class BeeColony(swarmkit.Optimizer):
             scout_period=count * run.space.size if constrained else 1,
             constrained=constrained,
         )
-        if (abandoned := forage(run, settings)) >= 0:
-            self._scout_phase(run, abandoned)
-
-    def _scout_phase(self, run: Run, abandoned: int) -> None:
-        """The bee of an abandoned source becomes a scout, and finds a new one at random."""
-        self.replace(run, abandoned, run.evaluate(self._random_sources(run, 1)))
+        if forage(run, settings):
+            run.state = run.state.with_random_sources(self._random_sources(run, count))
 
     def replace(self, run: Run, index: int, newcomer: Population) -> None:
         super().replace(run, index, newcomer)

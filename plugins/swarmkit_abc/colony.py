@@ -5,7 +5,7 @@ employed bees                                   employed_phase
 onlookers, who choose by Pᵢ of Eq. (3)          onlooker_phase, onlooker_probabilities
 the neighbour θᵢ(c + 1) = θᵢ(c) ± φᵢ(c)         propose_neighbour
 keeping the better of the two, by Deb's rules   greedy_selection
-abandoning a source after "limit" trials        abandoned_source, BeeColony._scout_phase
+abandoning a source after "limit" trials        scout_phase
 """
 
 import math
@@ -26,6 +26,8 @@ from swarmkit.kernels import (
     below,
     change,
     commit_move,
+    evaluate,
+    forget_moves,
     going,
     inlined,
     leaf,
@@ -34,23 +36,30 @@ from swarmkit.kernels import (
 )
 from swarmkit.kernels.arrays import natural
 from swarmkit.kernels.neighbours import Neighbours, evaluate_neighbours
-from swarmkit.kernels.selection import Pool, beats, roulette
+from swarmkit.kernels.selection import Pool, beats, copy, roulette
 from swarmkit.kernels.variation import clip
 
 
 @attrs.define
 class Counters:
     cycles: int = 0
+    unused: int = 0  # of the random sources
 
 
 class Colony(NamedTuple):
     population: Pool  # the food sources
     failures: Integers  # each source's trials since it last improved
+    random_sources: Floats  # drawn in advance, for the scouts
     counters: Counters
 
     @staticmethod
     def of(sources: Population) -> "Colony":
-        return Colony(Pool.of(sources), np.zeros(len(sources), np.int64), as_record(Counters()))
+        failures, none = np.zeros(len(sources), np.int64), sources.x[:0].copy()
+        return Colony(Pool.of(sources), failures, none, as_record(Counters()))
+
+    def with_random_sources(self, x: Floats) -> "Colony":
+        self.counters.unused = len(x)
+        return self._replace(random_sources=x)
 
 
 class Settings(NamedTuple):
@@ -68,8 +77,8 @@ class Workspace(NamedTuple):
     neighbours: Neighbours
 
 
-def forage(run: Run[Colony], settings: Settings) -> int:
-    """Run cycles until the run must pause or a source is abandoned. Gives that source, or −1."""
+def forage(run: Run[Colony], settings: Settings) -> bool:
+    """Run cycles until the run must pause or, which gives True, a scout needs random sources."""
     count, space = len(run.state.failures), run.space
 
     def workspace() -> Workspace:
@@ -77,20 +86,21 @@ def forage(run: Run[Colony], settings: Settings) -> int:
         return Workspace(space.lower, space.upper, *scratch)
 
     work = run.cached("workspace", workspace)
-    return int(run.call(cycles, run.state, settings, work, slots=count))
+    return bool(run.call(cycles, run.state, settings, work, slots=count))
 
 
 @leaf
-def cycles(evaluator: Evaluator, colony: Colony, settings: Settings, work: Workspace) -> int:
+def cycles(evaluator: Evaluator, colony: Colony, settings: Settings, work: Workspace) -> bool:
+    counters = colony.counters
     while going(evaluator):
+        if counters.cycles % settings.scout_period == 0 and not scout_phase(
+            evaluator, colony, settings.limit
+        ):
+            return True
         employed_phase(evaluator, colony, settings, work)
         onlooker_phase(evaluator, colony, settings, work)
-        colony.counters.cycles += 1
-        if colony.counters.cycles % settings.scout_period == 0:
-            abandoned = abandoned_source(colony.failures, settings.limit)
-            if abandoned >= 0:
-                return abandoned
-    return -1
+        counters.cycles += 1
+    return False
 
 
 @inlined
@@ -114,6 +124,29 @@ def onlooker_phase(
     for _ in range(len(work.visits)):
         work.visits[natural(roulette(evaluator.rng, work.wheel))] += 1
     visit_sources(evaluator, colony, settings, work)
+
+
+@inlined
+def scout_phase(evaluator: Evaluator, colony: Colony, limit: int) -> bool:
+    """The source with the most failures, if they exceed the limit, gives way to a random one.
+
+    False if there is no random source left for that.
+    """
+    (x, values, violations), failures, random_sources, counters = colony
+    worst = 0
+    for source in range(len(failures)):
+        if failures[source] > failures[worst]:
+            worst = source
+    if failures[worst] <= limit:
+        return True
+    if counters.unused == 0:
+        return False
+    counters.unused -= 1
+    copy(random_sources[counters.unused], x[worst])
+    forget_moves(evaluator, worst)
+    values[worst], violations[worst] = evaluate(evaluator, x[worst])
+    failures[worst] = 0
+    return True
 
 
 @inlined
@@ -211,13 +244,3 @@ def greedy_selection(
         colony.failures[source] = 0
     else:
         colony.failures[source] += 1
-
-
-@inlined
-def abandoned_source(failures: Integers, limit: int) -> int:
-    """The source with the most failures, if they exceed the limit; else −1."""
-    worst = 0
-    for source in range(len(failures)):
-        if failures[source] > failures[worst]:
-            worst = source
-    return worst if failures[worst] > limit else -1

@@ -7,9 +7,10 @@ import numpy as np
 
 from swarmkit import Run
 from swarmkit.kernels import Evaluator, Floats, Integers, Stream, going, inlined, leaf, normal
-from swarmkit.kernels.selection import Pool, Ranking, price, rank, roulette, survive
+from swarmkit.kernels.arrays import aligned_zeros
+from swarmkit.kernels.selection import Pool, Ranking, copy, price, rank, roulette, survive
 from swarmkit.kernels.variation import clip, gaussian
-from swarmkit.kernels.vectors.simd import LANES, broadcast, load_within, store_within
+from swarmkit.kernels.vectors.simd import LANES, broadcast, load, store
 
 
 class Rotation(NamedTuple):
@@ -38,7 +39,8 @@ def search_box(
     wheel = np.exp(-0.5 * np.minimum(np.arange(kept) / kept / locality, 30) ** 2).cumsum()
     scratch = Pool.empty(ants, space.size), Ranking.empty(kept), np.empty(ants, np.int64)
     rotation = Rotation.empty(kept, space.size if rotate else 0)
-    run.call(_search, run.state, *scratch, rotation, wheel, spread, space.lower, space.upper)
+    strip, bounds = aligned_zeros((kept + 1, LANES), np.float64), (space.lower, space.upper)
+    run.call(_search, run.state, *scratch, strip, rotation, wheel, spread, *bounds)
 
 
 @leaf
@@ -48,6 +50,7 @@ def _search(
     ants: Pool,
     ranking: Ranking,
     guides: Integers,
+    strip: Floats,
     rotation: Rotation,
     wheel: Floats,
     spread: float,
@@ -60,13 +63,13 @@ def _search(
             guides[ant] = ranking.order[roulette(evaluator.rng, wheel)]
         if len(rotation.axes):
             _choose_axes(evaluator.rng, archive.x, guides[0], rotation)
-            _deviations(rotation.coordinates, guides, spread, ants.x)
+            _deviations(rotation.coordinates, guides, spread, strip, ants.x)
             for ant, guide in enumerate(guides):
                 _sample_rotated(
                     evaluator.rng, archive.x[guide], rotation, lower, upper, ants.x[ant]
                 )
         else:
-            _deviations(archive.x, guides, spread, ants.x)
+            _deviations(archive.x, guides, spread, strip, ants.x)
             for ant, guide in enumerate(guides):
                 gaussian(evaluator.rng, archive.x[guide], ants.x[ant], lower, upper, ants.x[ant])
         price(evaluator, ants)
@@ -128,11 +131,21 @@ def _sample_rotated(
 
 
 @inlined
-def _deviations(archive: Floats, guides: Integers, spread: float, deviations: Floats) -> None:
-    """σ = ξ · the mean distance of the other members from each guide, along each axis."""
+def _deviations(
+    archive: Floats, guides: Integers, spread: float, strip: Floats, deviations: Floats
+) -> None:
+    """σ = ξ · the mean distance of the other members from each guide, along each axis.
+
+    `strip` has a vector for each member, and one more.
+    """
+    members = len(archive)
     for at in range(0, archive.shape[1], LANES):  # a strip of the archive stays in the CPU's cache
+        width = min(LANES, archive.shape[1] - at)
+        for member in range(members):
+            copy(archive[member, at : at + width], strip[member])
         for ant, guide in enumerate(guides):
-            own, total = load_within(archive[guide], at), broadcast(0, archive)
-            for member in range(len(archive)):
-                total += abs(load_within(archive[member], at) - own)
-            store_within(deviations[ant], at, total * (spread / (len(archive) - 1)))
+            own, total = load(strip, guide), broadcast(0, strip)
+            for member in range(members):
+                total += abs(load(strip, member) - own)
+            store(strip, members, total * (spread / (members - 1)))
+            copy(strip[members, :width], deviations[ant, at:])

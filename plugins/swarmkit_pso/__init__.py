@@ -3,7 +3,6 @@
 from typing import Any, ClassVar
 
 import attrs
-import numpy as np
 
 import swarmkit
 from swarmkit import parameter
@@ -15,14 +14,14 @@ class ParticleSwarm(swarmkit.Optimizer):
 
     Kennedy and Eberhart (1995), with the constriction coefficients of Clerc and Kennedy (2002)
     and the ring of Kennedy and Mendes (2002); for clustering, van der Merwe and Engelbrecht (2003).
-    All particles move, then all are priced. They start at rest, and stop at a bound.
+    All particles move, then all are evaluated. They start at rest, and stop at a bound.
     """
 
     swarm: int = parameter(40, "particles", at_least=2)
     inertia: float = parameter(0.7298, "w, the share of velocity kept", at_least=0, at_most=1)
-    cognitive: float = parameter(1.49618, "c₁, the pull of a particle's own best", at_least=0)
-    social: float = parameter(1.49618, "c₂, the pull of its neighbours' best", at_least=0)
-    top_speed: float = parameter(0.2, "the longest step, as a share of the box", above=0)
+    cognitive: float = parameter(1.49618, "c₁, the weight of a particle's own best", at_least=0)
+    social: float = parameter(1.49618, "c₂, the weight of its neighbours' best", at_least=0)
+    top_speed: float = parameter(0.2, "v_max, the longest step, as a share of the box", above=0)
     reach: int = parameter(
         2, "neighbours on either side in a ring; half the swarm joins all to all", at_least=1
     )
@@ -31,11 +30,9 @@ class ParticleSwarm(swarmkit.Optimizer):
         from swarmkit_pso.flight import Swarm, fly_swarm
 
         if run.state is None:
-            first = run.evaluate(run.sample(self.swarm))
-            positions, velocities = first.x.copy(), np.zeros_like(first.x)
-            run.state = Swarm(first.x, first.values, first.violations, positions, velocities)
-        pulls = self.inertia, self.cognitive, self.social, self.top_speed
-        fly_swarm(run, tuple(map(float, pulls)), self.reach)
+            run.state = Swarm.at_rest(run.evaluate(run.sample(self.swarm)))
+        weights = float(self.inertia), float(self.cognitive), float(self.social)
+        fly_swarm(run, (*weights, float(self.top_speed)), self.reach)
 
     def replace(self, run: swarmkit.Run, index: int, newcomer: swarmkit.Population) -> None:
         super().replace(run, index, newcomer)
@@ -52,8 +49,8 @@ class SimplexSwarm(swarmkit.Optimizer):
     all the others are drawn anew.
     """
 
-    cognitive: float = parameter(2.0, "c₁, the pull of the better of a pair", at_least=0)
-    social: float = parameter(2.0, "c₂, the pull of the best point", at_least=0)
+    cognitive: float = parameter(2.0, "c₁, the weight of the better of a pair", at_least=0)
+    social: float = parameter(2.0, "c₂, the weight of the best point", at_least=0)
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         from swarmkit.kernels.simplex import require_room
@@ -61,16 +58,16 @@ class SimplexSwarm(swarmkit.Optimizer):
         return require_room(super().choose_space(problem), squares=12)
 
     def advance(self, run: swarmkit.Run) -> None:
-        from swarmkit_pso.with_simplex import Flock, fly_flock
+        from swarmkit_pso.with_simplex import Points, iterate
 
         if run.state is None:
             points = run.evaluate(run.space.align(run.sample(3 * run.space.size + 1)))
-        elif fly_flock(run, float(self.cognitive), float(self.social)):
-            best = run.best(swarmkit.Population(*run.state[:3]), 1)
+        elif iterate(run, float(self.cognitive), float(self.social)):
+            best = run.best(swarmkit.Population(*run.state.population), 1)
             points = best + run.evaluate(run.sample(3 * run.space.size))
         else:
             return
-        run.state = Flock(points.x, points.values, points.violations, np.zeros(points.x.shape))
+        run.state = Points.at_rest(points)
 
     def replace(self, run: swarmkit.Run, index: int, newcomer: swarmkit.Population) -> None:
         super().replace(run, index, newcomer)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from swarmkit.clustering.rows import DenseRows, Rows
+from swarmkit.clustering.inputs import as_rows
+from swarmkit.clustering.rows import Rows
 from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.operators import Crossover, Neighbourhood
 from swarmkit.core.threads import spans
@@ -26,6 +27,8 @@ class Centers(Box):
 
     def initial(self, rng: np.random.Generator, count: int) -> Floats:
         """Centres on k different rows, since uniform ones would leave clusters empty."""
+        from swarmkit.clustering.survey import first_distinct
+
         data, weights = self._rows.coordinates, self._weights
         rows = np.arange(len(data)) if weights is None else np.flatnonzero(weights)
         deals = spans(count, len(rows) // self.k)
@@ -34,7 +37,7 @@ class Centers(Box):
         )
         # Different rows may still be equal, so the first candidate is made sure of.
         offered = np.append(picks[0], self._distinct_rows)
-        picks[0] = offered[DenseRows(data[offered]).first_distinct(self.k, None)]
+        picks[0] = offered[first_distinct(as_rows(data[offered]), None, self.k)]
         return data[picks].reshape(count, -1).astype(np.float64)
 
     @functools.cached_property
@@ -57,8 +60,9 @@ class Centers(Box):
         from swarmkit.clustering.operators import Sites, center_to_row
 
         data = self._rows.coordinates
-        picks = np.random.default_rng(0).choice(len(data), min(len(data), _MOST_SITES), False)
-        sites = Sites(data[picks].astype(np.float64, copy=False))
+        if len(data) > _MOST_SITES:
+            data = data[np.random.default_rng(0).choice(len(data), _MOST_SITES, replace=False)]
+        sites = Sites(data.astype(np.float64, copy=False))
         return [*super().jumps(), Neighbourhood(center_to_row, sites, cost=data.shape[1])]
 
     def constrained_steps(self) -> Sequence[Neighbourhood]:

@@ -15,29 +15,34 @@ from swarmkit.core._numba.pointers import (
     address_of,
     call_at,
     integers_at,
+    only_reads_vector,
     start_of,
-    vector_at,
 )
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.objective import Compiled
 from swarmkit.core.space import Space
 from swarmkit.functions.calls import EQUALITY_TOLERANCE, Function, as_numbers, as_value
 from swarmkit.kernels import inlined, layout, leaf, unpack
-from swarmkit.kernels.vectors.blocks import padded
-from swarmkit.kernels.vectors.simd import LANES, load, load_within, maximum, minimum, store
+from swarmkit.kernels.variation import clip
 
 _INTEGERS = int64[::1]
 _call_on_reals, _call_on_integers = call_at(float64(VECTOR)), call_at(float64(_INTEGERS))
 _address_of = functools.lru_cache(256)(address_of.__wrapped__)  # or no user's function is freed
+_only_reads = functools.lru_cache(256)(only_reads_vector)
+
+# A kernel's address or else 0, and the ids of a Python function and of what reads an odd outcome.
+_ENTRY = np.dtype(
+    [(name, np.int64) for name in ("kernel", "needs_copy", "function", "reader", "is_equality")]
+)
 
 
 class _Calls(NamedTuple):
-    lower: Floats  # these three are padded to whole vectors
+    lower: Floats
     upper: Floats
     point: Floats
     is_int64: int  # whether `point` is written as int64
     argument: int  # the id of what gives a Python function its argument, from `point`
-    measures: Array  # [objective, constraints...][the columns of `_entry`]
+    measures: Array  # of `_ENTRY`: the objective, then the constraints
 
 
 _CALLS = layout(
@@ -47,7 +52,7 @@ _CALLS = layout(
     point=VECTOR,
     is_int64=int64,
     argument=int64,
-    measures=int64[:, ::1],
+    measures=numba.from_dtype(_ENTRY)[::1],
 )
 
 
@@ -65,11 +70,11 @@ def link(function: Function, constraints: list[tuple[Function, bool]], space: Sp
         total = functools.partial(_violation, is_equality)
         kernel = is_native(constraint) and _compile_constraint(constraint, taken, is_equality)
         measures.append((kernel, constraint, total, is_equality))
-    lower, upper, point = (padded(x, np.float64) for x in (space.lower, space.upper, space.lower))
-    x = point[: space.size]
-    argument = x.view(space.dtype).copy if space.only_casts else functools.partial(space.decode, x)
+    lower, upper, point = (np.array(x) for x in (space.lower, space.upper, space.lower))
+    as_cast = point.view(space.dtype).copy if space.only_casts else None
+    argument = as_cast or functools.partial(space.decode, point)
     held = Address.holding(id(argument), (argument, measures))
-    entries = np.array([_entry(taken, *each) for each in measures])
+    entries = np.array([_entry(taken, *each) for each in measures], _ENTRY)
     calls = _Calls(lower, upper, point, is_int64, held, entries)
     return Compiled(calls, _evaluate_constrained if constraints else _evaluate)
 
@@ -77,9 +82,11 @@ def link(function: Function, constraints: list[tuple[Function, bool]], space: Sp
 def _entry(
     taken: Any, kernel: Any, function: Function, reader: Any, is_equality: bool
 ) -> tuple[int, ...]:
-    """A kernel's address or 0, then the ids of the function and of what reads an odd outcome."""
-    address = _address_of(kernel, float64(taken)) if kernel else 0
-    return address, id(function), id(reader), is_equality
+    """A row of `_ENTRY`."""
+    if not kernel:
+        return 0, True, id(function), id(reader), is_equality
+    address = _address_of(kernel, float64(taken))
+    return address, taken != VECTOR or not _only_reads(kernel), 0, 0, is_equality
 
 
 def _native_outcome(function: Any, taken: Any) -> Any:
@@ -169,37 +176,40 @@ def _write_point(calls: _Calls, x: Floats) -> None:
         whole = integers_at(start_of(calls.point), len(x))
         for i in range(len(x)):
             whole[i] = x[i]
-        return
-    for at in range(0, len(x), LANES):
-        floored = maximum(load_within(x, at), load(calls.lower, at))
-        store(calls.point, at, minimum(floored, load(calls.upper, at)))
+    else:
+        for i in range(len(x)):
+            calls.point[i] = clip(x[i], calls.lower[i], calls.upper[i])
 
 
 @inlined
-def _call_measure(calls: _Calls, kernel: int, size: int) -> float:
+def _call_kernel(calls: _Calls, entry: Any, x: Floats) -> float:
+    if not entry.needs_copy:
+        return _call_on_reals(entry.kernel, (x,))
+    _write_point(calls, x)
     if calls.is_int64:
-        return _call_on_integers(kernel, (integers_at(start_of(calls.point), size),))
-    return _call_on_reals(kernel, (vector_at(start_of(calls.point), size),))
+        return _call_on_integers(entry.kernel, (integers_at(start_of(calls.point), len(x)),))
+    return _call_on_reals(entry.kernel, (calls.point,))
 
 
 @leaf
 def _evaluate(context: int, x: Floats) -> tuple[float, float]:
     calls = unpack(context, _CALLS)
     entry = calls.measures[0]
+    if entry.kernel:
+        return _call_kernel(calls, entry, x), 0.0
     _write_point(calls, x)
-    if entry[0]:
-        return _call_measure(calls, entry[0], len(x)), 0.0
-    return call_python(calls.argument, entry[1], entry[2]), 0.0
+    return call_python(calls.argument, entry.function, entry.reader), 0.0
 
 
 @leaf
 def _evaluate_constrained(context: int, x: Floats) -> tuple[float, float]:
     calls, (value, violation) = unpack(context, _CALLS), _evaluate(context, x)
-    for turn in range(1, len(calls.measures)):
-        entry = calls.measures[turn]
-        _write_point(calls, x)
-        if entry[0]:
-            violation += _call_measure(calls, entry[0], len(x))
+    for entry in calls.measures[1:]:
+        if entry.kernel:
+            violation += _call_kernel(calls, entry, x)
         else:
-            violation += sum_in_python(calls.argument, entry[1], entry[2], _excess, entry[3] != 0)
+            _write_point(calls, x)
+            violation += sum_in_python(
+                calls.argument, entry.function, entry.reader, _excess, entry.is_equality != 0
+            )
     return value, violation

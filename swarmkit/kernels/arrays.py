@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from swarmkit.core._numba.jit import inlined_view
+from swarmkit.core._numba.pointers import start_of, vector_at
 from swarmkit.kernels import Array, Floats, inlined
 
 unsigned: Any = np.uint32
@@ -18,6 +20,12 @@ _CACHE_LINE = 64
 def natural(index: int) -> int:
     """Like `unsigned`, but still an int64, so that a kernel which takes it compiles only once."""
     return int(np.int64(unsigned(index)))
+
+
+@inlined_view
+def flat(rows: Floats) -> Floats:
+    """The rows of a C-ordered matrix as one vector, for a `leaf` that may not call `ravel`."""
+    return vector_at(start_of(rows), rows.size)
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> Array:

@@ -19,7 +19,7 @@ from swarmkit.kernels import (
     sort_key,
     uniform,
 )
-from swarmkit.kernels.vectors.simd import LANES, bit_count, load_within, mask_bits, store_within
+from swarmkit.kernels.arrays import natural
 
 _RUN = 128  # up to this many, counting each member's betters is faster than merging
 
@@ -59,9 +59,9 @@ class Ranking(NamedTuple):
 
 @inlined
 def copy(source: Floats, target: Floats) -> None:
-    """`target[:] = source`, for vectors of one type, but quicker to compile and to run."""
-    for at in range(0, len(source), LANES):
-        store_within(target[: len(source)], at, load_within(source, at))
+    """`target[:] = source`, but quicker to compile and to run."""
+    for i in range(len(source)):
+        target[i] = source[i]
 
 
 @inlined
@@ -180,12 +180,11 @@ def tournament(rng: Stream, order: Integers, size: int) -> int:
 def roulette(rng: Stream, wheel: Floats) -> int:
     """A place on a wheel of running totals, with a chance in proportion to its share."""
     draw, place, size = uniform(rng) * wheel[-1], 0, len(wheel)
-    while size > LANES:
+    while size > 1:  # a binary search without a branch that the CPU could mispredict
         half = size // 2
-        place += half * (wheel[place + half - 1] <= draw)
+        place += half * (wheel[natural(place + half - 1)] <= draw)
         size -= half
-    passed = mask_bits(load_within(wheel, place) <= draw)
-    return place + bit_count(passed & ((1 << (size - 1)) - 1))
+    return place
 
 
 @leaf

@@ -16,15 +16,6 @@ from swarmkit.kernels import (
     other_than,
     uniform,
 )
-from swarmkit.kernels.vectors.simd import (
-    LANES,
-    Vector,
-    load_within,
-    maximum,
-    minimum,
-    select,
-    store_within,
-)
 
 _BLEND_BITS = 11
 
@@ -34,11 +25,6 @@ def clip(value: float, lower: float, upper: float) -> float:
     """The nearest number between the bounds. NaN goes to the lower."""
     floored = value if value > lower else lower
     return floored if floored < upper else upper
-
-
-@inlined
-def _clip_lanes(values: Vector, lower: Vector, upper: Vector) -> Vector:
-    return minimum(maximum(values, lower), upper)
 
 
 @inlined
@@ -139,12 +125,11 @@ def fly(
     u₂ for each variable. A variable that meets a bound stops there.
     """
     inertia, cognitive, social, top_speed = coefficients
-    for at in range(0, len(x), LANES):
-        here, low, high = load_within(x, at), load_within(lower, at), load_within(upper, at)
-        to_own = load_within(draws, at) * (load_within(own, at) - here)
-        to_leader = load_within(draws, len(x) + at) * (load_within(leader, at) - here)
-        speed = inertia * load_within(velocity, at) + cognitive * to_own + social * to_leader
-        speed = _clip_lanes(speed, top_speed * (low - high), top_speed * (high - low))
-        held = _clip_lanes(here + speed, low, high)
-        store_within(x, at, held)
-        store_within(velocity, at, select(held == here + speed, speed, 0.0))
+    own_draws, leader_draws = draws[: len(x)], draws[len(x) :]
+    for i in range(len(x)):
+        to_own, to_leader = own_draws[i] * (own[i] - x[i]), leader_draws[i] * (leader[i] - x[i])
+        limit = top_speed * (upper[i] - lower[i])
+        step = clip(inertia * velocity[i] + cognitive * to_own + social * to_leader, -limit, limit)
+        target = x[i] + step
+        x[i] = position = clip(target, lower[i], upper[i])
+        velocity[i] = step if position == target else 0.0

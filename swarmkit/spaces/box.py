@@ -31,7 +31,7 @@ class Box(Space):
             raise ValueError(
                 f"integrality has {np.size(integral)} entries for {low.size} variables"
             )
-        if not np.isin(integral, (False, True)).all():  # such as the variables' positions
+        if np.any(np.asarray(integral, bool) != integral):  # such as the variables' positions
             raise ValueError(
                 f"integrality must be True or False for each variable, not {integral!r:.80}"
             )

@@ -24,8 +24,7 @@ class Labels(Space):
         check("k", k, "int", at_least=1)
         self.size, self.k = size, k
         # Views that take no memory: a kernel should use `k`, not these.
-        self.lower = np.broadcast_to(0.0, size)
-        self.upper = np.broadcast_to(k - 1.0, size)
+        self.lower, self.upper = np.broadcast_to([[0.0], [k - 1.0]], (2, size))
         self.integral = np.broadcast_to(True, size)
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:

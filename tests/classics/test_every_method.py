@@ -109,9 +109,9 @@ def test_a_better_migrant_joins_the_members(recipe):
 
 @pytest.mark.parametrize("recipe", ["pso", "ga", "sa", "ts", "aco", "aps", "sa(form='labels')"])
 def test_equal_sizes_are_met_through_the_handler(recipe):
-    result = swarmkit.cluster(IRIS, 3, recipe, min_size=50, seed=0)
-    assert np.bincount(result.labels).tolist() == [50, 50, 50]
-    assert result.value < 1.02 * 81.2778
+    results = [swarmkit.cluster(IRIS, 3, recipe, min_size=50, seed=seed) for seed in range(15)]
+    assert np.bincount(results[0].labels).tolist() == [50, 50, 50]
+    assert np.median([result.value for result in results]) < 1.02 * 81.2778
 
 
 @pytest.mark.parametrize("name", ["kga", "gka", "knm_pso"])

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -55,10 +56,20 @@ def test_draws_follow_their_distributions():
     )
 
 
-def test_filling_a_vector_equals_drawing_one_by_one():
-    one_by_one, at_once, filled = stream(5), stream(5), np.empty(37)
-    fill_uniform(at_once, filled)
-    assert [*filled, uniform(at_once)] == [uniform(one_by_one) for _ in range(38)]
+def test_vectors_are_filled_with_independent_uniform_draws():
+    rng, draws = stream(5), np.empty((4_000, 100))
+    for row in draws:
+        fill_uniform(rng, row)
+    assert stats.kstest(draws.ravel(), "uniform").pvalue > 0.01
+    for first, second in (draws[:, :-1], draws[:, 1:]), (draws[:-1], draws[1:]):
+        pairs = np.histogram2d(first.ravel(), second.ravel(), 20, [(0, 1)] * 2)[0]
+        assert stats.chisquare(pairs.ravel()).pvalue > 0.001
+
+
+def test_disabling_numba_gets_a_message():
+    call = [sys.executable, "-c", "import swarmkit; swarmkit.minimize(sum, [(0, 1)])"]
+    done = subprocess.run(call, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True)
+    assert b"does not support NUMBA_DISABLE_JIT" in done.stderr.splitlines()[-1]
 
 
 def test_spread_keeps_order_when_nested_and_passes_errors_on():

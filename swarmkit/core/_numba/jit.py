@@ -54,6 +54,9 @@ leaf = compiler(_nrt=False)
 inlined = compiler(_nrt=False, forceinline=True)
 """Like `leaf`, for a small function that every caller should absorb."""
 
+inlined_view = compiler(_nrt=True, forceinline=True)
+"""Like `inlined`, for a function that returns a view of memory which it does not own."""
+
 
 class _StopTheClock(event.Listener):
     """Keeps compiling out of `max_seconds`, so that a first run searches as long as any other."""

@@ -4,12 +4,13 @@ A search loop that knows only addresses is compiled once for all objectives and 
 Unlike a `cfunc`, a kernel called this way passes its exceptions on.
 """
 
+import array as packed
 import functools
 import itertools
 import numbers
-import operator
 import struct
-from typing import Any, SupportsIndex
+from collections.abc import Iterator
+from typing import Any
 
 import numba
 import numpy as np
@@ -18,6 +19,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
+from numba.np.numpy_support import as_dtype
 
 from swarmkit.core.arrays import Array
 
@@ -25,7 +27,8 @@ VECTOR = types.float64[::1]
 PAIR = types.UniTuple(types.float64, 2)
 
 _WORD = ir.IntType(64)
-_COMPOUND = types.Array | types.BaseNamedTuple
+_DATA_ARGUMENT = 6  # after the result, the exception, and four other fields of the array
+_NUMBERS = {types.int64: numbers.Integral, types.float64: numbers.Real}
 _LAYOUTS: dict[type, Any] = {}
 
 
@@ -39,6 +42,14 @@ def address_of(kernel: Any, signature: Any) -> int:
     if (returned := compiled.signature.return_type) != signature.return_type:
         raise TypeError(f"{kernel.__name__} must return {signature.return_type}, not {returned}")
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def only_reads_vector(kernel: Any) -> bool:
+    """Whether LLVM has proved that a kernel, compiled for one `VECTOR`, never writes to it."""
+    compiled = kernel.overloads[VECTOR,]
+    module = compiled.library._get_module_for_linking()
+    data = list(module.get_function(compiled.fndesc.llvm_func_name).arguments)[_DATA_ARGUMENT]
+    return not {b"readonly", b"readnone"}.isdisjoint(data.attributes)
 
 
 def call_at(signature: Any) -> Any:
@@ -97,7 +108,7 @@ def layout(record: Any, **fields: Any) -> Any:
     if set(fields) != set(record._fields):
         raise TypeError(f"the layout of {record.__name__} must have its fields, {record._fields}")
     for name, kind in fields.items():
-        if not (kind in (types.int64, types.float64) or isinstance(kind, _COMPOUND)):
+        if not (kind in _NUMBERS or isinstance(kind, types.Array | types.BaseNamedTuple)):
             raise TypeError(f"{name} must be an int64, a float64, an array or a layout, not {kind}")
     declared = types.BaseTuple.from_types([fields[name] for name in record._fields], record)
     if _LAYOUTS.setdefault(record, declared) != declared:
@@ -119,27 +130,38 @@ class Address(int):
 
 def pack(context: tuple[Any, ...]) -> Address:
     """Write a context as 64-bit words, as its `layout` declares them, and give their address."""
-    declared = _LAYOUTS.get(type(context))
-    if declared is None and len(context):
+    if len(context) and type(context) not in _LAYOUTS:
         raise TypeError(f"a context needs a layout, and {type(context).__name__} has none")
-    words = np.array(_words(context, declared, "context") if declared else [], np.int64)
-    return Address.holding(address(words), (words, context))
+    words = packed.array("q", _words(context) if len(context) else ())
+    return Address.holding(words.buffer_info()[0], (words, context))
 
 
-def _words(value: Any, kind: Any, name: str) -> list[SupportsIndex]:
-    if isinstance(kind, types.BaseNamedTuple) and isinstance(value, kind.instance_class):
-        fields = zip(value, kind, kind.fields, strict=True)
-        return [word for field in fields for word in _words(*field)]
-    if isinstance(kind, types.Array) and isinstance(value, np.ndarray):
-        found = numba.from_dtype(value.dtype), value.ndim
-        if found == (kind.dtype, kind.ndim) and value.flags.c_contiguous:
-            return [address(value), *value.shape]
-    elif kind == types.float64 and isinstance(value, numbers.Real):
-        return list(struct.unpack("q", struct.pack("d", value)))
-    elif kind == types.int64 and isinstance(value, numbers.Integral):
-        return [operator.index(value)]
-    given = numba.typeof(value) if isinstance(value, np.ndarray) else type(value).__name__
-    raise TypeError(f"the layout declares {name} as {kind}, but it is {given}")
+def _words(context: tuple[Any, ...]) -> Iterator[int]:
+    for value, (name, kind, holder, dtype) in zip(context, _fields(type(context)), strict=True):
+        if not isinstance(value, holder) or (
+            holder is np.ndarray
+            and (value.dtype != dtype or value.ndim != kind.ndim or not value.flags.c_contiguous)
+        ):
+            given = numba.typeof(value) if isinstance(value, np.ndarray) else type(value).__name__
+            raise TypeError(f"the layout declares {name} as {kind}, but it is {given}")
+        if holder is np.ndarray:
+            yield from (address(value), *value.shape)
+        elif holder is numbers.Real:
+            yield from struct.unpack("q", struct.pack("d", value))
+        else:
+            yield from [value] if holder is numbers.Integral else _words(value)
+
+
+@functools.cache
+def _fields(record: type) -> list[tuple[str, Any, Any, Any]]:
+    """Each field's name and Numba type, the class of a value that fits it, and an array's dtype."""
+    declared, fields = _LAYOUTS[record], list[tuple[str, Any, Any, Any]]()
+    for name, kind in zip(declared.fields, declared, strict=True):
+        if isinstance(kind, types.Array):
+            fields.append((name, kind, np.ndarray, as_dtype(kind.dtype)))
+        else:
+            fields.append((name, kind, _NUMBERS.get(kind) or kind.instance_class, None))
+    return fields
 
 
 def address(array: Array) -> int:

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from swarmkit.core._numba.jit import compiler, inlined, leaf
+from swarmkit.core._numba.jit import inlined, inlined_view, leaf
 from swarmkit.core._numba.pointers import address, call_at, integers_at, vector_at
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.compiled import record
@@ -21,7 +21,6 @@ call_evaluate_change = call_at(record.EVALUATE_CHANGE)
 call_apply_change = call_at(record.APPLY_CHANGE)
 _call_evaluate_joint = call_at(record.EVALUATE_JOINT)
 _call_apply_joint = call_at(record.APPLY_JOINT)
-_inlined_view = compiler(_nrt=True, forceinline=True)  # only such a kernel may return an array
 
 
 def empty_moves(count: int, size: int) -> Array:
@@ -29,9 +28,11 @@ def empty_moves(count: int, size: int) -> Array:
     # One allocation, so that the records keep alive the vectors whose addresses they hold.
     memory = np.empty(count * (MOVE.itemsize + 3 * 8 * size), np.uint8)
     moves = memory[: count * MOVE.itemsize].view(MOVE)
-    moves[:] = 0
-    vectors = address(memory) + moves.nbytes + 8 * size * np.arange(3 * count)
-    moves["size"], (moves["indices"], moves["new"], moves["old"]) = size, vectors.reshape(-1, 3).T
+    start, stride = address(memory) + moves.nbytes, 8 * size
+    moves[:] = [
+        (0, 0, 0, 0.0, 0, size, at, at + stride, at + 2 * stride)
+        for at in range(start, start + 3 * stride * count, 3 * stride)
+    ]
     return moves
 
 
@@ -46,13 +47,13 @@ def change(move: Move, index: int, new: float) -> None:
     move.count = count + 1
 
 
-@_inlined_view
+@inlined_view
 def changed_indices(move: Move) -> Integers:
     """The variables that a move changes."""
     return integers_at(move.indices, move.count)
 
 
-@_inlined_view
+@inlined_view
 def changed_values(move: Move) -> Floats:
     """The values that a move gives those variables."""
     return vector_at(move.new, move.count)

@@ -1,5 +1,6 @@
 """Calling a space's operators from a search loop, which is compiled once for all of them."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from swarmkit.core.operators import Crossover, Neighbourhood
 LinkedOperator: TypeAlias = Any
 
 _ENTRY = np.dtype(
-    [("kernel", np.int64), ("context", np.int64), ("choices", np.int64), ("cumulative", np.float64)]
+    [("kernel", np.int64), ("choices", np.int64), ("context", np.int64), ("cumulative", np.float64)]
 )
 _call_propose, _call_cross = call_at(PROPOSE), call_at(CROSS)
 
@@ -27,15 +28,21 @@ class OperatorTable:
         self, operators: Sequence[Neighbourhood | Crossover], weights: Sequence[float] | None = None
     ) -> None:
         self._contexts = [pack(operator.context) for operator in operators]
-        self.entries = np.zeros(len(operators), _ENTRY)
-        for entry, operator in zip(self.entries, operators, strict=True):
-            if isinstance(operator, Neighbourhood):
-                entry["kernel"] = address_of(operator.kernel, PROPOSE)
-                entry["choices"] = operator.choices
-            else:
-                entry["kernel"] = address_of(operator.kernel, CROSS)
-        totals = np.cumsum(weights or [1.0] * len(operators))
-        self.entries["context"], self.entries["cumulative"] = self._contexts, totals / totals[-1]
+        totals = list(itertools.accumulate(weights or [1.0] * len(operators)))
+        self.entries = np.array(
+            [
+                (*_kernel_of(operator), context, total / totals[-1])
+                for operator, context, total in zip(operators, self._contexts, totals, strict=True)
+            ],
+            _ENTRY,
+        )
+
+
+def _kernel_of(operator: Neighbourhood | Crossover) -> tuple[int, int]:
+    """The address of its kernel, and its number of choices."""
+    if isinstance(operator, Neighbourhood):
+        return address_of(operator.kernel, PROPOSE), operator.choices
+    return address_of(operator.kernel, CROSS), 1
 
 
 @inlined

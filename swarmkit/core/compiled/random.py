@@ -66,12 +66,21 @@ def other_than(rng: Stream, count: int, excluded: int) -> int:
 
 @leaf
 def fill_uniform(rng: Stream, out: Array) -> None:
-    """Fill a vector with draws from [0, 1), several times as fast as one by one."""
-    counter = rng.counter
+    """Fill a vector with draws from [0, 1) of 31 bits, many times as fast as one by one."""
+    # A stream of 32-bit words split off this one, since AVX2 and NEON multiply no wider lanes.
+    word = bits(rng)
+    start, increment = np.uint32(word), np.uint32(word >> np.uint64(32)) | np.uint32(1)
     for i in range(len(out)):
-        counter += _GOLDEN
-        out[i] = _fraction(_mix(counter))
-    rng.counter = counter
+        z = _mix32(np.uint32(start + np.uint32(i) * increment))
+        out[i] = np.int32(z >> np.uint32(1)) * 2.0**-31
+
+
+@inlined
+def _mix32(z: np.uint32) -> np.uint32:
+    """The finaliser of MurmurHash3."""
+    z = np.uint32((z ^ (z >> np.uint32(16))) * np.uint32(0x85EBCA6B))
+    z = np.uint32((z ^ (z >> np.uint32(13))) * np.uint32(0xC2B2AE35))
+    return np.uint32(z ^ (z >> np.uint32(16)))
 
 
 @inlined
