@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import requires
 
+import numba
 import pytest
 
 from tests.installing.clean import UV, build_wheel, call, install, prepare, program
@@ -57,3 +60,10 @@ def test_the_lowest_declared_versions_pass_the_tests(tmp_path):
     lowest = "--resolution", "lowest-direct", "-e", ".", "--group", "dev"
     call(UV, "pip", "install", "--python", tmp_path / "env", *lowest, folder=tmp_path / "source")
     assert " passed" in call(program(tmp_path, "pytest"), "-q", folder=tmp_path / "source")
+
+
+def test_the_newest_numba_that_the_bound_admits_is_the_one_under_test():
+    """With the test above, both ends of the range of Numba's private API are run."""
+    requirement = next(each for each in requires("swarmkit") if each.startswith("numba"))
+    major, minor = map(int, re.search(r"<(\d+)\.(\d+)", requirement).groups())
+    assert numba.version_info.short == (major, minor - 1)
