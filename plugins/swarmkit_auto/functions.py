@@ -17,7 +17,7 @@ _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better ba
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     space = problem.space
-    if space.kind == "labels":
+    if not space.continuous:
         return "portfolio(ga, sa)"
     free = space.lower < space.upper
     variables, reals = int(free.sum()), int((free & ~space.integral).sum())

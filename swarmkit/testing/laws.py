@@ -121,7 +121,7 @@ def _value_of(problem: Problem, result: Result) -> float:
         require(problem.k in (None, result.k), f"it gave {result.k} clusters, not {problem.k}")
         cost = cases.squared_error if problem.is_sse else problem.criterion.cost
         return cost(problem.data, result.labels, result.centers, problem.weights)
-    x = result.x[np.newaxis]
+    x = problem.space.encode(result.x)[np.newaxis]
     require(np.array_equal(problem.space.repair(x), x), f"{result.x} is outside the space")
     violation = problem.violations(x)[0]
     require(

@@ -5,7 +5,11 @@ from typing import Any
 import swarmkit
 from swarmkit_example.harmony import HarmonySearch
 from swarmkit_example.measures import Capped, dunn
+from swarmkit_example.min_sum import MinSum
 from swarmkit_example.oracle import Oracle
+from swarmkit_example.subsets import Subsets
+
+__all__ = ["Subsets"]
 
 
 @swarmkit.hookimpl
@@ -15,7 +19,7 @@ def swarmkit_optimizers() -> dict[str, Any]:
 
 @swarmkit.hookimpl
 def swarmkit_objectives() -> dict[str, Any]:
-    return {"capped": Capped}
+    return {"capped": Capped, "min_sum": MinSum}
 
 
 @swarmkit.hookimpl
