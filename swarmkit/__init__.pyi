@@ -66,5 +66,13 @@ from .parts import (
 )
 from .registry.hooks import hookimpl as hookimpl
 from .session import Session as Session
-from .spaces import Box as Box, Labels as Labels, Permutation as Permutation
+from .spaces import (
+    Box as Box,
+    Choice as Choice,
+    Integer as Integer,
+    Labels as Labels,
+    Permutation as Permutation,
+    Real as Real,
+    Variables as Variables,
+)
 from .studies import compare as compare

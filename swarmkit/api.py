@@ -3,9 +3,10 @@
 import contextlib
 import os
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, Unpack
 
+import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -27,7 +28,8 @@ from swarmkit.core.result import Result
 from swarmkit.core.space import Space
 from swarmkit.core.threads import available_threads
 from swarmkit.functions.calls import Function
-from swarmkit.functions.problem import Constraints, FunctionProblem
+from swarmkit.functions.noise import Reevaluation
+from swarmkit.functions.problem import Constraints, Errors, FunctionProblem
 from swarmkit.parts import Criterion, Recipe
 from swarmkit.workers import Workers
 
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
     import scipy.optimize
 
 Seed = int | np.random.Generator | None
-Bounds: TypeAlias = "Iterable[Sequence[float]] | scipy.optimize.Bounds | Space"
+Bounds: TypeAlias = "Iterable[Sequence[float]] | scipy.optimize.Bounds | Mapping[str, Any] | Space"
 
 
 class Options(TypedDict, total=False):
@@ -72,6 +74,8 @@ def start(
     if not budget.limited:
         problem.require_affordable()
     method, ordering = parts.optimizer(optimizer), parts.handler(handler)
+    if problem.noisy:  # one lucky draw must not end the run before its estimate
+        method, budget = Reevaluation(method, budget.target), attrs.evolve(budget, target=None)
     try:
         run = DrivenRun(
             method, problem, budget, ordering, _seed(seed), threads or available_threads()
@@ -157,9 +161,12 @@ class FunctionOptions(Options, total=False):
 
     inequalities: Constraints
     equalities: Constraints
-    x0: ArrayLike | None
+    x0: ArrayLike | Mapping[str, Any] | None
     integrality: ArrayLike | None
     vectorized: bool
+    args: Any
+    catch: Errors
+    noisy: bool
     workers: Workers | None
 
 
@@ -170,6 +177,11 @@ def minimize(
     **options: Unpack[FunctionOptions],
 ) -> Result:
     """Find the least value of f(x), given a (lower, upper) pair for each variable, or a Space.
+
+    With a dict of `Real`, `Integer`, `Choice` or pairs as `bounds`, x is a dict with the same keys.
+    `args` follow x in each call of f, and of each constraint that needs more than x. An error that
+    is listed in `catch` counts as NaN; any other ends the run, with the best so far as its
+    `result`. With `noisy`, the best points are evaluated again and the value is a mean.
 
     `inequalities` are g(x) <= 0 and `equalities` are abs(h(x)) <= 1e-4; each function returns a
     number or an array. Any of them may be plain Python or `@numba.njit`. With `vectorized` they

@@ -9,6 +9,7 @@ import queue
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
@@ -49,7 +50,8 @@ class Session:
         *,
         maximize: bool = False,
         inequalities: int = 0,
-        x0: ArrayLike | None = None,
+        x0: Any = None,
+        noisy: bool = False,
         integrality: ArrayLike | None = None,
         seed: api.Seed = None,
         max_evaluations: int | None = None,
@@ -65,16 +67,17 @@ class Session:
             seed = saved.seed
 
         def start(measure: Measure, seed: api.Seed) -> DrivenRun:
-            functions = _Measured(measure)
             problem = FunctionProblem(
-                functions.values,
+                _unreachable,
                 bounds,
-                inequalities=functions.inequalities if inequalities else None,
+                inequalities=_unreachable if inequalities else None,
                 x0=x0,
                 integrality=integrality,
                 vectorized=True,
                 maximize=maximize,
+                noisy=noisy,
             )
+            problem.call = measure
             return api.start(
                 problem,
                 optimizer,
@@ -108,18 +111,20 @@ class Session:
         """Whether the search has ended, so that there is nothing more to ask."""
         return isinstance(self._next(), Result)
 
-    def ask(self) -> Floats:
-        """The candidates to measure, one per row. They stay the same until they are told."""
-        if isinstance(batch := self._next(), Result):
-            raise ValueError(f"the search has ended ({batch.stop_reason}); see result()")
+    def ask(self) -> Any:
+        """The candidates to measure: one per row, or a list of dicts for named variables.
+
+        They stay the same until they are told.
+        """
+        batch = list(map(self._recorder.problem.space.decode, self._batch()))
         self._asked = True
-        return batch.copy()
+        return np.array(batch) if isinstance(batch[0], np.ndarray) else batch
 
     def tell(self, values: ArrayLike, inequalities: ArrayLike | None = None) -> None:
         """Give each candidate's value, NaN for a failed measurement, and its row of g(x)."""
         if not self._asked:
             raise ValueError("there is nothing to tell: call ask() first")
-        x = self.ask()
+        x = self._batch()
         answer = _checked(values, inequalities, len(x), self._width)
         if self._journal:
             self._journal.add(x, answer)
@@ -135,7 +140,7 @@ class Session:
         latest = self._next()
         return latest if isinstance(latest, Result) else conclude(self._recorder, "unfinished")
 
-    def __iter__(self) -> Iterator[Floats]:
+    def __iter__(self) -> Iterator[Any]:
         """Each batch in turn, to be told before the next."""
         while not self.done:
             yield self.ask()
@@ -165,6 +170,11 @@ class Session:
             x, outcomes = zip(*answers, strict=True)
             self._told.append(joined(list(outcomes)))
             self._recorder.evaluate(np.array(x))
+
+    def _batch(self) -> Floats:
+        if isinstance(batch := self._next(), Result):
+            raise ValueError(f"the search has ended ({batch.stop_reason}); see result()")
+        return batch
 
     def _next(self) -> Floats | Result:
         if self._latest is None:
@@ -201,19 +211,9 @@ class _Line:
         return answer
 
 
-@attrs.define
-class _Measured:
-    """One measurement, as the two functions that a problem calls in turn on each batch."""
-
-    measure: Measure
-    _inequalities: Floats | None = None
-
-    def values(self, x: Floats) -> Floats:
-        values, self._inequalities = self.measure(x)
-        return values
-
-    def inequalities(self, x: Floats) -> Floats | None:
-        return self._inequalities
+def _unreachable(x: Floats) -> Floats:
+    """Stands for the functions of a problem whose `call` is a measurement."""
+    raise AssertionError("a Session's values come from tell()")
 
 
 def _checked(values: ArrayLike, inequalities: ArrayLike | None, count: int, width: int) -> Outcomes:

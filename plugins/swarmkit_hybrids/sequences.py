@@ -31,6 +31,11 @@ class _Sequence(Hybrid):
         if run.state and run.state.begun and not run.problem.open_ended:
             share_best(run, self._current(run), run.incumbent)
 
+    def recommend(self, run: Run[Stage]) -> swarmkit.Floats:
+        if run.state.begun and (part := self._current(run)).space.kind == run.space.kind:
+            return part.optimizer.recommend(part)
+        return super().recommend(run)
+
     def _current(self, run: Run[Stage]) -> DrivenRun:
         stage = run.state
         optimizer = self.parts[stage.number % len(self.parts)]

@@ -14,7 +14,6 @@ from swarmkit.core.objective import Compiled, Objective
 from swarmkit.core.problem import Problem
 from swarmkit.functions.calls import Functions, Outcomes, joined
 from swarmkit.functions.problem import FunctionObjective, FunctionProblem
-from swarmkit.spaces import Box
 
 
 def can_be_logged(problem: Problem) -> bool:
@@ -60,17 +59,4 @@ class LoggedProblem(FunctionProblem):
 class _LoggedObjective(FunctionObjective):
     def compiled(self) -> Compiled | None:
         """A point at a time wherever the plain problem goes so, or a target would stop it later."""
-        from swarmkit.functions.kernels import link
-
-        if self.problem.prefers_batches:
-            return None
-        violation = 0.0
-
-        def value(point: Floats) -> float:
-            nonlocal violation
-            (found,), (violation,) = self.evaluate_with_violations(point[np.newaxis], 1)
-            return found
-
-        space = self.problem.space
-        undecoded = Box(space.lower, space.upper)
-        return link(value, [(lambda _: violation, False)] * self.problem.constrained, undecoded)
+        return None if self.problem.prefers_batches else self.point_by_point()

@@ -123,13 +123,14 @@ class CheckpointSaver:
         )
         if saved.x is not None:
             best = Solution(saved.x, run.sign * saved.value, saved.violation, saved.kind)
-            recorder.inherit(Summary(best, saved.history, saved.evaluations, saved.seconds))
+            spent = saved.evaluations, saved.seconds, saved.failures
+            recorder.inherit(Summary(best, saved.history, *spent))
         if self._log:
             recorder.evaluate(np.array([point for point, _ in self._log]))
         if summary := recorder.summary():
             run.inherit(summary)
         limits = "max_evaluations", "max_seconds"
-        if saved.stop_reason == "converged" and all(
+        if saved.stop_reason in ("converged", "exhausted") and all(
             saved.call.get(name) == self._call.get(name) for name in limits
         ):
             run.finish()
@@ -138,7 +139,8 @@ class CheckpointSaver:
         self._log.past += answers
         self._has_unsaved |= bool(answers)
         for answer in answers[: max(0, _ENOUGH_EVALUATIONS - len(self._probes))]:
-            self._probes.setdefault(tuple(answer[0]), Probe.of(answer))
+            if not math.isnan(answer[1][0]):  # a failure may not recur
+                self._probes.setdefault(tuple(answer[0]), Probe.of(answer))
         if self._is_due():
             self._save_answers()
 
@@ -163,7 +165,8 @@ class CheckpointSaver:
 
     def _capture(self, run: DrivenRun) -> Checkpoint:
         nothing = Solution(np.empty(0), math.nan, math.nan, run.space.kind)
-        best, history, evaluations, seconds = run.summary() or (nothing, _NO_HISTORY, 0, 0.0)
+        summary = run.summary() or Summary(nothing, _NO_HISTORY, 0, 0.0, 0)
+        best, history, evaluations, seconds, failures = summary
         stop_reason, search = run.stop_reason, run.snapshot()
         if stop_reason:  # it will take no further step, and its state may be as large as the data
             search |= {"state": None, "team": None}
@@ -173,6 +176,7 @@ class CheckpointSaver:
             value=run.sign * float(best.value),
             violation=float(best.violation),
             evaluations=evaluations,
+            failures=failures,
             seconds=seconds,
             stop_reason=stop_reason,
             history=history,

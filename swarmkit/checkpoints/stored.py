@@ -40,6 +40,7 @@ class Checkpoint:
     value: float = typed(float)
     violation: float = typed(float)
     evaluations: int = typed(int)
+    failures: int = typed(int, default=0)
     seconds: float = typed(float)
     stop_reason: str | None = typed(str | None)
     history: History

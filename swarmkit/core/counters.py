@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from swarmkit.core import clock
 from swarmkit.core.archive import Archive
 from swarmkit.core.budget import Budget
+from swarmkit.core.evaluated import MOST_REPEATS, EvaluatedPoints
 
 UNLIMITED = 2**62
 
@@ -22,10 +23,13 @@ class Counters:
     begins, and the `cutoff` at which the hybrid that drives it allows no further evaluation.
 
     `planned` is the evaluations that schedules are laid out for, or None if that is open.
+    `failures` gave NaN. `repeats` counts the latest candidates in a row that were `known`.
     """
 
     def __init__(self, budget: Budget, planned: int | None, archive: Archive) -> None:
         self.spent, self.started, self._archive = 0, clock.now(), archive
+        self.failures = self.repeats = 0
+        self.known: EvaluatedPoints | None = None
         self.plan(budget, planned)
         self.pause, self.cutoff = Limit(0), Limit()
         # For a part: its hybrid's count when it began, and how much of its own is counted there.
@@ -54,12 +58,16 @@ class Counters:
 
     @property
     def stop_reason(self) -> str | None:
-        """The limit of the budget that has been reached. The clock waits for a first answer."""
+        """The limit that has been reached. The clock waits for a first answer."""
         best, target = self._archive.incumbent, self.budget.target
         if best and target is not None and best.violation == 0 and best.value <= target:
             return "target"
+        if best and self.known and self.known.covers_space:
+            return "exhausted"
         if self.spent >= self.end.evaluations:
             return "max_evaluations"
+        if self.repeats >= MOST_REPEATS:
+            return "converged"
         return "max_seconds" if best and _is_past(self.end.time) else None
 
     @property
@@ -84,6 +92,8 @@ class Counters:
             "budget": self.budget,
             "planned": self.planned,
             "spent": self.spent,
+            "failures": self.failures,
+            "repeats": self.repeats,
             "seconds": self.seconds,
             "origin": self.origin,
             "merged": self.merged,
@@ -94,6 +104,7 @@ class Counters:
     def restore(self, saved: dict[str, Any]) -> None:
         self.budget, self.planned = saved["budget"], saved["planned"]
         self.continue_from(saved["spent"], saved["seconds"])
+        self.failures, self.repeats = saved["failures"], saved["repeats"]
         self.origin, self.merged = saved["origin"], saved["merged"]
         self.pause, self.cutoff = Limit(saved["pause"]), Limit(saved["cutoff"])
 

@@ -27,12 +27,13 @@ class Summary(NamedTuple):
     history: History
     evaluations: int
     seconds: float
+    failures: int
 
 
 class DrivenRun(Run[Any]):
     """A Run that can be advanced, handed solutions, saved and restored."""
 
-    _begun = False
+    _begun = _shares_known = False
 
     @functools.cached_property
     def team(self) -> Team:
@@ -64,9 +65,9 @@ class DrivenRun(Run[Any]):
                 self.finish()
         idle = 0
         while self.going:
-            before = self.spent
+            before = self.spent, self._counters.repeats
             self.optimizer.advance(self)
-            idle = idle + 1 if self.spent == before else 0
+            idle = idle + 1 if (self.spent, self._counters.repeats) == before else 0
             if idle > _MOST_IDLE_STEPS:
                 raise RuntimeError(
                     f"{self.optimizer.name} neither evaluates nor calls run.finish()"
@@ -99,7 +100,10 @@ class DrivenRun(Run[Any]):
     ) -> "DrivenRun":
         """Another run, with a seed of its own for each key."""
         seed, problem = self._derive_seed(f"part {key}"), problem or self.problem
-        return DrivenRun(optimizer, problem, budget, self.handler, seed, self.threads)
+        part = DrivenRun(optimizer, problem, budget, self.handler, seed, self.threads)
+        if problem is self.problem and part.space.kind == self.space.kind:
+            part.counters.known, part._shares_known = self._counters.known, True
+        return part
 
     def history(self, final_value: float) -> History:
         """The improvements so far, ending on the value that is reported, in the user's sign."""
@@ -112,8 +116,8 @@ class DrivenRun(Run[Any]):
         """What another run needs to take over from this one; None until there is a best."""
         if (best := self.incumbent) is None:
             return None
-        history = self.history(self.sign * best.value)
-        return Summary(best, history, int(self.spent), self._counters.seconds)
+        history, counters = self.history(self.sign * best.value), self._counters
+        return Summary(best, history, int(self.spent), counters.seconds, counters.failures)
 
     def recorder(self, problem: Problem) -> "DrivenRun":
         """A run with no limits, which takes no steps but counts and keeps what it `evaluate`s.
@@ -124,6 +128,7 @@ class DrivenRun(Run[Any]):
         run.counters.plan(Budget(), None)
         if not problem.open_ended:
             run.space = problem.space
+        run.counters.known = None
         return run
 
     def inherit(self, earlier: Summary) -> None:
@@ -132,7 +137,7 @@ class DrivenRun(Run[Any]):
         The run starts from that search's best, with its history and the budget that it left. It
         draws other random numbers, so as not to repeat that search's first steps.
         """
-        best, history, evaluations, seconds = earlier
+        best, history, evaluations, seconds, self._counters.failures = earlier
         self._counters.continue_from(evaluations, seconds)
         self._archive.inherit(best, history, self.sign, self._counters.started)
         self._entropy = self._derive_seed(f"after {evaluations}")
@@ -141,10 +146,11 @@ class DrivenRun(Run[Any]):
 
     def snapshot(self) -> dict[str, Any]:
         """The run between two steps, as plain data that shares its arrays: encode it at once."""
-        made = vars(self)
+        made, known = vars(self), None if self._shares_known else self._counters.known
         return {
             "counters": self._counters.snapshot(),
             "archive": self._archive.snapshot(self._counters.started),
+            "known": known and known.snapshot(),
             "entropy": self._entropy,
             "state": self.state,
             "model": self.model,
@@ -160,6 +166,8 @@ class DrivenRun(Run[Any]):
         """Continue from a snapshot. Call it on a new run of the same problem, recipe and seed."""
         self._counters.restore(saved["counters"])
         self._archive.restore(saved["archive"], self._counters.started)
+        if saved["known"] and self._counters.known:
+            self._counters.known.restore(*saved["known"])
         self._entropy = saved["entropy"]
         self.state, self.model, self.starts = saved["state"], saved["model"], saved["starts"]
         self._begun, self._finished = saved["begun"], saved["finished"]

@@ -1,5 +1,6 @@
 """The one run loop: slices, callbacks, Ctrl-C and the result."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from typing import Protocol
@@ -47,7 +48,22 @@ def complete(
         run.team.merge_all()
         best = conclude(run, "interrupted") if run.incumbent else None
         raise Interrupted(best) from interruption
+    except Exception as error:
+        _attach_best(error, run)
+        raise
     return conclude(run, reason)
+
+
+def _attach_best(error: Exception, run: DrivenRun) -> None:
+    """Put the best so far on an error as its `result`, unless it has another use for that name."""
+    with contextlib.suppress(Exception):  # the error itself matters more
+        best = conclude(run, "error")
+        if isinstance(getattr(error, "result", best), Result):
+            error.result = best  # type: ignore[attr-defined]
+            error.add_note(
+                f"The best of {best.evaluations} evaluations is in this error's `result`: "
+                f"{best.value:.10g} at {best.x!r:.400}"
+            )
 
 
 def conclude(run: DrivenRun, stop_reason: str) -> Result:
@@ -61,6 +77,7 @@ def conclude(run: DrivenRun, stop_reason: str) -> Result:
     result = kind(
         **fields,
         evaluations=run.spent,
+        failures=run.counters.failures,
         history=run.history(fields["value"]),
         seconds=run.counters.seconds,
         stop_reason=stop_reason,

@@ -58,6 +58,17 @@ class Optimizer(Configured, ABC):
         arrays = [field for field in fields if isinstance(field, np.ndarray)]
         return Population(*arrays) if len(arrays) == 3 else None
 
+    def recommend(self, run: "Run") -> Floats:
+        """For a noisy problem, rows of candidates that may be better than the best draw.
+
+        By default, the mean of the better half of the members, and then the best few.
+        """
+        if not (members := self.members(run)):
+            return np.empty((0, run.space.size))
+        x = run.best(members, (len(members) + 1) // 2).x
+        mean = np.where(run.space.unordered | (not run.space.continuous), x[0], x.mean(axis=0))
+        return np.vstack((mean, x[:3]))
+
     def receive(self, run: "Run", newcomer: Population) -> None:
         """Take in one solution in mid-run. It replaces a worse member, or goes to the parts."""
         if (members := self.members(run)) is None:

@@ -44,6 +44,7 @@ class Problem:
     """
 
     maximize: bool = False
+    noisy: bool = False  # whether a point's value varies, so that the result needs an estimate
     start: Solution | None = None  # a first candidate; its value is not read
 
     if TYPE_CHECKING:
@@ -82,7 +83,14 @@ class Problem:
             "the direction": "maximum" if self.maximize else "minimum",
             "being constrained": self.constrained,
             "the start": self.start and self.start.x,
+            "being noisy": self.noisy or None,
+            **space.identity(),
         }
+
+    @property
+    def evaluates_once(self) -> bool:
+        """Whether a run on a discrete space keeps its outcomes, and repeats no evaluation."""
+        return False
 
     # Encodings
 

@@ -17,14 +17,16 @@ class Result:
 
     `x` is as the space decodes it.
     `stop_reason` is "max_evaluations", "max_seconds", "target", "converged" (the optimizer's own
-    rule), "callback", "interrupted", "no_usable_value" or, in a Session, "unfinished". `optimizer`
-    is the recipe that ran, and `seed` repeats the run.
+    rule), "exhausted" (every point was evaluated), "callback", "interrupted", "error",
+    "no_usable_value" or, in a Session, "unfinished". `failures` counts the evaluations that gave
+    NaN or a caught error. `optimizer` is the recipe that ran, and `seed` repeats the run.
     """
 
     x: Any
     value: float
     violation: float
     evaluations: int
+    failures: int = 0
     seconds: float
     stop_reason: str
     optimizer: str

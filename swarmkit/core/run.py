@@ -15,6 +15,7 @@ from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.budget import Budget
 from swarmkit.core.counters import Counters
 from swarmkit.core.errors import Unsuitable
+from swarmkit.core.evaluated import EvaluatedPoints
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.memory import require_memory
 from swarmkit.core.objective import Kernel
@@ -62,6 +63,8 @@ class Run(ABC, Generic[State]):
         self.starts: list[Floats] = []
         self._archive = problem.new_archive()
         self._counters = Counters(budget, planned, self._archive)
+        if problem.evaluates_once and 1 < self.space.points < math.inf:
+            self._counters.known = EvaluatedPoints(self.space.points, planned)
         self._entropy, self._finished = seed, False
 
     @functools.cached_property

@@ -1,6 +1,7 @@
 """Where candidates lie. In every space a candidate is a float64 vector."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -39,6 +40,23 @@ class Space:
     @functools.cached_property
     def is_point(self) -> bool:
         return bool((self.lower == self.upper).all())
+
+    @functools.cached_property
+    def unordered(self) -> Array:
+        """Whether each variable is a mere label, whose values are all equally far apart."""
+        return np.zeros(self.size, bool)
+
+    @property
+    def points(self) -> float:
+        """How many points there are, or an upper bound on that; infinite with a free real."""
+        free = self.lower < self.upper
+        if not self.integral[free].all():
+            return math.inf
+        return min(math.prod((self.upper - self.lower + 1)[free][:1000].tolist()), 1e300)
+
+    def identity(self) -> dict[str, Any]:
+        """What tells it from another space with the same bounds, for `Problem.identity`."""
+        return {}
 
     # Candidates
 

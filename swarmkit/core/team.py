@@ -167,6 +167,7 @@ class Team:
         own, its = self._counters, part.counters
         own.spent += its.spent - its.merged
         its.merged = its.spent
+        own.failures, its.failures = own.failures + its.failures, 0
         if self._run.archive.absorb(part.archive, own.spent - its.spent):
             self._run.model = part.model
 

@@ -1,5 +1,7 @@
 """Calling a user's functions on a batch, and checking what they return."""
 
+import inspect
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,7 +15,10 @@ Function = Callable[[Any], Any]
 Outcomes = list[Floats]  # the values of some points, then a row for each from every constraint
 
 EQUALITY_TOLERANCE = 1e-4
-UNEVEN = "a constraint must return the same number of values for every x"
+
+
+class MalformedOutcome(TypeError, ValueError):
+    """A function returned the wrong kind or shape of thing, which `catch` must not hide."""
 
 
 @attrs.frozen(eq=False)
@@ -24,23 +29,42 @@ class Functions:
     constraints: Sequence[Function]
     vectorized: bool
     decode: Callable[[Floats], Any] = np.ndarray.copy  # gives each function its argument
+    catch: tuple[type[Exception], ...] = ()
 
     @property
     def take_batches(self) -> bool:
         return self.vectorized or isinstance(self.objective, Objective)
 
     def __call__(self, x: Floats) -> Outcomes:
+        """After a caught error the value is NaN, and each constraint gives a single NaN."""
+        if self.take_batches:
+            return self._at_batch(x)
+        # Point by point, so that functions which share a simulation need keep only the last.
+        return joined([self._at_point(row) for row in x])
+
+    def _at_point(self, point: Floats) -> list[Any]:
+        assert callable(self.objective)
+        try:
+            return [as_value(self.objective(self.decode(point))), *self._at(point)]
+        except MalformedOutcome:
+            raise
+        except self.catch:
+            return [math.nan, *np.full((len(self.constraints), 1), math.nan)]
+
+    def _at_batch(self, x: Floats) -> Outcomes:
         objective, decode, count = self.objective, self.decode, len(x)
-        if isinstance(objective, Objective):
-            values = _as_values(objective.evaluate(x.copy()), count)
-        elif self.vectorized:
-            values = _as_values(objective(decode(x)), count)
-        else:
-            # Point by point, so that functions which share a simulation need keep only the last.
-            return joined([[as_value(objective(decode(row))), *self._at(row)] for row in x])
-        if self.vectorized:
-            return [values, *(_as_rows(each(decode(x)), count) for each in self.constraints)]
-        return [values, *joined([self._at(row) for row in x])]
+        try:
+            if isinstance(objective, Objective):
+                values = _as_values(objective.evaluate(x.copy()), count)
+            else:
+                values = _as_values(objective(decode(x)), count)
+            if self.vectorized:
+                return [values, *(_as_rows(each(decode(x)), count) for each in self.constraints)]
+            return [values, *joined([self._at(row) for row in x])]
+        except MalformedOutcome:
+            raise
+        except self.catch:
+            return [np.full(count, math.nan), *np.full((len(self.constraints), count, 1), math.nan)]
 
     def _at(self, point: Floats) -> list[Floats]:
         return [as_numbers(each(self.decode(point))).ravel() for each in self.constraints]
@@ -48,10 +72,44 @@ class Functions:
 
 def joined(outcomes: list[list[Any]], join: Callable[[Any], Floats] = np.array) -> list[Floats]:
     """One array for each function, from what the functions gave for several points or batches."""
+    return [_joined(column, join) for column in zip(*outcomes, strict=True)]
+
+
+def _joined(column: Sequence[Any], join: Callable[[Any], Floats]) -> Floats:
     try:
-        return [join(column) for column in zip(*outcomes, strict=True)]
+        return join(column)
     except ValueError:
-        raise ValueError(UNEVEN) from None
+        width = max(np.shape(each)[-1] for each in column)
+        return join([widened(each, width) for each in column])
+
+
+def widened(outcome: Floats, width: int) -> Floats:
+    """A constraint's numbers, where NaN alone may stand for any number of them."""
+    if np.shape(outcome)[-1] == width:
+        return outcome
+    if not np.isnan(outcome).all():
+        raise MalformedOutcome("a constraint must return the same number of values for every x")
+    return np.full((*np.shape(outcome)[:-1], width), math.nan)
+
+
+@attrs.frozen(eq=False)
+class WithArguments:
+    """`function(x, *arguments)` as a function of x."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self, x: Any) -> Any:
+        return self.function(x, *self.arguments)
+
+
+def needs_arguments(function: Function) -> bool:
+    """Whether it cannot be called with x alone."""
+    try:
+        inspect.signature(function).bind(None)
+    except (TypeError, ValueError) as error:  # a ValueError means that it shows no signature
+        return isinstance(error, TypeError)
+    return False
 
 
 def as_value(outcome: Any) -> float:
@@ -64,14 +122,16 @@ def as_value(outcome: Any) -> float:
         found = repr(outcome)
     else:
         return float(number)
-    raise TypeError(f"the objective must return one real number, not {found:.80}")
+    raise MalformedOutcome(f"the objective must return one real number, not {found:.80}")
 
 
 def as_numbers(outcome: Any) -> Floats:
     """What a constraint returned, as an array."""
     array = np.array(outcome, order="C", ndmin=1)
     if array.dtype.kind not in "iuf":  # True for "satisfied" would be read as a violation
-        raise TypeError(f"a constraint must return numbers, as in g(x) <= 0, not {outcome!r:.80}")
+        raise MalformedOutcome(
+            f"a constraint must return numbers, as in g(x) <= 0, not {outcome!r:.80}"
+        )
     return array.astype(np.float64, copy=False)
 
 
@@ -79,7 +139,7 @@ def _as_values(outcome: Any, count: int) -> Floats:
     values = np.array(outcome)
     if values.size != count or values.dtype.kind not in "biuf":
         found = f"shape {values.shape}" if values.dtype.kind in "biuf" else f"{outcome!r:.80}"
-        raise ValueError(
+        raise MalformedOutcome(
             f"a vectorized objective must give one real number for each of the {count} rows "
             f"that it is given, not {found}"
         )
@@ -89,7 +149,7 @@ def _as_values(outcome: Any, count: int) -> Floats:
 def _as_rows(outcome: Any, count: int) -> Floats:
     values = as_numbers(outcome)
     if values.shape[:1] != (count,):
-        raise ValueError(
+        raise MalformedOutcome(
             f"a vectorized constraint must give one row for each of the {count} candidates, "
             f"not shape {values.shape}; np.column_stack joins several constraints"
         )

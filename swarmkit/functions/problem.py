@@ -13,11 +13,20 @@ from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.problem import Encoding, Problem
 from swarmkit.core.space import Space
-from swarmkit.functions.calls import EQUALITY_TOLERANCE, UNEVEN, Function, Functions, Outcomes
-from swarmkit.spaces import Box
+from swarmkit.functions.calls import (
+    EQUALITY_TOLERANCE,
+    Function,
+    Functions,
+    Outcomes,
+    WithArguments,
+    needs_arguments,
+    widened,
+)
+from swarmkit.spaces import Box, Variables
 from swarmkit.workers import Workers
 
 Constraints = Function | Sequence[Function] | None
+Errors = type[Exception] | Sequence[type[Exception]]
 Caller = Callable[..., Outcomes]
 
 
@@ -32,8 +41,8 @@ class Measures(NamedTuple):
 class FunctionProblem(Problem):
     """Optimise `function` where each inequality is ≤ 0 and each equality within 1e-4 of 0.
 
-    `bounds` may be a Space. Every call gets a copy of x that lies in it. With `vectorized`, the
-    function and the constraints take one candidate per row.
+    `bounds` may be a Space, or a dict of named variables. Every call gets a copy of x that lies in
+    it. The other keywords are those of `minimize`.
     """
 
     def __init__(
@@ -47,18 +56,29 @@ class FunctionProblem(Problem):
         integrality: Any = None,
         vectorized: bool = False,
         maximize: bool = False,
+        args: Any = (),
+        catch: Errors = (),
+        noisy: bool = False,
     ) -> None:
         if not (callable(function) or isinstance(function, Objective)):
             raise TypeError(f"the objective must be a function of x, not {function!r}")
         check("vectorized", vectorized, "bool")
-        self.function, self.vectorized, self.maximize = function, vectorized, maximize
-        self.inequalities = _as_functions(inequalities, "inequalities")
-        self.equalities = _as_functions(equalities, "equalities")
+        check("noisy", noisy, "bool")
+        if args := args if isinstance(args, tuple) else (args,):
+            if isinstance(function, Objective):
+                raise TypeError("args go with a function; an Objective holds its own data")
+            function = WithArguments(function, args)
+        self.function, self.vectorized = function, vectorized
+        self.maximize, self.noisy = maximize, noisy
+        self.inequalities = _as_functions(inequalities, "inequalities", args)
+        self.equalities = _as_functions(equalities, "equalities", args)
         self._space = space = _as_space(bounds, integrality)
         if x0 is not None:
             self.start = Solution.unevaluated(_as_start(x0, space), space.kind)
         constraints = self.inequalities + self.equalities
-        self.functions = Functions(function, constraints, vectorized, space.decode)
+        self.functions = Functions(
+            function, constraints, vectorized, space.decode, _as_errors(catch)
+        )
         self.call: Caller = self.functions  # which `spread_over` hands to workers
         self.has_workers, self._excess_count = False, 0
 
@@ -82,6 +102,17 @@ class FunctionProblem(Problem):
         """Whether many candidates at once cost less than one at a time."""
         return self.functions.take_batches or self.has_workers
 
+    @property
+    def evaluates_once(self) -> bool:
+        """Compiled code is spared the look-up, which would also keep it to one thread."""
+        return not (self.noisy or self.is_compiled or isinstance(self.function, Objective))
+
+    @property
+    def is_compiled(self) -> bool:
+        from numba.extending import is_jitted
+
+        return all(map(is_jitted, (self.function, *self.functions.constraints)))
+
     def constraints(self) -> list[tuple[Function, bool]]:
         """Each constraint function, and whether it is an equality."""
         return [(g, False) for g in self.inequalities] + [(h, True) for h in self.equalities]
@@ -99,9 +130,9 @@ class FunctionProblem(Problem):
         count = len(self.inequalities)
         sides = [sign * h - EQUALITY_TOLERANCE for h in outcomes[count:] for sign in (1, -1)]
         excesses = np.concatenate([np.empty((len(x), 0)), *outcomes[:count], *sides], axis=1)
-        self._excess_count = self._excess_count or excesses.shape[1]
-        if excesses.shape[1] != self._excess_count:
-            raise ValueError(UNEVEN)
+        if not (self._excess_count or np.isnan(excesses).all()):
+            self._excess_count = excesses.shape[1]
+        excesses = widened(excesses, self._excess_count or excesses.shape[1])
         return Measures(values, self.total_violations(outcomes, len(x)), excesses)
 
     @contextlib.contextmanager
@@ -142,42 +173,65 @@ class FunctionObjective(Objective):
         problem = self.problem
         if problem.prefers_batches:
             return self._with_kernels.compiled() if self._with_kernels else None
+        if problem.functions.catch:
+            return self.point_by_point()
         from swarmkit.functions.kernels import link
 
         assert callable(problem.function)
         return link(problem.function, problem.constraints(), problem.space)
+
+    def point_by_point(self) -> Compiled:
+        """A kernel that passes each point to `evaluate_with_violations`."""
+        from swarmkit.functions.kernels import link
+
+        violation = 0.0
+
+        def value(point: Floats) -> float:
+            nonlocal violation
+            (found,), (violation,) = self.evaluate_with_violations(point[np.newaxis], 1)
+            return found
+
+        space = self.problem.space
+        undecoded = Box(space.lower, space.upper)
+        return link(value, [(lambda _: violation, False)] * self.problem.constrained, undecoded)
 
     def moves(self, slots: int) -> Moves | JointMoves | None:
         return self._with_kernels.moves(slots) if self._with_kernels else None
 
     @property
     def concurrent(self) -> bool:
-        from numba.extending import is_jitted
-
-        problem = self.problem
-        if problem.prefers_batches:
-            return super().concurrent
-        return all(map(is_jitted, (problem.function, *problem.functions.constraints)))
+        return super().concurrent if self.problem.prefers_batches else self.problem.is_compiled
 
     @property
     def _with_kernels(self) -> Objective | None:
-        """The user's Objective, if its kernels would leave out no constraint and no worker."""
+        """The user's Objective, if its kernels would leave out no constraint, worker or `catch`."""
         problem = self.problem
-        usable = not (problem.constrained or problem.has_workers)
+        usable = not (problem.constrained or problem.has_workers or problem.functions.catch)
         return problem.function if usable and isinstance(problem.function, Objective) else None
 
 
-def _as_functions(given: Constraints, name: str) -> tuple[Function, ...]:
+def _as_functions(given: Constraints, name: str, args: tuple[Any, ...]) -> tuple[Function, ...]:
     functions = () if given is None else tuple(given) if isinstance(given, Sequence) else (given,)
     if not all(map(callable, functions)):
         raise TypeError(f"{name} must be a function of x, or a list of them, not {given!r}")
-    return functions
+    return tuple(WithArguments(g, args) if args and needs_arguments(g) else g for g in functions)
+
+
+def _as_errors(given: Errors) -> tuple[type[Exception], ...]:
+    errors = tuple(given) if isinstance(given, Sequence) else (given,)
+    if not all(isinstance(each, type) and issubclass(each, Exception) for each in errors):
+        raise TypeError(f"catch must be a class of Exception, or a tuple of them, not {given!r}")
+    return errors
 
 
 def _as_space(bounds: Any, integrality: Any) -> Space:
+    if isinstance(bounds, Mapping):
+        bounds = Variables(bounds)
     if isinstance(bounds, Space):
         if integrality is not None:
-            raise ValueError("integrality goes with bounds; a Space has its own")
+            raise ValueError(
+                "integrality goes with bounds; named variables and a Space have their own"
+            )
         return bounds
     if hasattr(bounds, "lb"):  # scipy.optimize.Bounds
         bounds = np.column_stack((bounds.lb, bounds.ub))

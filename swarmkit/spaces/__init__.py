@@ -3,5 +3,6 @@
 from swarmkit.spaces.box import Box
 from swarmkit.spaces.labels import Labels
 from swarmkit.spaces.permutation import Permutation
+from swarmkit.spaces.variables import Choice, Integer, Real, Variables
 
-__all__ = ["Box", "Labels", "Permutation"]
+__all__ = ["Box", "Choice", "Integer", "Labels", "Permutation", "Real", "Variables"]

@@ -25,7 +25,7 @@ class Labels(Space):
         self.size, self.k = size, k
         # Views that take no memory: a kernel should use `k`, not these.
         self.lower, self.upper = np.broadcast_to([[0.0], [k - 1.0]], (2, size))
-        self.integral = np.broadcast_to(True, size)
+        self.integral = self.unordered = np.broadcast_to(True, size)
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         narrow = np.min_scalar_type(self.k)

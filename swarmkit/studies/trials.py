@@ -61,7 +61,7 @@ class Trials:
         if isinstance(result, ClusterResult):
             solution: dict[str, Any] = {"k": result.k, "indices": self._scores(result)}
         else:
-            solution = {"x": result.x.tolist()}
+            solution = {"x": problem.space.encode(result.x).tolist()}
         if self.is_stored:
             solution["probes"] = draw_probes(problem, 1, seed + zlib.crc32(optimizer.encode()))
         return Record(

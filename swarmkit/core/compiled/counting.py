@@ -56,14 +56,20 @@ def _read_clock(evaluator: Evaluator) -> None:
 
 
 @inlined
+def minimized(evaluator: Evaluator, value: float, violation: float) -> tuple[float, float]:
+    """An outcome as one to be minimised, with infinity for NaN."""
+    if math.isnan(value):
+        return math.inf, math.inf
+    return evaluator.sign * value, math.inf if math.isnan(violation) else max(violation, 0.0)
+
+
+@inlined
 def count_outcome(evaluator: Evaluator, value: float, violation: float) -> tuple[float, float]:
-    """Count one evaluation, and give its outcome as one to be minimised, with infinity for NaN."""
+    """Count one evaluation, and give its outcome `minimized`."""
     charge(evaluator, 1)
     if math.isnan(value):
-        value = violation = math.inf
-    else:
-        value *= evaluator.sign
-        violation = math.inf if math.isnan(violation) else max(violation, 0.0)
+        evaluator.failures += 1
+    value, violation = minimized(evaluator, value, violation)
     if evaluator.first_violation_count < FIRST_VIOLATIONS:
         _insert_first_violation(evaluator, violation)
     return value, violation

@@ -9,6 +9,7 @@ from swarmkit.core._numba.jit import inlined, leaf
 from swarmkit.core._numba.pointers import call_at, integers_at, start_of, vector_at
 from swarmkit.core.arrays import Floats
 from swarmkit.core.compiled.counting import count_outcome, remaining, report
+from swarmkit.core.compiled.recall import is_known, key_of, recall, remember
 from swarmkit.core.compiled.record import EVALUATE, Evaluator
 
 call_evaluate = call_at(EVALUATE)
@@ -34,15 +35,31 @@ def evaluate(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
 def evaluate_inline(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
     if evaluator.spent >= evaluator.limit:
         return math.inf, math.inf
-    if is_compiled(evaluator):
-        point = vector_at(_rounded(evaluator, x), len(x)) if evaluator.integer_count else x
-        value, violation = call_evaluate(evaluator.evaluate, (evaluator.context, point))
+    if evaluator.known_slots:
+        value, violation = _evaluate_once(evaluator, x)
     else:
-        outcomes = vector_at(_evaluate_in_python(evaluator, start_of(x), 1), 2)
-        value, violation = outcomes[0], outcomes[1]
-    value, violation = count_outcome(evaluator, value, violation)
+        value, violation = _call_objective(evaluator, x)
+        value, violation = count_outcome(evaluator, value, violation)
     report(evaluator, x, value, violation)
     return value, violation
+
+
+@inlined
+def _call_objective(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
+    if is_compiled(evaluator):
+        point = vector_at(_rounded(evaluator, x), len(x)) if evaluator.integer_count else x
+        return call_evaluate(evaluator.evaluate, (evaluator.context, point))
+    outcomes = vector_at(_evaluate_in_python(evaluator, start_of(x), 1), 2)
+    return outcomes[0], outcomes[1]
+
+
+@leaf
+def _evaluate_once(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
+    key = key_of(x)
+    if is_known(evaluator, key):
+        return recall(evaluator, key)
+    value, violation = _call_objective(evaluator, x)
+    return remember(evaluator, key, value, violation)
 
 
 @leaf
@@ -81,6 +98,12 @@ def evaluate_batch(evaluator: Evaluator, x: Floats, values: Floats, violations: 
 def count_batch(evaluator: Evaluator, x: Floats, values: Floats, violations: Floats) -> None:
     """`count_outcome` and `report` for each row of x, in place."""
     for i in range(len(x)):
-        values[i], violations[i] = count_outcome(evaluator, values[i], violations[i])
+        key = key_of(x[i]) if evaluator.known_slots else 0
+        if not key:
+            values[i], violations[i] = count_outcome(evaluator, values[i], violations[i])
+        elif is_known(evaluator, key):
+            values[i], violations[i] = recall(evaluator, key)
+        else:
+            values[i], violations[i] = remember(evaluator, key, values[i], violations[i])
         report(evaluator, x[i], values[i], violations[i])
     evaluator.limit = max(evaluator.limit, evaluator.spent)

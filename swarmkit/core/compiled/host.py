@@ -12,7 +12,9 @@ from swarmkit.core.archive import Archive
 from swarmkit.core.arrays import Floats
 from swarmkit.core.compiled import record
 from swarmkit.core.compiled.evaluator import count_batch, evaluate_batch
+from swarmkit.core.compiled.recall import look_up
 from swarmkit.core.counters import Counters
+from swarmkit.core.evaluated import EvaluatedPoints
 from swarmkit.core.handler import CompiledHandler, ConstraintHandler
 from swarmkit.core.history import LOG_COLUMNS
 from swarmkit.core.objective import Kernel, Moves, Objective
@@ -65,6 +67,9 @@ class EvaluatorHost:
             self._integers, self._rounded = np.flatnonzero(space.integral), np.empty(space.size)
             fields.integers, fields.integer_count = address(self._integers), len(self._integers)
             fields.rounded = address(self._rounded)
+        if known := counters.known:
+            fields.known_keys, fields.known_outcomes = address(known.keys), address(known.outcomes)
+            fields.known_slots, fields.points = len(known.keys), known.points
         if isinstance(handler, CompiledHandler):
             self._key_parameters = handler.parameters
             fields.key = address_of(handler.kernel(), record.KEY)
@@ -117,6 +122,8 @@ class EvaluatorHost:
         fields, counters, best = self._fields, self._counters, self._archive.incumbent
         seconds, target = counters.budget.seconds, counters.budget.target
         fields.spent = fields.next_reading = counters.spent
+        fields.failures, fields.repeats = counters.failures, counters.repeats
+        fields.known_count = counters.known.count if counters.known else 0
         fields.limit = limit = counters.spent + counters.remaining
         fields.until = min(counters.pause.evaluations, limit)
         fields.per_evaluation = 1 / counters.planned if counters.planned else 0.0
@@ -151,8 +158,10 @@ class EvaluatorHost:
     # Called from kernels, which expect a number back
 
     def _collect(self) -> int:
-        fields = self._fields
-        self._counters.spent = fields.spent
+        fields, counters = self._fields, self._counters
+        counters.spent, counters.failures = fields.spent, fields.failures
+        if counters.known:
+            counters.known.count, counters.repeats = fields.known_count, fields.repeats
         if count := fields.logged:
             x = self._space.repair(self._best_x)
             best = Solution(x, fields.best_value, fields.best_violation, self._space.kind)
@@ -171,10 +180,29 @@ class EvaluatorHost:
         rows = fields.batch_rows
         batch = (ctypes.c_char * (8 * rows * fields.size)).from_address(fields.batch)
         x = self._space.repair(np.frombuffer(batch).reshape(rows, -1))
-        self._outcomes = np.empty((2, rows))
+        known = self._counters.known
+        self._outcomes = self._outcomes_once(x, known) if known else self._outcomes_of(x)
+        fields.batch_outcomes = address(self._outcomes)
+        return 0
+
+    def _outcomes_once(self, x: Floats, known: EvaluatedPoints) -> Floats:
+        """Only the first of each unknown point is evaluated."""
+        keys, slots = np.empty((2, len(x)), np.int64)
+        look_up(known.keys, x, keys, slots)
+        table = known.outcomes[slots].T.copy()
+        if len(new := np.flatnonzero(known.keys[slots] == 0)):
+            _, first, copy_of = np.unique(keys[new], return_index=True, return_inverse=True)
+            rows = new[np.sort(first)]
+            table[:, rows] = self._outcomes_of(x[rows])
+            table[:, new] = table[:, new[first[copy_of]]]
+        return table
+
+    def _outcomes_of(self, x: Floats) -> Floats:
+        """A row of values above one of violations."""
+        rows, table = len(x), np.empty((2, len(x)))
         outcomes = self._objective.evaluate_with_violations(x, self._threads)
         for name, column, outcome in zip(
-            ("objective", "constraints"), self._outcomes, outcomes, strict=True
+            ("objective", "constraints"), table, outcomes, strict=True
         ):
             if outcome is None or np.size(outcome) != rows:
                 raise ValueError(
@@ -182,8 +210,7 @@ class EvaluatorHost:
                     f"not {'None' if outcome is None else f'shape {np.shape(outcome)}'}"
                 )
             column[:] = np.ravel(outcome)
-        fields.batch_outcomes = address(self._outcomes)
-        return 0
+        return table
 
     def _key_in_python(self) -> int:
         fields = self._fields

@@ -27,7 +27,7 @@ def stream(seed: int) -> Stream:
 
 
 @inlined
-def _mix(z: np.uint64) -> np.uint64:
+def mix(z: np.uint64) -> np.uint64:
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return z ^ (z >> np.uint64(31))
@@ -42,7 +42,7 @@ def _fraction(word: np.uint64) -> float:
 def bits(rng: Stream) -> np.uint64:
     """64 random bits."""
     rng.counter += _GOLDEN
-    return _mix(rng.counter)
+    return mix(rng.counter)
 
 
 @inlined

@@ -52,7 +52,7 @@ class EvaluatorFields(ctypes.Structure):
     _fields_ = (
         ("rng", c_uint64),
         # Evaluations: none is made beyond `limit`, and no step begins beyond `until`.
-        *_each(c_int64, "spent limit until"),
+        *_each(c_int64, "spent limit until failures"),
         # Progress is spent · per_evaluation + (time − started) · per_second.
         *_each(c_double, "per_evaluation per_second started time"),
         # The clock is read again at `next_reading`, `stride` evaluations after the last time.
@@ -65,6 +65,9 @@ class EvaluatorFields(ctypes.Structure):
         *_each(c_int64, "best_slot changed changed_count changed_room"),
         # The variables to round before an evaluation, and room for the rounded candidate.
         *_each(c_int64, "integers integer_count rounded"),
+        # The run's EvaluatedPoints (no slots if it has none), and the size of the space.
+        *_each(c_int64, "known_keys known_outcomes known_slots known_count repeats"),
+        ("points", c_double),
         # The addresses of the objective's kernels and contexts; 0 where there is none.
         *_each(c_int64, "linked evaluate context"),
         *_each(c_int64, "moves loaded load evaluate_change apply_change most_changes"),

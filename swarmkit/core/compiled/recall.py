@@ -1,0 +1,74 @@
+"""Reading and writing a run's `EvaluatedPoints` in kernels. A known point costs no evaluation."""
+
+import numpy as np
+
+from swarmkit.core._numba.jit import inlined, leaf
+from swarmkit.core._numba.pointers import integers_at, vector_at
+from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.compiled.counting import count_outcome, minimized
+from swarmkit.core.compiled.random import mix
+from swarmkit.core.compiled.record import Evaluator
+from swarmkit.core.evaluated import MOST_REPEATS
+
+_INDEX_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@leaf
+def key_of(x: Floats) -> int:
+    """Zobrist's hash of a point, rounded to whole numbers. It is never 0."""
+    total = np.uint64(0)
+    for i in range(len(x)):
+        total += mix(np.uint64(np.int64(np.rint(x[i]))) + np.uint64(i + 1) * _INDEX_STRIDE)
+    return int(np.int64(total)) or 1
+
+
+@inlined
+def _slot_of(keys: Integers, key: int) -> int:
+    """The slot that holds a key, or else the free one where it belongs."""
+    slot = key & (len(keys) - 1)
+    while keys[slot] and keys[slot] != key:
+        slot = (slot + 1) & (len(keys) - 1)
+    return slot
+
+
+@leaf
+def look_up(keys: Integers, x: Floats, row_keys: Integers, slots: Integers) -> None:
+    """The key and the slot of each row of x."""
+    for row in range(len(x)):
+        row_keys[row] = key_of(x[row])
+        slots[row] = _slot_of(keys, row_keys[row])
+
+
+@leaf
+def is_known(evaluator: Evaluator, key: int) -> bool:
+    keys = integers_at(evaluator.known_keys, evaluator.known_slots)
+    return keys[_slot_of(keys, key)] != 0
+
+
+@leaf
+def recall(evaluator: Evaluator, key: int) -> tuple[float, float]:
+    """The outcome of a known point, as `count_outcome` gave it."""
+    slot = _slot_of(integers_at(evaluator.known_keys, evaluator.known_slots), key)
+    outcome = vector_at(evaluator.known_outcomes + 16 * slot, 2)
+    evaluator.repeats += 1
+    if evaluator.repeats >= MOST_REPEATS:
+        evaluator.until = evaluator.spent  # so that Python sees it after this step
+    return minimized(evaluator, outcome[0], outcome[1])
+
+
+@leaf
+def remember(evaluator: Evaluator, key: int, value: float, violation: float) -> tuple[float, float]:
+    """Keep the outcome of a new point, and pass it through `count_outcome`."""
+    keys = integers_at(evaluator.known_keys, evaluator.known_slots)
+    if 2 * evaluator.known_count == len(keys):
+        for slot in range(len(keys)):
+            keys[slot] = 0
+        evaluator.known_count = 0
+    slot = _slot_of(keys, key)
+    outcome = vector_at(evaluator.known_outcomes + 16 * slot, 2)
+    keys[slot], outcome[0], outcome[1] = key, value, violation
+    evaluator.known_count += 1
+    evaluator.repeats = 0
+    if evaluator.known_count >= evaluator.points:
+        evaluator.until = evaluator.spent
+    return count_outcome(evaluator, value, violation)

@@ -1,0 +1,141 @@
+"""Functions with arguments, errors, noise, and few points."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import swarmkit
+
+BOX = [(-2, 2)] * 3
+
+
+def bowl(x):
+    return float(np.sum((x - 0.5) ** 2))
+
+
+def solve(f, optimizer="de", budget=600, bounds=BOX, **options):
+    options = {"seed": 0, "max_evaluations": budget} | options
+    return swarmkit.minimize(f, bounds, optimizer, **options)
+
+
+def test_args_go_to_the_objective_and_to_each_constraint_that_needs_them():
+    limits = [lambda x, centre: centre[0] + 0.5 - x[0], lambda x, most=0.0: x[1] - most]
+    result = solve(
+        lambda x, centre: bowl(x - centre), "local", args=np.ones(3), inequalities=limits
+    )
+    assert result.x == pytest.approx([1.5, 0, 1.5], abs=1e-5)
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "de", "local(starts=9)", "islands(ga, sa)"])
+@pytest.mark.parametrize("constrained", [False, True])
+def test_a_listed_error_is_an_unusable_value_and_is_counted(optimizer, constrained, tmp_path):
+    failed = []
+
+    def f(x):
+        if x[0] < 0.4:
+            failed.append(x)
+            raise RuntimeError("diverged")
+        return bowl(x)
+
+    options = {"catch": RuntimeError, "inequalities": (lambda x: x - 1) if constrained else None}
+    result = solve(f, optimizer, **options)
+    assert result.value < 0.01
+    assert result.failures == len(failed) > 0
+    with ThreadPoolExecutor(2) as pool:
+        spread = solve(f, optimizer, workers=pool, checkpoint=tmp_path / "run", **options)
+    assert (spread.value, spread.failures) == (result.value, result.failures)
+    longer = solve(f, optimizer, 700, checkpoint=tmp_path / "run", **options)
+    assert longer.failures >= result.failures
+
+
+def test_catch_does_not_hide_a_malformed_outcome():
+    with pytest.raises(TypeError, match="one real number"):
+        solve(lambda x: None, catch=Exception)
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "de", "islands(ga, sa)"])
+def test_another_error_reaches_the_caller_with_the_best_so_far(optimizer):
+    values = []
+
+    def f(x):
+        if len(values) == 90:
+            raise KeyError("lost")
+        values.append(bowl(x))
+        return values[-1]
+
+    with pytest.raises(KeyError, match="lost") as caught:
+        solve(f, optimizer, catch=RuntimeError)
+    best = caught.value.result
+    assert (best.value, best.evaluations, best.stop_reason) == (min(values), 90, "error")
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "de", "ga", "sa", "ts", "restarts(nelder_mead)"])
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_a_discrete_point_is_evaluated_once(optimizer, vectorized):
+    seen = []
+
+    def f(x):
+        seen.extend(map(tuple, np.atleast_2d(x)))
+        return np.sum((x - 3) ** 2, axis=-1)
+
+    result = solve(f, optimizer, 400, [(0, 9)] * 4, integrality=True, vectorized=vectorized)
+    assert len(set(seen)) == len(seen) == result.evaluations
+    assert result.value == 0
+
+
+def test_a_small_grid_is_exhausted():
+    seen = []
+    result = solve(
+        lambda x: seen.append(tuple(x)) or bowl(x), "auto", None, BOX[:2], integrality=True
+    )
+    assert sorted(seen) == list(itertools.product(range(-2, 3), repeat=2))
+    assert (result.evaluations, result.stop_reason) == (25, "exhausted")
+
+
+def test_the_memory_of_points_is_bounded(monkeypatch):
+    monkeypatch.setattr("swarmkit.core.evaluated._MOST_POINTS", 16)
+    seen = []
+    result = solve(lambda x: seen.append(tuple(x)) or bowl(x), "ga", integrality=True)
+    assert len(set(seen)) < len(seen) == result.evaluations
+    assert result.value == 0.75
+
+
+def noisy_bowl(deviation, seed=1):
+    rng = np.random.default_rng(seed)
+    return lambda x: bowl(x) + deviation * rng.normal()
+
+
+@pytest.mark.parametrize("optimizer", ["auto", "de", "sa", "chain(pso, cma_es)"])
+@pytest.mark.parametrize("integrality", [False, True])
+def test_a_noisy_result_is_an_estimate_and_not_the_luckiest_draw(optimizer, integrality):
+    result = solve(noisy_bowl(0.1), optimizer, 1500, noisy=True, integrality=integrality)
+    assert result.evaluations <= 1500
+    assert result.value == pytest.approx(bowl(result.x), abs=0.05)  # the luckiest is 0.3 below
+    assert bowl(result.x) < 0.75 * integrality + 0.1
+    assert result.history.values[-1] == result.value
+
+
+@pytest.mark.parametrize("budget", [1, 2, 7, 30])
+def test_a_noisy_run_keeps_to_any_budget(budget):
+    assert solve(noisy_bowl(0.1), "auto", budget, noisy=True).evaluations == budget
+
+
+def test_a_lucky_draw_does_not_count_as_reaching_the_target():
+    result = solve(noisy_bowl(0.1), noisy=True, target=-0.1)
+    assert result.stop_reason != "target"
+    assert solve(noisy_bowl(1e-6), noisy=True, target=0.1).stop_reason == "target"
+
+
+def test_a_noisy_run_goes_through_a_checkpoint_and_a_session(tmp_path):
+    plain = solve(noisy_bowl(0.1), noisy=True)
+    for _ in range(2):
+        assert solve(noisy_bowl(0.1), noisy=True, checkpoint=tmp_path / "run").value == plain.value
+    session, f = (
+        swarmkit.Session(BOX, "de", seed=0, max_evaluations=600, noisy=True),
+        noisy_bowl(0.1),
+    )
+    for batch in session:
+        session.tell([f(x) for x in batch])
+    assert session.result().value == plain.value
