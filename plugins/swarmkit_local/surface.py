@@ -96,7 +96,7 @@ class Surface:
 
     def _price(self, x: Floats) -> Floats:
         run, problem = self._run, self._run.problem
-        if not (problem.constrained and isinstance(problem, FunctionProblem)):
+        if not (problem.constrained and isinstance(problem, FunctionProblem) and len(self._free)):
             with np.errstate(**self._user_errors):
                 batch = run.evaluate(x)
             readings = np.array((batch.values, batch.violations)).T
@@ -114,11 +114,5 @@ class Surface:
             raise Stop
         with np.errstate(**self._user_errors):
             values, violations, excesses = problem.measure(x[:count])
-        readings = np.empty((count, 2 + excesses.shape[1]))
-        readings[:, 0] = -values if problem.maximize else values
-        readings[:, 1], readings[:, 2:] = np.fmin(violations, math.inf), excesses  # NaN is worst
-        readings[np.isnan(values), :2] = math.inf
-        for point, (value, violation) in zip(x, readings[:, :2].tolist(), strict=False):
-            run.charge()
-            run.report(point, value, violation)
-        return readings
+        batch = run.record(x[:count], values, violations)
+        return np.column_stack((batch.values, batch.violations, excesses))

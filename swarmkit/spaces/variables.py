@@ -172,7 +172,7 @@ def _as_variable(name: str, given: Any) -> Variable:
             f"of numbers, not {given!r:.80}"
         )
     with naming(f"variable {name!r}"):
-        return Real(*map(float, given))
+        return Real(float(given[0]), float(given[1]))
 
 
 def _decode_column(variable: Variable, column: list[float]) -> Array:

@@ -138,10 +138,11 @@ def test_time_already_spent_counts_against_max_seconds(path):
     [
         {},
         {"workers": 1},
-        {"integrality": True, "bounds": [(0, 1)] * 2},  # where points repeat
+        {"integrality": True, "bounds": [(0, 1)] * 2, "noisy": True},  # where points repeat
+        {"integrality": True, "bounds": [(0, 3)] * 4},  # where they are recalled
         {"optimizer": "auto", "inequalities": lambda x: 1 - x[:2], "equalities": lambda x: x[3]},
     ],
-    ids=["plain", "batches", "repeats", "constrained"],
+    ids=["plain", "batches", "repeats", "recalled", "constrained"],
 )
 def test_no_call_is_repeated_after_a_crash_in_mid_step(path, crash_at, options):
     options = {"max_evaluations": 70, **options}

@@ -170,7 +170,7 @@ def test_an_optimizer_that_never_evaluates_is_an_error_not_a_hang():
         ({"optimizer": "abc(colny=9)"}, "Did you mean 'colony'"),
         ({"optimizer": "abc(colony=2)"}, "abc: colony must be at least 4"),
         ({"optimiser": "de"}, "Did you mean 'optimizer'"),
-        ({"method": "de"}, "keyword 'method'. Did you mean 'optimizer'. Choose from: bounds"),
+        ({"method": "de"}, "keyword 'method'. Did you mean 'optimizer'. Choose from: args"),
         ({"optimizer": "pso(swarm=10000000000000)"}, "pso needs .* GB of memory"),
         ({"bounds": [(0, 9)] * 2, "integrality": [0, 2]}, "True or False for each variable"),
         ({"optimizer": 7}, "optimizer must be a name"),

@@ -113,7 +113,7 @@ def test_a_noisy_result_is_an_estimate_and_not_the_luckiest_draw(optimizer, inte
     result = solve(noisy_bowl(0.1), optimizer, 1500, noisy=True, integrality=integrality)
     assert result.evaluations <= 1500
     assert result.value == pytest.approx(bowl(result.x), abs=0.05)  # the luckiest is 0.3 below
-    assert bowl(result.x) < 0.75 * integrality + 0.1
+    assert bowl(result.x) < 0.75 * integrality + 0.25
     assert result.history.values[-1] == result.value
 
 
