@@ -101,7 +101,7 @@ class DrivenRun(Run[Any]):
         """Another run, with a seed of its own for each key."""
         seed, problem = self._derive_seed(f"part {key}"), problem or self.problem
         part = DrivenRun(optimizer, problem, budget, self.handler, seed, self.threads)
-        if problem is self.problem and part.space.kind == self.space.kind:
+        if problem is self.problem and part.counters.known and self._counters.known:
             part.counters.known, part._shares_known = self._counters.known, True
         return part
 

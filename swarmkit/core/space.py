@@ -46,7 +46,7 @@ class Space:
         """Whether each variable is a mere label, whose values are all equally far apart."""
         return np.zeros(self.size, bool)
 
-    @property
+    @functools.cached_property
     def points(self) -> float:
         """How many points there are, or an upper bound on that; infinite with a free real."""
         free = self.lower < self.upper

@@ -1,5 +1,7 @@
 """The orders of a number of items."""
 
+import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,6 +36,10 @@ class Permutation(Space):
         self.costs = None if costs is None else np.ascontiguousarray(costs, np.float64)
         if self.costs is not None and self.costs.shape != (size, size):
             raise ValueError(f"costs must have shape {size, size}, not {self.costs.shape}")
+
+    @functools.cached_property
+    def points(self) -> float:
+        return float(math.factorial(min(self.size, 100)))
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         return rng.permuted(np.tile(np.arange(self.size, dtype=np.float64), (count, 1)), axis=1)
