@@ -27,6 +27,28 @@ _ROUND_PASSES = 6  # the fewest that a round needs
 _QUICK_LABELLING = 10**10  # rows · centres · features that keep Ctrl-C waiting about 0.2 s
 
 
+@attrs.frozen
+class Timing:
+    """What the result will take, as measured under a time limit. Without one, all is 0."""
+
+    pass_seconds: float = 0.0  # to read the rows
+    labelling_seconds: float = 0.0  # to give them to the nearest of k centres
+
+    def can_label(self, run: swarmkit.Run) -> bool:
+        """Whether the limit leaves room for that labelling."""
+        return self.labelling_seconds <= tuning.LABELLING_SHARE * (run.budget.seconds or 0)
+
+    def spare_seconds(self, run: swarmkit.Run) -> float:
+        """What is left of the limit after the result has been made."""
+        problem = problem_of(run)
+        passes = tuning.RESULT_PASSES + tuning.CENTER_PASSES * problem.k / len(problem.data)
+        labelling = self.labelling_seconds * self.can_label(run)
+        return run.seconds_left - OVERHEAD - passes * self.pass_seconds - labelling
+
+    def is_late(self, run: swarmkit.Run) -> bool:
+        return self.spare_seconds(run) < 0
+
+
 @attrs.define(eq=False)
 class Breathing:
     """Between rounds it holds the best partition that it has met."""
@@ -36,9 +58,7 @@ class Breathing:
     renewed: int = 0  # the row that the next renewal of candidates begins with
     moved: bool = False  # whether any row has moved since the last renewal
     work: float = 0.0  # of the rounds, in distances for each row
-    # Under a time limit: the seconds of a pass over the rows, and of their distances to one centre.
-    pass_seconds: float = 0.0
-    distance_seconds: float = 0.0
+    timing: Timing = attrs.Factory(Timing)
 
     @classmethod
     def grown(cls, run: swarmkit.Run) -> "Breathing":
@@ -57,12 +77,11 @@ class Breathing:
         """Give the rows to the nearest of these centres, and split until there are k clusters."""
         data, k, before = data_of(run), problem_of(run).k, run.seconds_left
         labels, candidates = Candidates.around(data, centers)
-        labelled = run.seconds_left
+        labelling, before = _seconds_since(run, before), run.seconds_left
         self = cls(Clustering.of(data, labels, len(centers)), candidates)
+        labelling *= (k + tuning.PASS_DISTANCES) / (len(centers) + tuning.PASS_DISTANCES)
+        self.timing = Timing(_seconds_since(run, before) / 2, labelling)
         run.charge()
-        if before < math.inf:
-            self.pass_seconds = (labelled - run.seconds_left) / 2
-            self.distance_seconds = (before - labelled) / (len(centers) + tuning.PASS_DISTANCES)
         if not self.clustering.sizes.all():
             self._keep(self.clustering.sizes > 0)
         self._grow(run, data, k, doubling=False)
@@ -71,6 +90,7 @@ class Breathing:
             centers = np.pad(self.clustering.centers, ((0, missing), (0, 0)), "edge")
             self.clustering = Clustering.around(data, centers)
             self.candidates.costs.fill(0)
+        self._report(run, going=True)
         return self
 
     def step(self, run: swarmkit.Run, tolerance: float, effort: float) -> bool:
@@ -90,19 +110,19 @@ class Breathing:
         going = gain > tolerance * self.clustering.sse and (not effort or self.work < allowed)
         if effort and run.budget.limited and needs_growth(problem_of(run)):
             going = self.clustering.sse > 0
-        return self.report(run, going)
+        return self._report(run, going)
 
-    def report(self, run: swarmkit.Run, going: bool) -> bool:
+    def _report(self, run: swarmkit.Run, going: bool) -> bool:
         """Offer the partition. Returns `going`, unless the budget is spent.
 
         A result labels the rows by the centres, which with many takes long. Then the labels are
         offered instead until the end, and at the end too if the time limit is short.
         """
         clustering, data = self.clustering, data_of(run)
-        late = self._is_late(run)
+        late = self.timing.is_late(run)
         going = going and not late and run.remaining > 0
         quick = data.rows.size * len(clustering.centers) <= _QUICK_LABELLING
-        if self._can_label(run) and (quick or not going):
+        if self.timing.can_label(run) and (quick or not going):
             report(run, clustering.centers, clustering.sse)
         else:
             run.report(clustering.labels, clustering.sse * (1 + 1e-12), kind="labels")
@@ -110,20 +130,6 @@ class Breathing:
             run.reserve(run.seconds_left)
             run.finish()
         return going
-
-    def _can_label(self, run: swarmkit.Run) -> bool:
-        seconds = self.distance_seconds * problem_of(run).k
-        return run.budget.seconds is None or seconds <= run.budget.seconds / 4
-
-    def _spare_seconds(self, run: swarmkit.Run) -> float:
-        """What is left of the time limit after the result has been made."""
-        k = problem_of(run).k
-        passes = tuning.RESULT_PASSES * (1 + 4 * k / len(self.clustering.labels))
-        labelling = self.distance_seconds * k * self._can_label(run)
-        return run.seconds_left - OVERHEAD - passes * self.pass_seconds - labelling
-
-    def _is_late(self, run: swarmkit.Run) -> bool:
-        return self._spare_seconds(run) < 0
 
     def _rows_to_renew(self) -> int:
         count, k = len(self.clustering.labels), len(self.clustering.centers)
@@ -135,7 +141,7 @@ class Breathing:
         renewed = range(self.renewed, min(self.renewed + renewing, count))
         sse, stoppable = self.clustering.sse, run.incumbent is not None
         self.candidates.sweep(
-            data, self.clustering, renewed, lambda: stoppable and self._is_late(run)
+            data, self.clustering, renewed, lambda: stoppable and self.timing.is_late(run)
         )
         if not self.clustering.is_accurate:
             k = len(self.clustering.centers)
@@ -148,7 +154,7 @@ class Breathing:
         """Sweep until the gain is no more than that part of the SSE."""
         before = math.inf
         while before - self.clustering.sse > tolerance * self.clustering.sse:
-            if not run.remaining or self._is_late(run):
+            if not run.remaining or self.timing.is_late(run):
                 return
             before = self.clustering.sse
             self._sweep(run, data)
@@ -160,10 +166,10 @@ class Breathing:
         shorter still, sweeps are left out.
         """
         final = problem_of(run).k
-        splitting = sweeping = 3 * self.pass_seconds  # until they have been timed
+        splitting = sweeping = 3 * self.timing.pass_seconds  # until they have been timed
         while (missing := goal - (k := len(self.clustering.centers))) and run.remaining > 3:
             levels, before = math.ceil(math.log(final / k, 1 + tuning.GROWTH)), run.seconds_left
-            late = self._spare_seconds(run) < levels * (splitting + sweeping)
+            late = self.timing.spare_seconds(run) < levels * (splitting + sweeping)
             hurried = late or run.remaining < 2 * levels + 6
             splits = self._find_splits(run, data, 0.0)
             typical = np.average(splits.gains, weights=splits.gains + 1e-300)
@@ -175,7 +181,7 @@ class Breathing:
             splitting, before = _seconds_since(run, before), run.seconds_left
             levels = math.ceil(math.log2(final / (k + count)))
             needed = sweeping + levels * (splitting + sweeping / 2)
-            if run.remaining > levels + 4 and self._spare_seconds(run) > needed:
+            if run.remaining > levels + 4 and self.timing.spare_seconds(run) > needed:
                 self._sweep(run, data)
                 sweeping = _seconds_since(run, before)
 
@@ -187,12 +193,12 @@ class Breathing:
         gains = np.sort(splits.gains)[::-1]
         promising = int(np.count_nonzero(gains > tuning.PROMISING * losses))
         count = min(max(promising, run.budget.limited), math.ceil(tuning.BREATH * k))
-        if (count := min(count, int(np.count_nonzero(gains)))) and not self._is_late(run):
+        if (count := min(count, int(np.count_nonzero(gains)))) and not self.timing.is_late(run):
             self._split(data, splits, count)
             self._sweep(run, data)
         if count or self.moved:
             self._sweep(run, data, self._rows_to_renew())
-        if len(self.clustering.centers) > k and not self._is_late(run):
+        if len(self.clustering.centers) > k and not self.timing.is_late(run):
             self._dissolve(data, count)
 
     def _find_splits(self, run: swarmkit.Run, data: Data, least: float) -> Splits:

@@ -42,7 +42,6 @@ from swarmkit_kmeans.stopping import (
     begin_swap,
     end_swap,
     out_of_budget,
-    review,
     tournament_size,
     wants_swap,
 )
@@ -86,17 +85,18 @@ class RelocationSearch:
         self.centers = _Centers._make([*sums, np.zeros(k, record_dtype(_Cluster))])
         self.scratch = np.empty((k, features)), np.empty((k, features)), np.empty(len(table.blocks))
 
-    def step(self, current: Floats, trials: Trials, gains: Floats, rng: Stream) -> Floats | None:
+    def step(
+        self, current: Floats, trials: Trials, gains: Floats, rng: Stream
+    ) -> tuple[Floats, Array]:
         """Descend from `current`, then try swaps while `trials` allows, updating it in place.
 
-        Returns new best centres, or None.
+        Returns the best centres, if `trials.gains`, and which rows are on a boundary.
         """
         self.rows.labels.fill(-1)
         self.centers.clusters.fill(0)
         state = self.table, self.norm, self.rows, self.centers
         _search(*state, *self.scratch, current, trials, gains, rng)
-        review(trials, self.rows.on_boundary[: len(self.table.rows)])
-        return self.scratch[0] if trials.gains else None
+        return self.scratch[0], self.rows.on_boundary[: len(self.table.rows)]
 
 
 _Norm = tuple[float, float, float]  # r, p, and the power that turns a reduced distance into a cost

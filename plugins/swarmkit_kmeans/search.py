@@ -15,6 +15,7 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 from swarmkit.kernels import stream
+from swarmkit.kernels.records import as_record
 from swarmkit_kmeans import stopping, tuning
 from swarmkit_kmeans.breathing import GROWTH_PASSES, Breathing, needs_growth
 from swarmkit_kmeans.lloyd import Alternation, Lloyd, start_lloyd
@@ -109,7 +110,6 @@ def _begin(run: swarmkit.Run, course: Course) -> None:
             _refine(run, course, random_start(run))
             return
         course.passes = Breathing.grown(run)
-        course.passes.report(run, going=True)
     elif run.remaining < SEEDING_PASSES + _OPENING + _SHORTEST_STEP:
         _refine(run, course, first_centers(run))
     else:
@@ -167,10 +167,9 @@ def _swap(run: swarmkit.Run, course: Course, search: Search) -> None:
     """One step of the search."""
     summary, trials = summary_of(run, search.plan), search.trials
     # A step begins and ends with a pass, so it must be many passes long.
-    work = float(trials.work)
-    step = max(tuning.FIRST_STEP, 3 * work, 100 * summary.pass_work)
+    step = max(tuning.FIRST_STEP, 3 * trials.work, 100 * summary.pass_work)
     step = min(step, tuning.LONGEST_STEP + 8 * summary.pass_work)
-    trials.most_work = min(work + step, _allowed_work(run, course, search))
+    trials.most_work = min(trials.work + step, _allowed_work(run, course, search))
     trials.most_passes = _passes_left(run, search) - _CLOSING
     trials.seconds = run.seconds_left - max(search.seconds_kept, 0)
     if _is_first(run, search) and trials.seconds < course.setup_seconds:
@@ -179,9 +178,12 @@ def _swap(run: swarmkit.Run, course: Course, search: Search) -> None:
     if run.budget.target is not None and search.plan.exact:
         trials.target = summary.table_value(run.budget.target) * (1 - 1e-6)
     gains = np.empty((stopping.MOST_GAINS, 3))
-    found = summary.engine.step(search.current, trials, gains, course.rng[0])
-    run.charge(int(trials.passes) + (found is not None))
-    if found is None:
+    record = as_record(trials)
+    found, on_boundary = summary.engine.step(search.current, record, gains, course.rng[0])
+    search.trials = trials = stopping.Trials(*np.asarray(record).item())
+    stopping.review(trials, on_boundary)
+    run.charge(trials.passes + (trials.gains > 0))
+    if not trials.gains:
         return
     centers, value = summary.evaluate(found)
     if search.plan.exact:
@@ -234,15 +236,17 @@ def _refine(run: swarmkit.Run, course: Course, centers: Floats) -> None:
     problem = problem_of(run)
     count, features = problem.data.shape
     few_rows = count < tuning.LLOYD_ROWS * features * problem.k
-    if problem.is_sse and run.remaining > 2 and (few_rows or needs_growth(problem)):
-        _breathe(run, course, centers)
+    if (few_rows or needs_growth(problem)) and _may_breathe(run, course):
+        course.passes = Breathing.start(run, centers)
     else:
         course.passes = start_lloyd(run, centers, momentum=True)
 
 
-def _breathe(run: swarmkit.Run, course: Course, centers: Floats) -> None:
-    course.passes = Breathing.start(run, centers)
-    course.passes.report(run, going=True)
+def _may_breathe(run: swarmkit.Run, course: Course) -> bool:
+    """Among well separated clusters, neither Hartigan's moves nor a split would gain."""
+    search = course.search
+    separated = search and (search.plan.groups is not None or stopping.is_separated(search.trials))
+    return problem_of(run).is_sse and run.remaining > 2 and not separated
 
 
 def _pass(run: swarmkit.Run, course: Course, passes: Lloyd | Alternation | Breathing) -> None:
@@ -254,12 +258,9 @@ def _pass(run: swarmkit.Run, course: Course, passes: Lloyd | Alternation | Breat
             _next_round(run, course)
     elif not passes.step(run, tolerance) or passes.passes >= _MOST_PASSES:
         # The principal axes can hide a small group, which a split in all the features finds.
-        separated = course.search and (
-            course.search.plan.groups is not None or stopping.is_separated(course.search.trials)
-        )
-        wanted = not effort or (axis_count(problem, 0) and not separated)
-        if isinstance(passes, Lloyd) and run.remaining and wanted:
-            _breathe(run, course, passes.clustering.centers)
+        wanted = not effort or axis_count(problem, 0)
+        if wanted and isinstance(passes, Lloyd) and _may_breathe(run, course):
+            course.passes = Breathing.start(run, passes.clustering.centers)
         else:
             _next_round(run, course)
 

@@ -11,7 +11,6 @@ import attrs
 import numpy as np
 
 from swarmkit.kernels import Array, Floats, Stream, below, inlined, perf_counter, uniform
-from swarmkit.kernels.records import as_record
 from swarmkit_kmeans import tuning
 from swarmkit_kmeans.summaries import Plan, Summary
 
@@ -21,7 +20,7 @@ _UNKNOWN = 1.0
 
 @attrs.define
 class Trials:
-    """The counters and limits of one search, held as a record that kernels change."""
+    """The counters and limits of one search. Kernels change a copy that is a record."""
 
     least_progress: float  # the relative gain that counts as progress
     patience: float  # for `stalled`
@@ -56,7 +55,7 @@ def new_trials(
         patience = min(patience, tuning.sample_patience(k, first=False))
     if plan.groups is not None:
         patience = min(patience, tuning.group_patience(len(plan.groups)))
-    trials = Trials(
+    return Trials(
         least_progress=tuning.least_progress(k, plan.sampled)
         / (plan.growth if plan.sampled else 1),
         patience=effort * plan.growth * patience * (k > 1),
@@ -65,7 +64,6 @@ def new_trials(
         greedy_rate=plan.sampled,
         boundary=min(boundary, _UNKNOWN),
     )
-    return as_record(trials)
 
 
 def allowed_work(summary: Summary, trials: Trials) -> float:

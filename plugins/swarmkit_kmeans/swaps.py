@@ -43,7 +43,6 @@ from swarmkit_kmeans.stopping import (
     begin_swap,
     end_swap,
     out_of_budget,
-    review,
     tournament_size,
     wants_swap,
 )
@@ -68,15 +67,17 @@ class SwapSearch:
         best, totals = np.empty_like(self.part.rows.labels), np.empty(len(table.blocks))
         self.scratch = _Scratch(memory, np.empty_like(memory), best, totals, np.empty(k))
 
-    def step(self, labels: Array, trials: Trials, gains: Floats, rng: Stream) -> Array | None:
+    def step(
+        self, labels: Array, trials: Trials, gains: Floats, rng: Stream
+    ) -> tuple[Array, Array]:
         """Descend from the labels, then try swaps while `trials` allows, updating them in place.
 
-        Labels are in the table's order. Returns those of a new best partition, or None.
+        Labels are in the table's order. Returns those of the best partition, if `trials.gains`, and
+        which of its rows are on a boundary.
         """
         rows, count = self.part.rows, len(self.table.rows)
         _search(self.table, self.part, self.lists, self.scratch, labels, trials, gains, rng)
-        review(trials, (rows.elsewhere < tuning.BOUNDARY_COST * rows.saving)[:count])
-        return rows.labels[:count] if trials.gains else None
+        return rows.labels[:count], (rows.elsewhere < tuning.BOUNDARY_COST * rows.saving)[:count]
 
 
 @leaf
@@ -120,7 +121,11 @@ def _search(
         size = tournament_size(k, rng, greedy) + int(3 * k * thorough)
         cluster = _cheapest_to_remove(table.weights, rows, near, trials, rng, k, size)
         donor = natural(rows.labels[site])
+        cutting = trials.stalled == tuning.CUT_SWAP
+        cluster = (cluster + (cutting & (cluster == donor))) % k
         _place_center(table.rows, table.weights, clusters, cluster, site, donor, uniform(rng))
+        if cutting:
+            _cut_across_one_feature(table, rows.labels, clusters.centers, cluster, donor)
         rows.labels[site], lists.active[0] = cluster, cluster
         near[site // (LANES * LANES), cluster] |= 1 << site // LANES % LANES
         sweep(table, part, lists, trials, 1, ASSIGN)
@@ -270,3 +275,25 @@ def _place_center(
         x = points[site, feature]
         centers[cluster, feature] = x + tuning.INSET * inset * (centers[donor, feature] - x)
     records[cluster].join = records[cluster].leave = 1
+
+
+@inlined
+def _cut_across_one_feature(
+    table: Table, labels: Array, centers: Array, cluster: int, donor: int
+) -> None:
+    """Put the new centre back on the donor's, but for the feature of greatest absolute deviation.
+
+    That is where a cut at the mean gains most. Among many features of noise, a centre on a random
+    row seldom finds a gap in a single one.
+    """
+    chosen, widest, coordinate = 0, -1.0, 0.0
+    for feature in range(table.rows.shape[1]):
+        mean, deviations = centers[donor, feature], broadcast(0, centers)
+        for block in range(len(table.blocks)):
+            weights = load(table.weights, block * LANES)
+            weights = select(load(labels, block * LANES) == donor, weights, 0)
+            deviations = fma(abs(load(table.blocks, (block, feature)) - mean), weights, deviations)
+        if total(deviations) > widest:
+            chosen, widest, coordinate = feature, total(deviations), centers[cluster, feature]
+        centers[cluster, feature] = mean
+    centers[cluster, chosen] = coordinate

@@ -10,6 +10,7 @@ TEMPERATURES = 0.02, 0.06  # the mean rise, in shares, that a swap may bring; in
 INSET = 0.7  # a new centre starts up to this fraction of the way from a row to the row's centre
 GREEDY_FLOOR, GREEDY_RISE, GREEDY_DECAY = 0.05, 0.3, 0.9  # of the chance that a swap is greedy
 GREEDY_GAIN = 0.03  # in shares: a greedy swap that gains this much makes the next more likely
+CUT_SWAP = 3  # this swap since the last progress cuts a cluster across one feature
 
 # The descent after a swap
 SETTLED_GAIN = 1e-3  # in shares: a sweep that gains less is the last
@@ -96,7 +97,9 @@ SCANNED_CENTERS = 1000  # with more, a round renews the candidates of only some 
 # Costs, in distances for each row: reading it, the rest of a round, and all rounds by default.
 PASS_DISTANCES, ROUND_DISTANCES, DEFAULT_DISTANCES = 30, 350, 2200
 SMALL_PRODUCTS = 5e9  # rows · features · distances that any run may go through
-RESULT_PASSES = 3  # the time that checking the data and making the result take
+# Checking the data and making the result take as long as passes over the rows and the centres.
+RESULT_PASSES, CENTER_PASSES = 3, 12
+LABELLING_SHARE = 0.25  # the most of a time limit that is kept for labelling the rows exactly
 
 
 def far_cost(features: int) -> float:

@@ -54,6 +54,10 @@ class Scaling(NamedTuple):
     origin: Floats
     scale: float
 
+    def apply(self, rows: Array, chosen: Array) -> Array:
+        """The rows with these numbers (int32), in float32."""
+        return self.augmented(rows, chosen)[: len(chosen), :-2]
+
     def augmented(self, rows: Array, chosen: Array, dtype: DTypeLike = np.float32) -> Array:
         """(x, ‖x‖², 1) for each chosen row x, scaled. The last is repeated to fill its block."""
         out = aligned((block_count(len(chosen)) * LANES, rows.shape[1] + 2), dtype)

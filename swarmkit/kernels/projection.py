@@ -1,7 +1,6 @@
 """Approximate principal axes, by subspace iteration (Halko, Martinsson and Tropp 2011)."""
 
 import functools
-from collections.abc import Callable
 
 import attrs
 import numpy as np
@@ -9,8 +8,8 @@ import numpy as np
 from swarmkit.kernels import Array, Floats, spans, spread
 from swarmkit.kernels.products import Scaling, single_threaded_blas
 
-_ROWS_PER_AXIS = 8  # in the first of the two iterations, which only has to be rough
-_CHUNK, _MOST_JOBS = 2**17, 8  # values that stay in the CPU's cache; each job has a sum of its own
+_ROWS_PER_AXIS = 8, 32  # in the samples of the two iterations
+_CHUNK = 2**17  # values that stay in the CPU's cache
 
 
 @attrs.frozen(eq=False)
@@ -26,25 +25,29 @@ class Projection:
     @classmethod
     def fit(cls, rows: Array, count: int, extent: float, threads: int = 1) -> "Projection":
         """`count` axes for rows in which no feature varies by more than `extent`."""
-        some = np.ascontiguousarray(rows[:: len(rows) // (_ROWS_PER_AXIS * count) + 1])
-        scaling = Scaling(some.mean(axis=0, dtype=np.float64), 1 / (extent or 1.0))
+        rough, fine = (
+            np.arange(0, len(rows), len(rows) // (size * count) + 1, np.int32)
+            for size in _ROWS_PER_AXIS
+        )
+        scaling = Scaling(rows[rough].mean(axis=0, dtype=np.float64), 1 / (extent or 1.0))
         axes = np.random.default_rng(0).random((rows.shape[1], count), np.float32) - 0.5
         with single_threaded_blas():
-            for sample in some, rows:
-                times_covariance = functools.partial(_times_covariance, axes)
-                axes = _orthonormal(_in_chunks(sample, scaling, times_covariance, threads))
+            for sample in rough, fine:
+                times_covariance = functools.partial(_times_covariance, scaling, rows, axes)
+                axes = _orthonormal(
+                    np.sum(spread(times_covariance, _chunks(rows, sample), threads), 0)
+                )
         return cls(scaling, axes)
 
     def project(self, rows: Array, threads: int = 1) -> Floats:
         """The rows' coordinates along the axes."""
         coordinates = np.empty((len(rows), self.axes.shape[1]))
 
-        def fill(chunk: Array, start: int) -> float:
-            coordinates[start : start + len(chunk)] = chunk @ self.axes
-            return 0.0
+        def fill(chosen: Array) -> None:
+            coordinates[chosen[0] : chosen[-1] + 1] = self.scaling.apply(rows, chosen) @ self.axes
 
         with single_threaded_blas():
-            _in_chunks(rows, self.scaling, fill, threads)
+            spread(fill, _chunks(rows, np.arange(len(rows), dtype=np.int32)), threads)
         coordinates /= self.scaling.scale
         return coordinates
 
@@ -53,7 +56,12 @@ class Projection:
         return self.scaling.origin + np.einsum("pa,fa->pf", coordinates, self.axes)
 
 
-def _times_covariance(axes: Array, chunk: Array, _: int) -> Array:
+def _chunks(rows: Array, chosen: Array) -> list[Array]:
+    return [chosen[slice(*span)] for span in spans(len(chosen), max(_CHUNK // rows.shape[1], 128))]
+
+
+def _times_covariance(scaling: Scaling, rows: Array, axes: Array, chosen: Array) -> Array:
+    chunk = scaling.apply(rows, chosen)
     return chunk.T @ (chunk @ axes)
 
 
@@ -63,20 +71,3 @@ def _orthonormal(vectors: Array) -> Array:
     squares, rotation = np.linalg.eigh(vectors.T @ vectors)
     lengths = np.sqrt(np.where(squares > 1e-13 * squares[-1], squares, np.inf))
     return (vectors @ (rotation / lengths)[:, ::-1]).astype(np.float32)
-
-
-def _in_chunks(
-    rows: Array, scaling: Scaling, work: Callable[[Array, int], Array | float], threads: int
-) -> Array:
-    """The sum of `work(scaled rows, number of the first)` over chunks of the rows."""
-    size = max(_CHUNK // rows.shape[1], 32)
-
-    def job(span: tuple[int, int]) -> Array | float:
-        total: Array | float = 0.0
-        for start in range(*span, size):
-            chosen = np.arange(start, min(start + size, span[1]), dtype=np.int32)
-            total += work(scaling.augmented(rows, chosen)[: len(chosen), :-2], start)
-        return total
-
-    jobs = spans(len(rows), max(8 * size, len(rows) // _MOST_JOBS + 1))
-    return np.asarray(sum(spread(job, jobs, threads)))
