@@ -1,10 +1,10 @@
 """The exact assignment of rows to clusters whose sizes are bounded.
 
 It is a minimum-cost flow, solved by successive shortest paths on a graph of only k + 1 nodes. Each
-cluster has a price, and each row sits where its cost plus the price is least. An arc from cluster
-a to b stands for the row of a that loses least by going to b. The last node, the hub, lends and
-takes back places, so that a cluster's quota can move between its bounds. From the prices of
-similar centres, few rows have to move.
+cluster has a dual variable, and each row sits where its cost plus the dual is least. An arc from
+cluster a to b stands for the row of a that loses least by going to b. Arcs to and from the last
+node, the slack node, move a cluster's quota between its bounds. Starting from the duals of similar
+centres, few rows have to move.
 """
 
 import math
@@ -26,9 +26,7 @@ from swarmkit.kernels.vectors.simd import (
     select,
     store,
 )
-
-_STRIDE, _ROWS_A_CLUSTER = 6, 32  # of the sample that gives rough prices
-_MISPLACED = 16  # a sample pays where more than one row in this many must move
+from swarmkit_constrained import tuning
 
 
 class Network(NamedTuple):
@@ -43,8 +41,8 @@ class Network(NamedTuple):
     vacancy: Integers  # [cluster]: an empty place, or −1
     gaps: Floats  # [a][b]: the least over a's pages
     quotas: Integers
-    surplus: Integers  # [node]: rows beyond its quota; for the hub, quotas beyond the rows
-    prices: Floats  # [node]; infinite in the spare lanes
+    surplus: Integers  # [node]: rows beyond its quota; for the slack node, quotas beyond the rows
+    duals: Floats  # [node]; infinite in the spare lanes
     tentative: Floats  # [node]: distances in the search for a path
     settled: Floats  # likewise; infinite until the node is reached
     parents: Integers
@@ -64,7 +62,7 @@ class Network(NamedTuple):
             gaps=np.empty((k, width)),
             quotas=np.empty(k, np.int64),
             surplus=np.empty(k + 1, np.int64),
-            prices=np.full(width, np.inf),
+            duals=np.full(width, np.inf),
             tentative=np.empty(width),
             settled=np.empty(width),
             parents=np.empty(width, np.int64),
@@ -76,66 +74,66 @@ def cost_matrix(count: int, k: int) -> Floats:
     return np.zeros(count * k + LANES)[: count * k].reshape(count, k)
 
 
-def assign(net: Network, costs: Floats, bounds: Integers, labels: Array, prices: Floats) -> None:
+def assign(net: Network, costs: Floats, bounds: Integers, labels: Array, duals: Floats) -> None:
     """Write the cheapest labels whose sizes lie within `bounds[0]` and `bounds[1]`.
 
-    `prices` are a guess, and are replaced by the optimal ones. A tie keeps a row's present label.
+    `duals` are a guess, and are replaced by the optimal ones. A tie keeps a row's present label.
     """
-    (count, k), sampled = costs.shape, len(costs) // _STRIDE
-    patience = count // _MISPLACED if sampled >= _ROWS_A_CLUSTER * k else 2**62
-    if not _balance(net, costs, bounds, labels, prices, patience):
+    (count, k), sampled = costs.shape, len(costs) // tuning.SAMPLE_STRIDE
+    most_paths = count // tuning.MISPLACED if sampled >= tuning.SAMPLE_ROWS * k else 2**62
+    if not _balance(net, costs, bounds, labels, duals, most_paths):
         sample, shares = cost_matrix(sampled, k), bounds * sampled
-        sample[:] = costs[: sampled * _STRIDE : _STRIDE]
+        sample[:] = costs[: sampled * tuning.SAMPLE_STRIDE : tuning.SAMPLE_STRIDE]
         scaled = np.array([shares[0] // count, -(-shares[1] // count)])
-        assign(net, sample, scaled, np.zeros(sampled, np.int32), prices)
-        _balance(net, costs, bounds, labels, prices, 2**62)
+        assign(net, sample, scaled, np.zeros(sampled, np.int32), duals)
+        _balance(net, costs, bounds, labels, duals, 2**62)
 
 
 @leaf
 def _balance(
-    net: Network, costs: Floats, bounds: Integers, labels: Array, prices: Floats, patience: int
+    net: Network, costs: Floats, bounds: Integers, labels: Array, duals: Floats, most_paths: int
 ) -> bool:
-    """Send rows along shortest paths. False, at once, if that takes over `patience` paths."""
-    k, node = len(prices), -1
+    """Send rows along shortest paths. False, at once, if that takes over `most_paths` paths."""
+    k, node = len(duals), -1
     while node <= k:
         if node < 0 or net.pages[0] + k > len(net.earlier):
-            if _deal(net, costs, bounds, labels, prices) > patience:
+            if _place_rows(net, costs, bounds, labels, duals) > most_paths:
                 return False
             node = 0
         elif net.surplus[node] > 0:
             _send(net, costs, labels, node, _nearest_shortage(net, bounds, node))
-            _export_prices(net, bounds, prices)
+            _export_duals(net, bounds, duals)
         else:
             node += 1
     return True
 
 
 @inlined
-def _export_prices(net: Network, bounds: Integers, prices: Floats) -> None:
-    """Only a full cluster is dear and only a lean one cheap, whatever rounding says."""
-    for cluster in range(len(prices)):
-        price, quota = net.prices[cluster] - net.prices[len(prices)], net.quotas[cluster]
-        price = price if quota == bounds[1, cluster] else min(price, 0.0)
-        prices[cluster] = price if quota == bounds[0, cluster] else max(price, 0.0)
+def _export_duals(net: Network, bounds: Integers, duals: Floats) -> None:
+    """Complementary slackness, despite rounding: a dual is 0 unless its bound is reached."""
+    for cluster in range(len(duals)):
+        dual, quota = net.duals[cluster] - net.duals[len(duals)], net.quotas[cluster]
+        dual = dual if quota == bounds[1, cluster] else min(dual, 0.0)
+        duals[cluster] = dual if quota == bounds[0, cluster] else max(dual, 0.0)
 
 
 @leaf
-def _deal(net: Network, costs: Floats, bounds: Integers, labels: Array, prices: Floats) -> int:
-    """Put each row where it is cheapest at these prices. Returns the total surplus."""
-    k, net.pages[0] = len(prices), 0
+def _place_rows(net: Network, costs: Floats, bounds: Integers, labels: Array, duals: Floats) -> int:
+    """Put each row where it is cheapest at these duals. Returns the total surplus."""
+    k, net.pages[0] = len(duals), 0
     for cluster in range(k):
         net.newest[cluster] = net.vacancy[cluster] = -1
-        net.prices[cluster], net.surplus[cluster] = prices[cluster], 0
-    net.prices[k], net.surplus[k] = 0.0, -len(costs)
+        net.duals[cluster], net.surplus[cluster] = duals[cluster], 0
+    net.duals[k], net.surplus[k] = 0.0, -len(costs)
     for row in range(len(costs)):
         labels[row] = _cheapest(net, costs, row, labels[row])
-        _enter(net, costs, row, labels[row])
+        _insert(net, costs, row, labels[row])
         net.surplus[labels[row]] += 1
     misplaced = 0
     for cluster in range(k):
         _gather_gaps(net, cluster)
-        lowest = bounds[1 if prices[cluster] > 0 else 0, cluster]
-        highest = bounds[0 if prices[cluster] < 0 else 1, cluster]
+        lowest = bounds[1 if duals[cluster] > 0 else 0, cluster]
+        highest = bounds[0 if duals[cluster] < 0 else 1, cluster]
         net.quotas[cluster] = min(max(net.surplus[cluster], lowest), highest)
         net.surplus[cluster] -= net.quotas[cluster]
         net.surplus[k] += net.quotas[cluster]
@@ -145,18 +143,18 @@ def _deal(net: Network, costs: Floats, bounds: Integers, labels: Array, prices: 
 
 @inlined
 def _cheapest(net: Network, costs: Floats, row: int, label: int) -> int:
-    k, best = costs.shape[1], costs[row, label] + net.prices[label]
+    k, best = costs.shape[1], costs[row, label] + net.duals[label]
     for at in range(0, k, LANES):
-        priced = load(costs, (row, at)) + load(net.prices, at)
-        cheaper = (priced < best) & (lane_numbers() < k - at)
+        reduced = load(costs, (row, at)) + load(net.duals, at)
+        cheaper = (reduced < best) & (lane_numbers() < k - at)
         if mask_bits(cheaper):
-            best = least(select(cheaper, priced, math.inf))
-            label = at + lowest_bit(mask_bits(cheaper & (priced == best)))
+            best = least(select(cheaper, reduced, math.inf))
+            label = at + lowest_bit(mask_bits(cheaper & (reduced == best)))
     return label
 
 
 @inlined
-def _enter(net: Network, costs: Floats, row: int, cluster: int) -> None:
+def _insert(net: Network, costs: Floats, row: int, cluster: int) -> None:
     if net.vacancy[cluster] < 0:
         _add_page(net, cluster)
     place = net.vacancy[cluster]
@@ -216,20 +214,20 @@ def _take_for(net: Network, costs: Floats, source: int, target: int) -> int:
 @leaf
 def _send(net: Network, costs: Floats, labels: Array, start: int, end: int) -> None:
     """Pass one row along the path, last arc first."""
-    hub, target = len(net.quotas), end
+    slack, target = len(net.quotas), end
     net.surplus[start] -= 1
     net.surplus[end] += 1
     while target != start:
         source = net.parents[target]
-        if target == hub:
+        if target == slack:
             net.quotas[source] += 1
-        elif source == hub:
+        elif source == slack:
             net.quotas[target] -= 1
         else:
             row = _take_for(net, costs, source, target)
             labels[row] = target
-            _enter(net, costs, row, target)
-            for at in range(0, hub, LANES):
+            _insert(net, costs, row, target)
+            for at in range(0, slack, LANES):
                 gaps = load(costs, (row, at)) - costs[row, target]
                 store(net.gaps, (target, at), minimum(gaps, load(net.gaps, (target, at))))
         target = source
@@ -237,18 +235,18 @@ def _send(net: Network, costs: Floats, labels: Array, start: int, end: int) -> N
 
 @leaf
 def _nearest_shortage(net: Network, bounds: Integers, start: int) -> int:
-    """Dijkstra's search. It then raises the prices of nearer nodes, to make the path free."""
-    for at in range(0, len(net.prices), LANES):
-        store(net.tentative, at, broadcast(math.inf, net.prices))
-        store(net.settled, at, broadcast(math.inf, net.prices))
+    """Dijkstra's search. Nearer nodes' duals then rise, to make the path's reduced cost 0."""
+    for at in range(0, len(net.duals), LANES):
+        store(net.tentative, at, broadcast(math.inf, net.duals))
+        store(net.settled, at, broadcast(math.inf, net.duals))
     node, distance = start, 0.0
     while net.surplus[node] >= 0:
         net.settled[node], net.tentative[node] = distance, math.inf
-        _relax(net, bounds, node, distance - net.prices[node])
+        _relax(net, bounds, node, distance - net.duals[node])
         node, distance = _least(net.tentative)
-    for at in range(0, len(net.prices), LANES):
+    for at in range(0, len(net.duals), LANES):
         rise = distance - minimum(load(net.settled, at), distance)
-        store(net.prices, at, load(net.prices, at) + rise)
+        store(net.duals, at, load(net.duals, at) + rise)
     return node
 
 
@@ -265,23 +263,25 @@ def _least(values: Floats) -> tuple[int, float]:
 
 @inlined
 def _relax(net: Network, bounds: Integers, node: int, base: float) -> None:
-    hub = len(net.quotas)
-    if node == hub:
-        for cluster in range(hub):
+    slack = len(net.quotas)
+    if node == slack:
+        for cluster in range(slack):
             if net.quotas[cluster] > bounds[0, cluster]:
-                _reach(net, cluster, base + net.prices[cluster], hub)
+                _shorten(net, cluster, base + net.duals[cluster], slack)
         return
-    for at in range(0, hub, LANES):
-        offer = load(net.gaps, (node, at)) + load(net.prices, at) + base
+    for at in range(0, slack, LANES):
+        length = load(net.gaps, (node, at)) + load(net.duals, at) + base
         known = load(net.tentative, at)
-        gains = (offer < known) & (load(net.settled, at) == math.inf) & (lane_numbers() < hub - at)
-        store(net.tentative, at, select(gains, offer, known))
+        gains = (
+            (length < known) & (load(net.settled, at) == math.inf) & (lane_numbers() < slack - at)
+        )
+        store(net.tentative, at, select(gains, length, known))
         store(net.parents, at, select(gains, node, load(net.parents, at)))
     if net.quotas[node] < bounds[1, node]:
-        _reach(net, hub, base + net.prices[hub], node)
+        _shorten(net, slack, base + net.duals[slack], node)
 
 
 @inlined
-def _reach(net: Network, node: int, offer: float, parent: int) -> None:
-    if offer < net.tentative[node] and net.settled[node] == math.inf:
-        net.tentative[node], net.parents[node] = offer, parent
+def _shorten(net: Network, node: int, length: float, parent: int) -> None:
+    if length < net.tentative[node] and net.settled[node] == math.inf:
+        net.tentative[node], net.parents[node] = length, parent

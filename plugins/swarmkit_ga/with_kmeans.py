@@ -1,4 +1,7 @@
-"""Generations of KGA and GKA, whose children each take one k-means pass."""
+"""Generations of KGA and GKA, whose children each take one k-means pass.
+
+Bandyopadhyay and Maulik (2002) evolve centres, and Krishna and Murty (1999) strings of labels.
+"""
 
 import math
 from typing import NamedTuple
@@ -21,14 +24,20 @@ from swarmkit.kernels import (
     uniform,
 )
 from swarmkit.kernels.arrays import readonly
-from swarmkit.kernels.groups import fill_means, kernel_weights, squared_distance, weight_of
+from swarmkit.kernels.groups import (
+    fill_means,
+    kernel_weights,
+    refill_empty,
+    squared_distance,
+    weight_of,
+)
 from swarmkit.kernels.selection import Pool, Ranking, copy_member, fill_wheel, rank, roulette
 from swarmkit.kernels.variation import one_point_crossover, skip
 from swarmkit.kernels.vectors.blocks import nearest_in_block, to_blocks
 from swarmkit.kernels.vectors.simd import LANES, store
 from swarmkit_ga.breeding import Offspring, replace_all_but_elite, select
 
-_FARTHEST_SHARE = 1.01  # GKA's c_m: above 1, so that even the farthest cluster may be drawn
+_DISTANCE_FACTOR = 1.01  # GKA's c_m: above 1, so that even the farthest cluster may be drawn
 
 
 class Grouping(NamedTuple):
@@ -63,21 +72,13 @@ def _grouping(run: Run) -> Grouping:
 
 @leaf
 def _assign(grouping: Grouping, centers: Floats) -> None:
-    """Label each row by its nearest centre. An empty cluster takes the farthest row it may."""
-    labels, distances, sizes = grouping.labels, grouping.distances, grouping.sizes
+    """Label each row by its nearest centre. The centre of an empty cluster moves to a far row."""
+    labels, distances = grouping.labels, grouping.distances
     for block in range(len(grouping.blocks)):
         distance, label = nearest_in_block(grouping.blocks, block, centers)
         store(distances, block * LANES, distance)
         store(labels, block * LANES, label)
-    _count_sizes(grouping)
-    for empty in range(len(sizes)):
-        if sizes[empty] == 0:
-            chosen, farthest = 0, -1.0
-            for row in range(len(grouping.rows)):
-                spare = sizes[labels[row]] > 1 and weight_of(grouping.weights, row) > 0
-                if spare and distances[row] > farthest:
-                    chosen, farthest = row, distances[row]
-            _move(grouping, chosen, empty)
+    refill_empty(grouping.rows, grouping.weights, centers, labels, distances, grouping.sizes)
 
 
 @leaf
@@ -97,14 +98,14 @@ def _move(grouping: Grouping, row: int, cluster: int) -> None:
 
 
 @inlined
-def _average(grouping: Grouping, means: Floats) -> None:
+def _fill_means(grouping: Grouping, means: Floats) -> None:
     rows, labels, weights = grouping.rows, grouping.labels, grouping.weights
     fill_means(rows, labels, weights, means, grouping.masses, grouping.anchors)
 
 
 @inlined
-def _price_child(evaluator: Evaluator, children: Pool, child: int) -> None:
-    """One by one, so that a run which ends in mid-generation has priced all that it paid for."""
+def _evaluate_child(evaluator: Evaluator, children: Pool, child: int) -> None:
+    """One by one, so that a run which ends mid-generation has evaluated all that it counted."""
     children.values[child], children.violations[child] = evaluate(evaluator, children.x[child])
 
 
@@ -140,19 +141,25 @@ def _breed_kga(
             if not remaining(evaluator):
                 return
             if uniform(rng) < mutation:
-                badness = (children.values[child] - best) / (worst - best)
-                _shift(rng, children.x[child], badness if 0 <= badness < 1 else 1.0, lower, upper)
+                scaled_value = (children.values[child] - best) / (worst - best)
+                _mutate_centers(
+                    rng,
+                    children.x[child],
+                    scaled_value if 0 <= scaled_value < 1 else 1.0,
+                    lower,
+                    upper,
+                )
             _assign(grouping, centers[child])
-            _average(grouping, centers[child])
+            _fill_means(grouping, centers[child])
             charge(evaluator, 1)
-            _price_child(evaluator, children, child)
+            _evaluate_child(evaluator, children, child)
         replace_all_but_elite(evaluator, parents, order[0], children)
 
 
 @inlined
-def _shift(rng: Stream, x: Floats, reach: float, lower: Floats, upper: Floats) -> None:
-    """KGA's mutation: all genes go one share δ ~ U(−reach, reach) of their way to a bound."""
-    delta = reach * (2 * uniform(rng) - 1)
+def _mutate_centers(rng: Stream, x: Floats, limit: float, lower: Floats, upper: Floats) -> None:
+    """KGA's mutation: all genes go one share δ ~ U(−limit, limit) of their way to a bound."""
+    delta = limit * (2 * uniform(rng) - 1)
     for i in range(len(x)):
         x[i] += delta * (upper[i] - x[i] if delta >= 0 else x[i] - lower[i])
 
@@ -170,7 +177,7 @@ def _breed_gka(
     pool: Pool,
     ranking: Ranking,
     wheel: Floats,
-    litters: Integers,
+    copies: Integers,
     grouping: Grouping,
     mutation: float,
 ) -> None:
@@ -178,32 +185,32 @@ def _breed_gka(
     while going(evaluator):
         rank(evaluator, pool.values, pool.violations, ranking)
         _fill_truncated_wheel(pool, ranking.order, wheel)
-        _select(evaluator.rng, pool, wheel, litters)
+        _select(evaluator.rng, pool, wheel, copies)
         for member in range(len(pool.x)):
             if not remaining(evaluator):
                 return
             string = pool.x[member]
             for row in range(len(string)):
                 grouping.labels[row] = string[row]
-            _redraw_labels(evaluator.rng, grouping, mutation)
-            _average(grouping, grouping.means)
+            _mutate_labels(evaluator.rng, grouping, mutation)
+            _fill_means(grouping, grouping.means)
             _assign(grouping, grouping.means)
             for row in range(len(string)):
                 string[row] = grouping.labels[row]
             charge(evaluator, 1)
-            _price_child(evaluator, pool, member)
+            _evaluate_child(evaluator, pool, member)
 
 
 @inlined
-def _select(rng: Stream, pool: Pool, wheel: Floats, litters: Integers) -> None:
-    for member in range(len(litters)):
-        litters[member] = 0
-    for _ in range(len(litters)):
-        litters[roulette(rng, wheel)] += 1
+def _select(rng: Stream, pool: Pool, wheel: Floats, copies: Integers) -> None:
+    for member in range(len(copies)):
+        copies[member] = 0
+    for _ in range(len(copies)):
+        copies[roulette(rng, wheel)] += 1
     vacant = 0
-    for parent in range(len(litters)):
-        for _ in range(litters[parent] - 1):
-            while litters[vacant]:
+    for parent in range(len(copies)):
+        for _ in range(copies[parent] - 1):
+            while copies[vacant]:
                 vacant += 1
             copy_member(pool, parent, pool, vacant)
             vacant += 1
@@ -226,9 +233,9 @@ def _fill_truncated_wheel(pool: Pool, order: Integers, wheel: Floats) -> None:
 
 
 @inlined
-def _redraw_labels(rng: Stream, grouping: Grouping, rate: float) -> None:
+def _mutate_labels(rng: Stream, grouping: Grouping, rate: float) -> None:
     """GKA's mutation: a row that is not alone draws a cluster, the nearer ones more often."""
-    _average(grouping, grouping.means)
+    _fill_means(grouping, grouping.means)
     _count_sizes(grouping)
     wheel, row = grouping.wheel, skip(rng, rate)
     while row < len(grouping.rows):
@@ -239,7 +246,7 @@ def _redraw_labels(rng: Stream, grouping: Grouping, rate: float) -> None:
             )
             farthest = max(farthest, wheel[cluster])
         for cluster in range(len(wheel)):
-            running += _FARTHEST_SHARE * farthest - wheel[cluster]
+            running += _DISTANCE_FACTOR * farthest - wheel[cluster]
             wheel[cluster] = running
         if grouping.sizes[grouping.labels[row]] > 1:
             _move(grouping, row, roulette(rng, wheel))

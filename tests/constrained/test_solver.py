@@ -35,7 +35,7 @@ def links_from(truth, count, rng):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_the_assignment_equals_a_linear_programs_from_any_prices(seed):
+def test_the_assignment_equals_a_linear_programs_from_any_duals(seed):
     rng = np.random.default_rng(seed)
     k = int(rng.choice([1, 2, 3, 5, 31, 32, 40]))
     count = int(rng.integers(k, 900 if k < 10 else 120))
@@ -47,8 +47,8 @@ def test_the_assignment_equals_a_linear_programs_from_any_prices(seed):
     bounds = np.maximum(sizes + rng.integers(4, size=(2, k)) * [[-1], [1]], 0)
     if seed % 4 == 0:
         bounds[1] = count
-    labels, prices = np.zeros(count, np.int32), rng.normal(size=k) * (seed % 2)
-    assign(Network.of(count, k), costs, bounds, labels, prices)
+    labels, duals = np.zeros(count, np.int32), rng.normal(size=k) * (seed % 2)
+    assign(Network.of(count, k), costs, bounds, labels, duals)
     found = np.bincount(labels, minlength=k)
     assert (bounds[0] <= found).all()
     assert (found <= bounds[1]).all()
