@@ -56,6 +56,7 @@ class Breathing:
     clustering: Clustering
     candidates: Candidates
     renewed: int = 0  # the row that the next renewal of candidates begins with
+    inherited: int = 0  # rows still to be renewed since the clusters were grown
     moved: bool = False  # whether any row has moved since the last renewal
     work: float = 0.0  # of the rounds, in distances for each row
     timing: Timing = attrs.Factory(Timing)
@@ -84,6 +85,7 @@ class Breathing:
         run.charge()
         if not self.clustering.sizes.all():
             self._keep(self.clustering.sizes > 0)
+        self.inherited = len(labels) * (len(self.clustering.centers) < k)
         self._grow(run, data, k, doubling=False)
         if missing := k - len(self.clustering.centers):  # for want of evaluations, or of digits
             run.charge()
@@ -95,19 +97,21 @@ class Breathing:
 
     def step(self, run: swarmkit.Run, tolerance: float, effort: float) -> bool:
         """Make a round, and say whether to make another. An `effort` of 0 only moves rows."""
-        data, k = data_of(run), len(self.clustering.centers)
-        best = self.clustering.copy(), self.candidates.copy()
+        data, k, swaps = data_of(run), len(self.clustering.centers), 0
+        best, inherited = (self.clustering.copy(), self.candidates.copy()), self.inherited
         if effort and k > 1 and run.remaining >= _ROUND_PASSES:
-            self._breathe(run, data)
-        elif self.moved:
+            swaps = self._breathe(run, data)
+        elif self.moved or self.inherited:
             self._sweep(run, data, self._rows_to_renew())
         self._settle(run, data, max(tolerance, tuning.SETTLED_ROUND * (effort > 0)))
         gain = best[0].sse - self.clustering.sse
-        if len(self.clustering.centers) != k or not gain > 0:
+        if len(self.clustering.centers) != k or not gain >= 0:
             (self.clustering, self.candidates), gain = best, 0.0
-        self.work += min(k, tuning.SCANNED_CENTERS) + tuning.ROUND_DISTANCES
+        if not 0 < swaps * self.clustering.sse / k < gain:  # gross flaws are mended at any cost
+            self.work += min(k, tuning.SCANNED_CENTERS) + tuning.ROUND_DISTANCES
         allowed = effort * max(tuning.DEFAULT_DISTANCES, tuning.SMALL_PRODUCTS / data.rows.size)
-        going = gain > tolerance * self.clustering.sse and (not effort or self.work < allowed)
+        promising = gain > tolerance * self.clustering.sse or inherited > 0
+        going = promising and (not effort or self.work < allowed)
         if effort and run.budget.limited and needs_growth(problem_of(run)):
             going = self.clustering.sse > 0
         return self._report(run, going)
@@ -139,6 +143,9 @@ class Breathing:
         """One evaluation, which renews the candidates of that many rows."""
         count = len(data.rows)
         renewed = range(self.renewed, min(self.renewed + renewing, count))
+        if self.inherited:  # such a list may lack the nearest cluster, however far the others are
+            self.candidates.costs[renewed.start : renewed.stop] = 0
+            self.inherited -= len(renewed)
         sse, stoppable = self.clustering.sse, run.incumbent is not None
         self.candidates.sweep(
             data, self.clustering, renewed, lambda: stoppable and self.timing.is_late(run)
@@ -185,8 +192,8 @@ class Breathing:
                 self._sweep(run, data)
                 sweeping = _seconds_since(run, before)
 
-    def _breathe(self, run: swarmkit.Run, data: Data) -> None:
-        """Split some clusters, and dissolve as many."""
+    def _breathe(self, run: swarmkit.Run, data: Data) -> int:
+        """Split some clusters, and dissolve as many. Returns their number."""
         k = len(self.clustering.centers)
         losses = np.sort(self.candidates.removal_losses(data, self.clustering)[0])
         splits = self._find_splits(run, data, 0.0 if run.budget.limited else losses[0])
@@ -196,10 +203,11 @@ class Breathing:
         if (count := min(count, int(np.count_nonzero(gains)))) and not self.timing.is_late(run):
             self._split(data, splits, count)
             self._sweep(run, data)
-        if count or self.moved:
+        if count or self.moved or self.inherited:
             self._sweep(run, data, self._rows_to_renew())
         if len(self.clustering.centers) > k and not self.timing.is_late(run):
             self._dissolve(data, count)
+        return count
 
     def _find_splits(self, run: swarmkit.Run, data: Data, least: float) -> Splits:
         run.charge()

@@ -2,16 +2,18 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from swarmkit.kernels import stream
 from swarmkit.kernels.groups import group_error, group_means
 from swarmkit.kernels.nearest import nearest_centers, nearest_labels
+from swarmkit.kernels.products import single_threaded_blas
 from swarmkit.kernels.sampling import coreset
 
 
 @given(
-    shape=st.tuples(st.integers(1, 100), st.integers(1, 100)),
-    k=st.integers(1, 12),
+    shape=st.sampled_from([(1, 1), (9, 3), (999, 7), (500, 33), (301, 64), (70, 100)]),
+    k=st.sampled_from([1, 5, 12, 60]),
     scale=st.sampled_from([1e-100, 1, 1e100]),
     gap=st.sampled_from([0, 1e5, 1e9, 1e30]),
     seed=st.integers(0, 2**32),
@@ -34,9 +36,23 @@ def test_ties_go_to_the_lowest_label(dtype):
     np.testing.assert_array_equal(labels, cdist(rows, rows[:30], "sqeuclidean").argmin(1))
 
 
-def test_a_lead_too_slight_for_float32_is_seen():
-    rows = np.array([[0.5 - 1e-13], [0.5 + 1e-13]])
-    assert nearest_centers(rows, np.array([[0.0], [1.0]]))[0].tolist() == [0, 1]
+@pytest.mark.parametrize(("count", "features"), [(1, 1), (5000, 1), (100, 64)])
+def test_a_lead_too_slight_for_float32_is_seen(count, features):
+    rows = np.repeat([[0.5 - 1e-13], [0.5 + 1e-13]], count, axis=0) * np.ones(features)
+    centers = np.arange(50.0)[:, None] * np.ones(features)
+    assert nearest_labels(rows, centers).tolist() == [0] * count + [1] * count
+
+
+def test_overlapping_searches_give_blas_its_threads_back():
+    def threads():
+        return [each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"]
+
+    with threadpool_limits(2):
+        before, first, second = threads(), single_threaded_blas(), single_threaded_blas()
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert 1 in threads()
+        second.__exit__(None, None, None)
+        assert threads() == before
 
 
 def test_means_taken_in_pieces_are_the_means():
@@ -50,7 +66,7 @@ def test_means_taken_in_pieces_are_the_means():
     assert error == pytest.approx(100_000 * groups.var(1).sum())
 
 
-def test_a_coreset_prices_other_centres_without_bias():
+def test_a_coreset_evaluates_other_centres_without_bias():
     rng = np.random.default_rng(0)
     rows, weights = rng.standard_t(3, size=(20_000, 2)), rng.random(20_000)
     costs = cdist(rows, rng.normal(size=(4, 2)), "sqeuclidean").min(1)

@@ -1,7 +1,8 @@
-"""Data that is searched on a stand-in. Lower thresholds let small data take that path."""
+"""Data that is searched on a summary. Lower thresholds let small data take that path."""
 
 import itertools
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from sklearn.cluster import KMeans
 import swarmkit
 import swarmkit.testing
 from swarmkit.core import codec
-from swarmkit_kmeans import tuning
+from swarmkit.kernels import nearest
+from swarmkit_kmeans import summaries, tuning
 
 
 @pytest.fixture
@@ -160,7 +162,7 @@ def test_clear_cut_clusters_end_the_search_sooner_than_overlapping_ones(blobs):
 
 
 @pytest.mark.parametrize("spread", [0.3, 10])
-def test_a_run_resumes_on_any_stage(blobs, spread):
+def test_a_run_resumes_on_any_summary(blobs, spread):
     problem = swarmkit.ClusteringProblem(blobs(5000, 70, 9, spread)[0], 4)
     whole, run = swarmkit.solve(problem, seed=0), swarmkit.api.start(problem, seed=0)
     while not run.stop_reason:
@@ -169,3 +171,18 @@ def test_a_run_resumes_on_any_stage(blobs, spread):
         run.restore(codec.decode(saved))
     np.testing.assert_array_equal(run.incumbent.x, whole.x)
     assert run.spent == whole.evaluations
+
+
+@pytest.mark.parametrize("optimizer", ["swap", "hartigan", "kmeans"])
+@pytest.mark.parametrize("budget", [1, 2, 5, 12, 40])
+def test_every_pass_over_the_rows_is_counted(blobs, monkeypatch, optimizer, budget):
+    """Seeding goes through the rows, and so do labelling them and evaluating a partition."""
+    rows = blobs(20_000, 3, 8, spread=2)[0]
+    spies = [mock.Mock(wraps=summaries.plus_plus), mock.Mock(wraps=summaries.group_error)]
+    monkeypatch.setattr(summaries, "plus_plus", spies[0])
+    monkeypatch.setattr(summaries, "group_error", spies[1])
+    monkeypatch.setattr(nearest, "spans", labellings := mock.Mock(wraps=nearest.spans))
+    run = swarmkit.start(swarmkit.ClusteringProblem(rows, 8), optimizer, max_evaluations=budget)
+    run.advance()
+    passes = sum(spy.call_count for spy in spies) + labellings.call_count
+    assert 1 <= passes <= run.spent <= budget

@@ -146,3 +146,13 @@ def test_none_of_many_clear_cut_clusters_is_missed(blobs, sse_of):
     best = sse_of(rows, planted)
     for seed in range(8):
         assert swarmkit.cluster(rows, 400, seed=seed).value <= best * (1 + 1e-6)
+
+
+@pytest.mark.parametrize("features", [20, 30])
+def test_a_gap_in_one_of_many_standardised_columns_is_found(sse_of, features):
+    planted = np.arange(3000) % 2
+    for seed in range(10):
+        rows = np.random.default_rng(seed).normal(size=(3000, features))
+        rows[:, seed] += 8 * planted
+        rows /= rows.std(axis=0)
+        assert swarmkit.cluster(rows, 2, seed=seed).value <= sse_of(rows, planted) * (1 + 1e-9)
