@@ -17,6 +17,7 @@ from .api import (
 from .checkpoints import Checkpoint as Checkpoint, read_checkpoint as read_checkpoint
 from .clustering.dissimilarity import Dissimilarity as Dissimilarity
 from .clustering.minkowski import Minkowski as Minkowski
+from .clustering.models import Candidate as Candidate
 from .clustering.objective import (
     ClusterObjective as ClusterObjective,
     Index as Index,

@@ -15,6 +15,7 @@ from swarmkit.checkpoints import CheckpointSaver
 from swarmkit.clustering.inputs import is_partitioned
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
+from swarmkit.clustering.rows import Rows
 from swarmkit.core.budget import Budget
 from swarmkit.core.driven import DrivenRun
 from swarmkit.core.errors import Unsuitable
@@ -112,7 +113,7 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
 
 
 def cluster(
-    X: ArrayLike,
+    X: ArrayLike | Rows,
     k: int | None = None,
     optimizer: Recipe = "auto",
     *,
@@ -127,10 +128,11 @@ def cluster(
 ) -> ClusterResult:
     """Split the rows of X into k clusters, or find their number if k is None.
 
-    Features are used as they are, never rescaled. `init` gives starting centres. Each cluster gets
-    from `min_size` to `max_size` rows; `must_link` and `cannot_link` are lists of pairs of row
-    numbers that must, or must not, share one. The other keywords are those of `solve`. A Dask
-    array or frame is searched on a sample, and its labels are a lazy Dask array.
+    Text, boolean and category columns of a frame are categories, and NaN is a gap; `mixture` takes
+    both. Numbers are used as they are, never rescaled. `init` gives starting centres.
+    Each cluster gets from `min_size` to `max_size` rows; `must_link` and `cannot_link` are lists
+    of pairs of row numbers that must, or must not, share one. The other keywords are those of
+    `solve`. A Dask array or frame is searched on a sample, and its labels are lazy.
     """
     check_keywords(options, Options, cluster)
     if is_partitioned(X):

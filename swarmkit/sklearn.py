@@ -12,11 +12,14 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.cluster import KMeans
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmkit.api import cluster
 from swarmkit.clustering.inputs import as_rows, as_weights, require_finite
 from swarmkit.clustering.result import ClusterResult
+from swarmkit.clustering.rows import Rows
+from swarmkit.clustering.tables import rows_of, word_columns
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.parameters import check
 from swarmkit.core.threads import available_threads
@@ -94,12 +97,13 @@ class SwarmClustering(
         self.checkpoint = checkpoint
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        rows = self._validated(X, reset=True)
+        table = rows_of(X) if _has_categories(X) else None
+        rows = self._validated(X, reset=True, table=table)
         if self.n_clusters is not None and len(rows) < self.n_clusters:
             raise ValueError(f"n_samples={len(rows)} should be >= n_clusters={self.n_clusters}")
         weights = as_weights(_per_row(sample_weight, rows), len(rows))
         runs, keywords = self._plan()
-        results = (self._run(rows, weights, seed, keywords) for seed in self._seeds(runs))
+        results = (self._run(table, rows, weights, seed, keywords) for seed in self._seeds(runs))
         self.result_ = result = min(results, key=_badness)
         self.labels_, self.cluster_centers_ = result.labels, result.centers.astype(rows.dtype)
         self.inertia_, self.n_iter_ = result.value, result.evaluations
@@ -109,6 +113,12 @@ class SwarmClustering(
     def predict(self, X: Any) -> Array:
         rows = self._validated(X)
         return self._current().predict(rows, self.threads)
+
+    @available_if(lambda self: str(self.optimizer).startswith("mixture"))
+    def predict_proba(self, X: Any) -> Floats | None:
+        """The probability of each cluster for each row."""
+        rows = self._validated(X)
+        return self.result_.predict_probabilities(rows)
 
     def transform(self, X: Any) -> Array:
         """The distance from each row to each centre, in the objective's norm."""
@@ -136,9 +146,12 @@ class SwarmClustering(
             return result
         return attrs.evolve(result, centers=centers.astype(np.float64, order="C"), model=None)
 
-    def _validated(self, X: Any, reset: bool = False) -> Array:
+    def _validated(self, X: Any, reset: bool = False, table: Rows | None = None) -> Array:
         if not reset:
             check_is_fitted(self)
+        if table or (not reset and self.result_.columns):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return table.values if table else self.result_.values_of(X)
         # swarmkit finds NaN on a pass that it makes anyway.
         dtypes = [np.float64, np.float32]
         return validate_data(self, X, reset=reset, dtype=dtypes, order="C", ensure_all_finite=False)
@@ -170,11 +183,16 @@ class SwarmClustering(
         return [first, *np.random.default_rng(first).integers(2**31 - 1, size=runs - 1)]
 
     def _run(
-        self, rows: Array, weights: Floats | None, seed: Any, keywords: dict[str, Any]
+        self,
+        table: Rows | None,
+        rows: Array,
+        weights: Floats | None,
+        seed: Any,
+        keywords: dict[str, Any],
     ) -> ClusterResult:
         init = self._starting_centers(rows, weights, seed)
         result = cluster(
-            rows, self.n_clusters, sample_weight=weights, init=init, seed=seed, **keywords
+            table or rows, self.n_clusters, sample_weight=weights, init=init, seed=seed, **keywords
         )
         if self.verbose:
             print(f"{result.optimizer}: {result.value} after {result.evaluations} evaluations")
@@ -201,6 +219,11 @@ class SwarmClustering(
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _has_categories(X: Any) -> bool:
+    """Boolean columns alone are numbers here, as they are to KMeans."""
+    return any(not kind.startswith("bool") for kind in word_columns(X).values())
 
 
 def _badness(result: ClusterResult) -> tuple[float, float]:

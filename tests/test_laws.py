@@ -13,7 +13,7 @@ COMBINATORS = {
     "islands": ["islands(abc, pso)", "islands(chain(de, sa), portfolio(ga, islands(abc, ts)))"],
 }
 RECIPES = [recipe for name in swarmkit.optimizers() for recipe in COMBINATORS.get(name, [name])]
-RECIPES += ["chain(apc, abc, kmeans)", "chain(peaks, kmeans)"]
+RECIPES += ["chain(apc, abc, kmeans)", "chain(peaks, kmeans)", "chain(mixture, swap)"]
 
 
 def recipes_in_the_docs():

@@ -6,6 +6,9 @@ import attrs
 
 import swarmkit
 from swarmkit_auto import functions
+from swarmkit_auto.unknown_k import PeaksOrMixture
+
+_MOST_MIXTURE_FEATURES = 200  # in more, a mixture has no correlations, and is slow
 
 
 @attrs.frozen
@@ -23,8 +26,14 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     """What `auto` stands for."""
     if not isinstance(problem, swarmkit.ClusteringProblem):
         return functions.recipe(problem, budget)
+    rows = problem.rows
+    is_table = rows.categories or (
+        problem.k is None and rows.have_columns and not rows.have_coordinates
+    )
+    if is_table and problem.is_sse and not problem.constraints:
+        return "mixture"
     if problem.k is None:
-        return "peaks"
+        return "peaks_or_mixture" if len(problem.lower) <= _MOST_MIXTURE_FEATURES else "peaks"
     if problem.constraints:
         by_rows = isinstance(problem.criterion, swarmkit.Minkowski)
         return "constrained_kmeans" if by_rows else "chain(constrained_kmeans, abc)"
@@ -35,4 +44,4 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
 
 @swarmkit.hookimpl
 def swarmkit_optimizers() -> dict[str, Any]:
-    return {"auto": Auto}
+    return {"auto": Auto, "peaks_or_mixture": PeaksOrMixture}

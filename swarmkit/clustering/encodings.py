@@ -47,7 +47,9 @@ class LabelEncoding(Encoding):
         k, count = problem.k or int(labels.max()) + 1, len(problem.rows)
         if labels.shape != (count,) or labels.min() < 0 or labels.max() >= k:
             raise ValueError(f"expected one label from 0 to {k - 1} for each of {count} rows")
-        centers = problem.criterion.centers(problem.rows.values, labels, k, problem.weights)
+        centers = problem.criterion.centers(
+            problem.rows.completed(labels, problem.weights), labels, k, problem.weights
+        )
         return Partition(labels, centers)
 
     def encode(self, solution: Partition) -> Floats:

@@ -36,7 +36,7 @@ class Partitioner(Optimizer):
             f"the pairs of {rows:,} rows",
             "auto and peaks scale to millions of rows",
         )
-        if problem.k is None and self.finds_k and not problem.constrained:
+        if (problem.k or self.finds_k) and not problem.constrained:
             return problem.labels
         return super().choose_space(problem)
 

@@ -18,9 +18,10 @@ from swarmkit.clustering.inputs import as_centers, as_rows, as_weights
 from swarmkit.clustering.minkowski import SSE, Minkowski
 from swarmkit.clustering.models import Predictor
 from swarmkit.clustering.objective import ClusterObjective, PartitionObjective
+from swarmkit.clustering.outliers import Outliers, wild_rows
 from swarmkit.clustering.result import ClusterResult, Sample
-from swarmkit.clustering.rows import DenseRows, Rows
 from swarmkit.clustering.spaces import Centers, RowLabels
+from swarmkit.clustering.tables import rows_of
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.parameters import check
@@ -46,7 +47,7 @@ class ClusteringProblem(Problem):
         init: Any = None,
         **constraints: Any,
     ) -> None:
-        self.rows = data if isinstance(data, Rows) else DenseRows(data)
+        self.rows = rows_of(data)
         self.weights = as_weights(sample_weight, len(self.rows))
         self.criterion = criterion or SSE()
         if not isinstance(self.criterion, ClusterObjective):
@@ -61,7 +62,7 @@ class ClusteringProblem(Problem):
             check("k", k, "int", at_least=1)
             self.rows.first_distinct(k := int(k), self.weights)  # refuses too large a k
             if init is not None:
-                centers = as_centers(init, k, self.data.shape[1], self.feature_names)
+                centers = as_centers(init, k, len(self.lower), self.feature_names)
                 self.start = Solution.unevaluated(centers.ravel(), Centers.kind)
         self.k = k
         self.constraints = ClusterConstraints(len(self.rows), **constraints)
@@ -73,8 +74,8 @@ class ClusteringProblem(Problem):
         """The problem itself, or `Unsuitable` if it is of another kind or lacks `coordinates`."""
         if not isinstance(problem, ClusteringProblem):
             raise Unsuitable("only clusters data")
-        if coordinates and not problem.rows.have_coordinates:
-            raise Unsuitable("needs rows of numbers")
+        if coordinates:
+            _ = problem.rows.coordinates  # which says why, if there are none
         return problem
 
     @property
@@ -106,6 +107,13 @@ class ClusteringProblem(Problem):
     @property
     def constrained(self) -> bool:
         return bool(self.constraints) or super().constrained
+
+    def inlier_weights(self) -> Floats | None:
+        """`weights`, but 0 for a few rows that lie far beyond the others in some column."""
+        wild = wild_rows(self.rows.values, self.weights)
+        return (
+            ~wild * (1.0 if self.weights is None else self.weights) if wild.any() else self.weights
+        )
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -153,6 +161,7 @@ class ClusteringProblem(Problem):
     def space_of(self, *kinds: str) -> Space:
         if self.k is None:
             raise Unsuitable("needs k, the number of clusters")
+        self.require(self, coordinates=self.rows.have_columns)  # a search takes no gaps
         return super().space_of(*kinds)
 
     def decode(self, x: Array, kind: str, threads: int = 1) -> Partition:
@@ -162,7 +171,9 @@ class ClusteringProblem(Problem):
     def judge(self, labels: Array, centers: Floats) -> tuple[float, float]:
         """The value and violation of a partition."""
         filled = np.count_nonzero(np.bincount(labels, self.weights))
-        value = self.criterion.cost(self.rows.values, labels, centers, self.weights)
+        value = self.criterion.cost(
+            self.rows.completed(labels, self.weights), labels, centers, self.weights
+        )
         broken = self.constraints.violation(labels, len(centers)) if self.constraints else 0.0
         return float(value), float(len(centers) - filled if self.k else 0) + broken
 
@@ -212,6 +223,7 @@ class ClusteringProblem(Problem):
     ) -> tuple[type[ClusterResult], dict[str, Any]]:
         labels, centers = self.decode(best.x, best.kind, threads)
         value, violation = self.judge(labels, centers)
+        rows = self.rows
         return ClusterResult, {
             "x": centers.ravel(),
             "value": value,
@@ -221,7 +233,13 @@ class ClusteringProblem(Problem):
             "objective": self.criterion,
             "model": model,
             "feature_names": self.feature_names,
-            "sample": Sample.of(self.data) if self.rows.have_coordinates else None,
+            "sample": Sample.of(rows.completed(labels, self.weights))
+            if rows.have_columns
+            else None,
+            "columns": rows.columns,
+            "screening": Outliers(rows.values, labels, len(centers), self.weights)
+            if rows.have_columns
+            else None,
         }
 
     def solution_of(self, best: Solution) -> Floats:

@@ -1,18 +1,23 @@
 """What `cluster` returns."""
 
 import functools
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from swarmkit.clustering.inputs import as_rows_like, is_partitioned, require_finite
-from swarmkit.clustering.models import Predictor
+from swarmkit.clustering.inputs import as_rows_like, column_names, is_partitioned, require_finite
+from swarmkit.clustering.models import Predictor, Probabilistic
 from swarmkit.clustering.objective import ClusterObjective
+from swarmkit.clustering.outliers import OutlierRule, Outliers
+from swarmkit.clustering.tables import read_like
 from swarmkit.core import display
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.result import Result
 from swarmkit.core.threads import available_threads
+
+if TYPE_CHECKING:
+    from swarmkit.columns import Column
 
 
 class Sample(NamedTuple):
@@ -38,10 +43,27 @@ class ClusterResult(Result):
     model: Any = attrs.field(repr=False)
     feature_names: list[str] | None = attrs.field(default=None, repr=False)
     sample: Sample | None = attrs.field(default=None, repr=False)
+    columns: "list[Column] | None" = attrs.field(default=None, repr=False)
+    screening: Outliers | None = attrs.field(default=None, repr=False)
 
     @property
     def k(self) -> int:
         return len(self.centers)
+
+    @functools.cached_property
+    def probabilities(self) -> Floats | None:
+        """Rows × k, where the method has them; else None."""
+        return self.model.probabilities() if isinstance(self.model, Probabilistic) else None
+
+    @property
+    def outliers(self) -> Array:
+        """Whether each row lies far beyond the others. It has a label all the same."""
+        return self.screening.find()[1] if self.screening else np.zeros(len(self.labels), bool)
+
+    @property
+    def outlier_rule(self) -> OutlierRule | None:
+        """The limits by which `outliers` were flagged, as plain data."""
+        return self.screening.find()[0] if self.screening else None
 
     def plot(self, data: Any = None, **options: Any) -> Any:
         """A Figure of the clusters, what sets each apart, and the search: see `plots.overview`."""
@@ -57,12 +79,31 @@ class ClusterResult(Result):
 
             light = attrs.evolve(self, labels=np.empty(0, np.int32), sample=None)
             return Partitions(data).labelled(functools.partial(light.predict, threads=1))
-        rows = as_rows_like(data, self.feature_names)
+        rows = self.values_of(data)
+        if isinstance(self.model, Predictor):
+            return self.model.predict(rows)
         require_finite(rows)
+        return self.objective.assign(rows, self.centers, threads or available_threads())
+
+    def predict_probabilities(self, data: Any) -> Floats | None:
+        """`probabilities` for new rows."""
+        model = self.model
+        return (
+            model.probabilities(self.values_of(data)) if isinstance(model, Probabilistic) else None
+        )
+
+    def predict_outliers(self, data: Any, threads: int | None = None) -> Array:
+        """`outliers` for new rows, by the limits of the rows that were clustered."""
+        labels, rule = self.predict(data, threads), self.outlier_rule
+        return rule.flag(self.values_of(data), labels) if rule else np.zeros(len(labels), bool)
+
+    def values_of(self, data: Any) -> Array:
+        """New rows in the columns of `centers`: a category has an indicator for each level."""
+        if self.columns and column_names(data):
+            return read_like(self.columns, data)
+        rows = as_rows_like(data, self.feature_names)
         if rows.shape[1] != self.centers.shape[1]:
             raise ValueError(
                 f"X has {rows.shape[1]} features, but the clusters have {self.centers.shape[1]}"
             )
-        if isinstance(self.model, Predictor):
-            return self.model.predict(rows)
-        return self.objective.assign(rows, self.centers, threads or available_threads())
+        return rows

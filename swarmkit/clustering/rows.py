@@ -1,25 +1,40 @@
 """The things to be clustered."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from swarmkit.clustering.inputs import as_rows, column_names
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.errors import Unsuitable
+
+if TYPE_CHECKING:
+    from swarmkit.columns import Column
 
 
 class Rows(ABC):
     """`values` holds the rows as objectives and dissimilarities read them.
 
     `values[numbers]` picks rows. Rows that `have_coordinates` are points of a Euclidean space.
+    `categories` are the runs of columns that hold one flag or the indicators of one category.
     """
 
-    have_coordinates: ClassVar[bool] = False
+    have_coordinates: bool = False
+    categories: tuple[range, ...] = ()
+    columns: "list[Column] | None" = None  # how a frame was read, if not simply as numbers
     values: Any
     feature_names: list[str] | None = None
 
     def __len__(self) -> int:
         return int(self.values.shape[0])
+
+    @property
+    def have_columns(self) -> bool:
+        """Whether `values` is a dense matrix of features, in which NaN is a gap."""
+        return self.have_coordinates
+
+    def completed(self, labels: Array, weights: Floats | None) -> Any:
+        """`values` for the centres and the cost of a partition, with any gaps filled in."""
+        return self.values
 
     @property
     def coordinates(self) -> Array:

@@ -42,6 +42,16 @@ class PartitionedResult(ClusterResult):
     sizes: Integers
     passes: int
     on_sample: ClusterResult = attrs.field(repr=False)
+    lazy_outliers: Any = attrs.field(repr=False)
+
+    @property
+    def outliers(self) -> Any:
+        """A lazy Dask array, by the limits of the sample."""
+        return self.lazy_outliers
+
+    @property
+    def probabilities(self) -> None:
+        """Too large to hold: map `predict_probabilities` over the partitions."""
 
     def plot(self, data: ArrayLike | None = None, **options: Any) -> "Figure":
         return self.on_sample.plot(data, **{"title": "A sample"} | options)
@@ -99,6 +109,8 @@ def cluster(
             "labels": partitions.labelled(functools.partial(refined.predict, threads=1), lengths),
             "seconds": clock.now() - started,
         }
+        flag = functools.partial(refined.predict_outliers, threads=1)
+        fields["lazy_outliers"] = partitions.labelled(flag, lengths).astype(bool)
         return PartitionedResult(**fields, sizes=totals.sizes, passes=passes, on_sample=found)
 
     found = None

@@ -62,8 +62,6 @@ def test_a_value_that_is_not_finite_is_found_wherever_it_is(bad, row):
         (np.zeros((4, 2, 2)), {}, "rows and columns"),
         ([[1, 2], [3]], {}, "table of real numbers"),
         (DATA + 1j, {}, "complex"),
-        (pd.DataFrame({"x": [1, 2, 3], "town": list("abc")}), {}, "columns 'town'"),
-        (pl.DataFrame({"x": [1, 2, 3], "town": list("abc")}), {}, "columns 'town'"),
         (np.ma.masked_equal([1, 2, 3, 4], 2), {}, "NaN at row 1"),
         (pd.DataFrame({"x": [1, None, 3], "y": 2}, dtype="Int64"), {}, "NaN at row 1"),
         (pl.DataFrame({"x": [1.0, 2, 3], "day": [1, 5, 9]}).cast({"day": pl.Date}), {}, "'day'"),

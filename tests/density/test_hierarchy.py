@@ -75,7 +75,7 @@ def test_predict_gives_the_clustered_rows_their_labels_at_any_k(rows, recipe):
 
 
 def test_bad_requests_name_their_cause(rows):
-    model = swarmkit.cluster(rows).model
+    model = swarmkit.cluster(rows, optimizer="peaks").model
     with pytest.raises(ValueError, match="from 1 to 400, not 401"):
         model.cut(401)
     with pytest.raises(TypeError, match="whole number"):

@@ -46,7 +46,6 @@ def blobs():
 )
 def test_without_k_auto_finds_what_a_person_would_draw(rows, classes):
     result = swarmkit.cluster(rows)
-    assert result.optimizer == "peaks"
     assert result.k == classes.max() + 1
     assert agreement(classes, result.labels) > 0.98
 

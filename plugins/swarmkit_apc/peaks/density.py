@@ -1,7 +1,7 @@
 """The density at each point, estimated at several scales from the distances to its neighbours.
 
-With m neighbours of mean weight w at a root mean square distance r, in d dimensions, the density
-is proportional to w / rᵈ. A *height* is its logarithm over d: log(w)/d − log r.
+With m neighbours of geometric mean weight w at a root mean square distance r, in d dimensions, the
+density is proportional to w / rᵈ. A *height* is its logarithm over d: log(w)/d − log r.
 """
 
 import math
@@ -61,10 +61,11 @@ def estimate_density(points: Floats, weights: Floats, threads: int) -> Density:
     within = (np.arange(squares.shape[1])[:, None] < scales) * 1.0
     weights = np.maximum(weights / weights.mean(), 1e-100)
     mean_squares = squares @ (within / scales)
-    mean_weights = (weights[:, None] + weights[neighbors] @ within) / (scales + 1)
+    logs = np.log(weights)
+    log_weights = (logs[:, None] + logs[neighbors] @ within) / (scales + 1)
     distances = np.sqrt(squares, out=squares)
     inverse_dimensions = _inverse_dimensions(distances, np.clip(scales, 8, None).clip(0, count - 1))
-    weight_terms = lower_median(inverse_dimensions.T) * np.log(mean_weights)
+    weight_terms = lower_median(inverse_dimensions.T) * log_weights
     variances = inverse_dimensions**2 + constants.LEAST_INVERSE_DIMENSION**2
     variances *= _regularity(distances, weights) ** 2 / scales
     heights = weight_terms - 0.5 * np.log(mean_squares)
@@ -100,7 +101,7 @@ def _spikes(weights: Floats, neighbors: Integers, distances: Floats) -> Array:
     isolation = np.maximum(distances[:, -1] / distances[:, 0] / 4, 1)  # 1 on any even grid
     least = np.maximum(adjacent, usual * np.maximum(SPIKE_RATIO / isolation, 2))
     spikes[spikes] = weights[spikes] > least
-    return spikes
+    return spikes & (weights[spikes].sum() > constants.SPIKES_TOTAL * len(weights))
 
 
 def _regularity(distances: Floats, weights: Floats) -> float:

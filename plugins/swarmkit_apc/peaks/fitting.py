@@ -4,12 +4,11 @@ import numpy as np
 
 import swarmkit
 from swarmkit_apc.constants import LOW_DIMENSION
-from swarmkit_apc.peaks.gaps import wide_gaps
-from swarmkit_apc.peaks.rounding import among_first, dithered, dithered_copies
+from swarmkit_apc.peaks.rounding import dithered
 from swarmkit_apc.peaks.splitting import find_splits
 from swarmkit_apc.shared.arrays import reduced
 from swarmkit_apc.shared.fitting import Sample
-from swarmkit_apc.shared.hierarchy import Hierarchy, Splits
+from swarmkit_apc.shared.hierarchy import Hierarchy
 
 
 def fit_peaks(run: swarmkit.Run, size: int | None) -> Hierarchy:
@@ -19,12 +18,4 @@ def fit_peaks(run: swarmkit.Run, size: int | None) -> Hierarchy:
     sample = Sample.draw(run, size or (20_000 if few_features else 8_000), rescale=False)
     points, weights = reduced(sample.anchors.points), sample.weights
     splits = find_splits(dithered(points), weights, run.threads)
-    # A density read from few distinct points can miss clusters that are plain to see.
-    if (splits.found == 1 or points.shape[1] == 1) and (copies := dithered_copies(points, weights)):
-        splits = _finer(splits, among_first(find_splits(*copies, run.threads), len(points)))
-    splits = _finer(splits, wide_gaps(points))
     return sample.hierarchy(splits, len(points), run.threads)
-
-
-def _finer(splits: Splits, rival: Splits | None) -> Splits:
-    return rival if rival and rival.found > splits.found else splits

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
+from swarmkit import Candidate
 from swarmkit.kernels import Array, Floats, Integers
 from swarmkit.kernels.linkage import components
 from swarmkit_apc.shared.anchors import Anchors
@@ -65,21 +66,6 @@ class Splits(NamedTuple):
 
     def cut(self, k: int) -> Integers:
         return components(len(self.edges) + 1, self.edges[k - 1 :])
-
-
-class Candidate(NamedTuple):
-    """One number of clusters, and the split that makes it from one fewer.
-
-    `evidence` is about how many standard errors that split stands above the threshold (NaN for
-    k = 1). `parts` are the two sides' shares of all rows. `verdict` is "found", "given", "close"
-    or empty.
-    """
-
-    k: int
-    evidence: float
-    basis: str
-    parts: tuple[float, float]
-    verdict: str
 
 
 @attrs.frozen(eq=False)

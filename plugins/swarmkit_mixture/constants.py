@@ -1,0 +1,32 @@
+"""The fitted constants of `mixture`.
+
+They are one setting for all data, chosen for the mean adjusted Rand index on the two thirds of the
+tables that `benchmarks/tables.py` does not hold back, on other public tables, and on the generators
+of `benchmarks/drawn.py`. Run that benchmark after changing one.
+"""
+
+# Real groups are never quite Gaussian, so n rows count as n·α/(n + α) when k is chosen: the
+# coarsened posterior of Miller and Dunson (2019).
+COARSENING = 200.0
+ENTROPY_WEIGHT = 1.0  # 1 is the ICL of Biernacki, Celeux and Govaert (2000), and 0 is BIC
+LEVEL_PARAMETER = 0.4  # most levels' probabilities hardly differ between components
+
+# Priors, in rows
+PRIOR_ROWS = 400  # the most that the data counts as against them, when k is chosen
+LEVEL_PRIOR = 0.2  # added to the count of each level
+POOLED_PRIOR = 1.0  # times (features + 2): shrinks a component's covariance to the pooled one
+DIAGONAL_PRIOR = 1.0  # times the features: shrinks correlations to 0
+
+# A column x becomes asinh((x − centre)/width) if that makes it more nearly Gaussian by so many nats
+# a row. The centres are quantiles, and the widths are in standard deviations.
+LEAST_TRANSFORM_GAIN = 0.1
+TRANSFORM_CENTERS, TRANSFORM_WIDTHS = (0.0, 0.5, 1.0), (0.25, 0.5, 1.0, 2.0)
+
+# The search
+SAMPLE_ROWS, ROWS_PER_COMPONENT = 1_000, 150
+STARTS, SWAPS, SPLITS = 8, 6, 4  # candidates that are fitted side by side
+PATIENCE = 3  # larger values of k that are tried beyond the best
+LOOK_AHEAD = 10  # steps at its last gain, within which a form must be able to win
+COMPONENTS_PER_ROUND = 5  # one more round of swaps may fail for each so many
+MOST_COMPONENTS = 40  # without k
+MOST_FULL_FEATURES, MOST_SHARED_FEATURES = 40, 200  # beyond these, a form is only used on request

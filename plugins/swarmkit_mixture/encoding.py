@@ -1,0 +1,194 @@
+"""From a table's columns to what the mixture models: standardised numbers, and indicators."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+
+from swarmkit.kernels import Array, Floats, Integers
+from swarmkit_mixture import constants
+
+_QUANTILES = (np.arange(128) + 0.5) / 128
+_LEAST_VARIANCE = 1e-6
+
+
+class Encoded(NamedTuple):
+    """A column for each row of the table."""
+
+    numbers: Floats  # NaN is a gap
+    indicators: Floats  # one for each level; a gap sets none
+
+
+_Bends = tuple[Integers, Floats, Floats]  # the columns, their centres and their widths
+_NO_BENDS: _Bends = np.empty(0, np.intp), np.empty((0, 1)), np.empty((0, 1))
+
+
+class _Sorted(NamedTuple):
+    """In each row, a column's values in order, and their shares of the weight of those present."""
+
+    values: Floats  # gaps come last, as copies of the greatest value
+    shares: Floats
+
+    @classmethod
+    def of(cls, columns: Array, weights: Floats) -> "_Sorted":
+        order = np.argsort(columns)
+        values = columns[np.arange(len(columns))[:, None], order].astype(np.float64, copy=False)
+        shares = weights[order] * (values == values)
+        shares /= shares.sum(axis=1, keepdims=True) + 1e-300
+        return cls(np.fmax.accumulate(values, axis=1), shares)
+
+    def take(self, which: Array) -> "_Sorted":
+        return _Sorted(self.values[which], self.shares[which])
+
+    def quantiles(self) -> Floats:
+        offsets = np.arange(len(self.values))[:, None]  # so that one search serves all columns
+        totals = (self.shares.cumsum(axis=1) + offsets).ravel()
+        return self.values.ravel()[totals.searchsorted(_QUANTILES + offsets)]
+
+    def chance_of_a_tie(self) -> Floats:
+        """The probability that two draws from a column are equal.
+
+        For a rounded Gaussian this is step/√12 standard deviations, the size of the rounding error.
+        """
+        before = self.shares.cumsum(axis=1) - self.shares
+        is_new = np.diff(self.values, prepend=-np.inf) > 0
+        tied_before = before - np.maximum.accumulate(before * is_new, axis=1)
+        return np.vecdot(self.shares, 2 * tied_before + self.shares)
+
+
+@attrs.frozen(eq=False)
+class Transform:
+    """(f(x) − mean) / scale, where f is asinh((x − centre)/width) in the `bent` columns.
+
+    That is Johnson's S_U family (1949). It acts as a logarithm on a long tail, and no shift or
+    scaling of the column changes the result.
+    """
+
+    bent: Integers
+    centers: Floats
+    widths: Floats
+    means: Floats
+    scales: Floats
+
+    @classmethod
+    def fit(cls, columns: _Sorted, bends: _Bends) -> "Transform":
+        values, shares = columns.values.copy(), columns.shares
+        bent, centers, widths = bends
+        values[bent] = np.arcsinh((values[bent] - centers) / widths)
+        means = np.vecdot(values, shares)[:, None]
+        scales = np.sqrt(np.vecdot((values - means) ** 2, shares))[:, None]
+        return cls(bent, centers, widths, means, np.maximum(scales, 1e-160))
+
+    def apply(self, columns: Floats) -> Floats:
+        """Transform in place. Values too remote to square are clipped."""
+        columns[self.bent] = np.arcsinh((columns[self.bent] - self.centers) / self.widths)
+        columns -= self.means
+        columns /= self.scales
+        return columns.clip(-1e50, 1e50, out=columns)
+
+
+def _best_bends(quantiles: Floats) -> _Bends:
+    """The columns that a bend makes more nearly Gaussian, and the best centre and width of each."""
+    deviations = quantiles.std(axis=1, keepdims=True) + 1e-160
+    places = (np.array(constants.TRANSFORM_CENTERS) * (len(_QUANTILES) - 1)).astype(np.intp)
+    widths = np.tile(constants.TRANSFORM_WIDTHS, len(places))
+    centers = quantiles[:, places].repeat(len(constants.TRANSFORM_WIDTHS), axis=1)
+    u = (quantiles[:, None] - centers[..., None]) / (deviations * widths)[..., None]
+    u = u.astype(np.float32)
+    spread = np.arcsinh(u).std(axis=-1) * widths
+    gains = -np.log(np.where(spread > 0, spread, 1)) - 0.5 * np.log1p(u * u).mean(axis=-1)
+    bent = np.flatnonzero(gains.max(axis=1) > constants.LEAST_TRANSFORM_GAIN)
+    best = bent, gains[bent].argmax(axis=1), None
+    return bent, centers[best], (deviations * widths)[best]
+
+
+@attrs.frozen(eq=False)
+class Encoding:
+    """Which columns are numbers, flags and indicators of levels. Constant ones are dropped."""
+
+    width: int
+    numbers: Integers
+    transform: Transform
+    floors: Floats
+    """The variance of measurement that is added to each number, so that no component collapses."""
+    flags: Integers
+    thresholds: Floats  # between each flag's two values
+    indicators: Integers
+    variables: Integers
+    """For each level, the number of its flag or category."""
+
+    @classmethod
+    def fit(
+        cls, rows: Array, weights: Floats, categories: Sequence[range], robust: bool
+    ) -> "Encoding":
+        """`categories` are the runs of columns that hold the indicators of one category each."""
+        categories = [run for run in categories if len(run) > 1]  # one column is a flag
+        indicators = np.array([column for run in categories for column in run], np.intp)
+        owners = np.repeat(np.arange(len(categories)), [len(run) for run in categories])
+        used = rows[:, indicators].any(axis=0)
+        others = np.delete(np.arange(rows.shape[1]), indicators)
+        columns = _Sorted.of(rows.T[others], weights)
+        changes = (np.diff(columns.values) > 0).sum(axis=1)
+        is_flag = robust & (changes == 1)
+        is_number = (changes > 0) & ~is_flag
+        two_valued, columns = columns.values[is_flag], columns.take(is_number)
+        flags = len(categories) + np.arange(len(two_valued))
+        transform = Transform.fit(
+            columns, _best_bends(columns.quantiles()) if robust else _NO_BENDS
+        )
+        return cls(
+            width=rows.shape[1],
+            numbers=others[is_number],
+            transform=transform,
+            floors=_floors(columns, transform)
+            if robust
+            else np.full(len(columns.values), _LEAST_VARIANCE),
+            flags=others[is_flag],
+            thresholds=(two_valued[:, :1] + two_valued[:, -1:]) / 2,
+            indicators=indicators[used],
+            variables=np.concatenate([owners[used], flags, flags]),
+        )
+
+    def straightened(
+        self, rows: Array, weights: Floats, responsibilities: Floats
+    ) -> "Encoding | None":
+        """Without the bends that lower the likelihood within these components, if there are any.
+
+        Clusters of unequal sizes skew a column just as a long tail does.
+        """
+        transform = self.transform
+        if not len(transform.bent):
+            return None
+        u = (rows.T[self.numbers[transform.bent]] - transform.centers) / transform.widths
+        present, u = 1.0 * (u == u), np.nan_to_num(u).clip(-1e50, 1e50)
+        sizes = present @ responsibilities.T + 1e-300
+
+        def log_likelihood(x: Floats) -> Floats:
+            sums, squares = x @ responsibilities.T, x**2 @ responsibilities.T
+            floors = self.floors[transform.bent] * (squares.sum(axis=1) - sums.sum(axis=1) ** 2)
+            variances = np.maximum(squares / sizes - (sums / sizes) ** 2, 1e-300) + floors[:, None]
+            return -0.5 * np.vecdot(sizes, np.log(variances))
+
+        jacobian = -0.5 * np.log1p(u * u) @ responsibilities.sum(axis=0)
+        kept = log_likelihood(np.arcsinh(u)) + jacobian > log_likelihood(u)
+        if kept.all():
+            return None
+        columns = _Sorted.of(rows.T[self.numbers], weights)
+        bends = transform.bent[kept], transform.centers[kept], transform.widths[kept]
+        transform = Transform.fit(columns, bends)
+        return attrs.evolve(self, transform=transform, floors=_floors(columns, transform))
+
+    def apply(self, rows: Array) -> Encoded:
+        flags, limits = rows.T[self.flags], self.thresholds
+        indicators = [rows.T[self.indicators], flags <= limits, flags > limits]
+        numbers = self.transform.apply(rows.T[self.numbers].astype(np.float64, copy=False))
+        return Encoded(numbers, np.concatenate(indicators, dtype=np.float64))
+
+
+def _floors(columns: _Sorted, transform: Transform) -> Floats:
+    """The variance of rounding to the finest step, or that which the ties imply if it is more."""
+    steps = np.diff(transform.apply(columns.values.copy()))
+    rounding = steps.min(axis=1, where=steps > 0, initial=1e3) / math.sqrt(12)
+    return np.maximum(rounding, columns.chance_of_a_tie()) ** 2 + _LEAST_VARIANCE

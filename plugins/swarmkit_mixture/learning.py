@@ -1,0 +1,101 @@
+"""From a table to a MixtureModel: sample, search, then refine on all rows that memory allows."""
+
+import itertools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import swarmkit
+from swarmkit.kernels import Array, Floats, Integers
+from swarmkit_mixture import constants
+from swarmkit_mixture.encoding import Encoding
+from swarmkit_mixture.fitting import Sample, distinct
+from swarmkit_mixture.model import MixtureModel, Step
+from swarmkit_mixture.search import Fit
+
+if TYPE_CHECKING:
+    from swarmkit_mixture import Mixture
+
+_MOST_VALUES = 2**24  # in the terms and responsibilities of the last EM: 128 MB
+_ROWS_PER_PARAMETER = 500  # with so many, a sample's fit is within 0.001 a row of the best
+
+
+def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
+    problem = swarmkit.ClusteringProblem.require(run.problem, coordinates=False)
+    rows, k = problem.rows.values, problem.k
+    weights = problem.inlier_weights() if method.robust else problem.weights
+    weights = np.ones(len(rows)) if weights is None else weights
+    size = method.sample or max(constants.SAMPLE_ROWS, constants.ROWS_PER_COMPONENT * (k or 0))
+    chosen, masses = _draw(weights, size, run.rng)
+    sample = Sample(
+        rows=rows[chosen],
+        weights=masses,
+        count=float(np.clip(weights.sum(), np.count_nonzero(weights), 1e12)),
+        encoding=Encoding.fit(rows[chosen], masses, problem.rows.categories, method.robust),
+        covariance=method.covariance,
+        robust=method.robust,
+        seed=int(run.rng.integers(2**63)),
+    )
+    fit, fits = _search(sample, k)
+    if straightened := sample.straightened(fit):
+        sample = straightened
+        fit, fits = _search(sample, k)
+    if np.count_nonzero(weights) > len(chosen):
+        more, masses = _draw(weights, max(size, _rows_to_refine(fit)), run.rng)
+        fit = sample.refined(fit, rows[more], masses)
+    fitted = sample.fitted(fit, lambda: _distinct_rows(problem))
+    path = [
+        Step(
+            each.icl(_coarsened(sample)),
+            _parts(before, each),
+            fitted if size == fitted.k else sample.fitted(each),
+        )
+        for size, before, each in zip(itertools.count(1), fits[:1] + fits, fits)
+    ]
+    return MixtureModel(fitted, fitted.k, path, sample, rows)
+
+
+def _rows_to_refine(fit: Fit) -> int:
+    k, terms = fit.mixture.coefficients.shape[1:]
+    return int(min(_MOST_VALUES // (terms + k), _ROWS_PER_PARAMETER * fit.em.parameters(k)))
+
+
+def _distinct_rows(problem: swarmkit.ClusteringProblem) -> Array:
+    return problem.rows.values[problem.rows.first_distinct(problem.k or 1, problem.weights)]
+
+
+def _search(sample: Sample, k: int | None) -> tuple[Fit, list[Fit]]:
+    """The best fit and, if k is not given, that of each k that was tried."""
+    if k is not None:
+        return sample.best_fit(k), []
+    most = min(constants.MOST_COMPONENTS, len(distinct(sample.rows)), int(sample.count) // 2)
+    size = _coarsened(sample)
+    fits = sample.search(min(sample.count, constants.PRIOR_ROWS)).path(size, most)
+    return max(fits, key=lambda fit: fit.icl(size)), fits
+
+
+def _coarsened(sample: Sample) -> float:
+    """The number of rows that the sample counts as, when k is chosen."""
+    return max(2.0, sample.count / (1 + sample.count / constants.COARSENING))
+
+
+def _parts(before: Fit, after: Fit) -> tuple[float, float]:
+    """The shares of the two components of `after` that are most nearly one in `before`."""
+    overlaps = (before.responsibilities / before.em.weights) @ after.responsibilities.T
+    if overlaps.shape[1] == 1:
+        return 1.0, 0.0
+    pair = np.argsort(overlaps[np.sort(overlaps)[:, -2].argmax()])[-2:]
+    small, large = sorted(after.responsibilities[pair].sum(axis=1).tolist())
+    return large, small
+
+
+def _draw(weights: Floats, size: int, rng: np.random.Generator) -> tuple[Integers, Floats]:
+    """At most `size` rows, and the weight that each stands for, by systematic sampling."""
+    rows = np.flatnonzero(weights > 1e-100 * weights.max())
+    if len(rows) <= size:
+        return rows, weights[rows] / weights.max()
+    rows = rng.permutation(rows)
+    totals = np.cumsum(weights[rows] / weights.max())
+    marks = (np.arange(size) + rng.random()) * (totals[-1] / size)
+    drawn, copies = np.unique(rows[totals[:-1].searchsorted(marks)], return_counts=True)
+    return drawn, copies.astype(np.float64)
