@@ -31,6 +31,9 @@ Count = Annotated[
     int | None, Option("-k", "--k", metavar="N", help="The number of clusters [default: found].")
 ]
 Runs = Annotated[int, Option(metavar="N", help="Runs of each optimizer on each problem.")]
+Control = Annotated[
+    str | None, Option(metavar="RECIPE", help="The report tests against it [default: the first].")
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 
@@ -41,6 +44,7 @@ def compare(
     *,
     k: Count = None,
     runs: Runs = 10,
+    control: Control = None,
     search: options.Search,
     index: options.Indices = None,
     workers: options.Workers = None,
@@ -71,6 +75,7 @@ def compare(
                 runs=runs,
                 k=k,
                 indices=[*runner.DEFAULT_INDICES, *options.index_names(index)],
+                control=control,
                 output=output,
                 workers=pool,
                 callback=fresh.append,

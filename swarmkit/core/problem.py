@@ -46,6 +46,8 @@ class Problem:
     maximize: bool = False
     noisy: bool = False  # whether a point's value varies, so that the result needs an estimate
     start: Solution | None = None  # a first candidate; its value is not read
+    optimum: float | None = None  # the best known value, for studies; no search reads it
+    tolerance: float = 1e-8  # the error up to which a study counts a run as a success
 
     if TYPE_CHECKING:
 

@@ -71,7 +71,7 @@ def link(function: Function, constraints: list[tuple[Function, bool]], space: Sp
         kernel = is_native(constraint) and _compile_constraint(constraint, taken, is_equality)
         measures.append((kernel, constraint, total, is_equality))
     lower, upper, point = (np.array(x) for x in (space.lower, space.upper, space.lower))
-    as_cast = point.view(space.dtype).copy if space.only_casts else None
+    as_cast: Any = point.view(space.dtype).copy if space.only_casts else None
     argument = as_cast or functools.partial(space.decode, point)
     held = Address.holding(id(argument), (argument, measures))
     entries = np.array([_entry(taken, *each) for each in measures], _ENTRY)

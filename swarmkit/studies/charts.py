@@ -1,8 +1,9 @@
-"""The report's figures, as SVG."""
+"""The figures of a study."""
 
 import io
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,11 +19,12 @@ from swarmkit.studies.statistics import Verdict
 
 _GRID_POINTS, _NAME_WIDTH, _MOST_DECADES = 80, 36, 16
 _LARGEST = 1e100  # a value beyond this is a stand-in for "no answer", and is not drawn
+_BAND_INK = 0.72  # the opacity of all bands together, so that many do not hide the lines
 _MARKERS = "osD^vPX*"
 _TICK_FORMAT = FuncFormatter(lambda value, _: f"{value:,g}")
 
 
-def convergence(runs: Mapping[str, Sequence[Record]], maximize: bool) -> bytes | None:
+def convergence(runs: Mapping[str, Sequence[Record]], maximize: bool) -> Figure | None:
     """The gap to the best value found, by evaluations and by seconds; None if none was found."""
     sign = -1.0 if maximize else 1.0
     ends = np.array(
@@ -35,13 +37,13 @@ def convergence(runs: Mapping[str, Sequence[Record]], maximize: bool) -> bytes |
     with drawing(10, 3.4 + 0.2 * legend_rows) as figure:
         panels = figure.subplots(1, 2, sharey=True, subplot_kw={"xscale": "log"})
         handles, highest = [], 0.0
-        for at, (records, colour) in enumerate(zip(runs.values(), colours(len(runs)), strict=True)):
-            style = {"color": colour, "marker": _MARKERS[at % len(_MARKERS)], "ms": 5, "lw": 1.5}
+        for records, style in zip(runs.values(), _styles(len(runs)), strict=True):
             handles.append(Line2D([], [], **style))
             for axes, axis in zip(panels, ("evaluations", "seconds"), strict=True):
                 if finished := [run for run in records if not run.error]:
                     grid, gaps = _quartiles(finished, axis, sign, best)
-                    axes.fill_between(grid, gaps[0], gaps[2], color=colour, alpha=0.18, lw=0)
+                    shade = {"color": style["color"], "alpha": _BAND_INK / max(len(runs), 4)}
+                    axes.fill_between(grid, gaps[0], gaps[2], lw=0, **shade)
                     axes.plot(grid, gaps[1], markevery=[_median_end(finished, axis, grid)], **style)
                     highest = max(highest, np.fmax.reduce(gaps, axis=None))
         for axes, axis in zip(panels, ("evaluations", "seconds"), strict=True):
@@ -49,7 +51,7 @@ def convergence(runs: Mapping[str, Sequence[Record]], maximize: bool) -> bytes |
         panels[0].set_ylabel(f"gap to the best found, {number_text(sign * best, 7)}")
         names = [printable(name, _NAME_WIDTH) for name in runs]
         figure.legend(handles, names, loc="outside upper left", ncols=4, frameon=False)
-    return _svg(figure)
+    return figure
 
 
 def _quartiles(
@@ -91,7 +93,7 @@ def _style_axes(axes: Axes, axis: str, final_gaps: Floats, highest: float, best:
         each.set_minor_locator(NullLocator())
 
 
-def critical_difference(verdict: Verdict) -> bytes:
+def critical_difference(verdict: Verdict) -> Figure:
     """Mean ranks along an axis, with a bar over each group that the tests cannot tell apart."""
     ranks, groups = verdict.mean_ranks, verdict.groups()
     count, half = len(ranks), math.ceil(len(ranks) / 2)
@@ -120,9 +122,37 @@ def critical_difference(verdict: Verdict) -> bytes:
         axes.xaxis.set(ticks_position="top", label_position="top")
         axes.spines[["left", "bottom"]].set_visible(False)
         axes.spines["top"].set_visible(True)
-    return _svg(figure)
+    return figure
 
 
-def _svg(figure: Figure) -> bytes:
-    figure.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None})
+def ecdf(names: Sequence[str], budgets: Floats, shares: Floats) -> Figure:
+    """The share of targets that each optimizer has reached, [optimizer, budget], by evaluations."""
+    with drawing(10, max(3.6, 0.22 * len(names))) as figure:
+        axes, styles = figure.subplots(subplot_kw={"xscale": "log"}), _styles(len(names))
+        order = np.argsort(-shares[:, -1], kind="stable")  # so that the legend follows the curves
+        every = (0.05 * at / len(names) for at in range(len(names)))
+        lines = [
+            axes.step(budgets, shares[at], where="post", markevery=(start, 0.1), **styles[at])[0]
+            for at, start in zip(order, every, strict=True)
+        ]
+        axes.set(xlabel="evaluations", ylabel="share of targets reached", ylim=(0, 1.02))
+        axes.xaxis.set_major_formatter(_TICK_FORMAT)
+        axes.grid(axis="y", alpha=0.25)
+        labels = [f"{printable(names[at], _NAME_WIDTH)} ({shares[at, -1]:.0%})" for at in order]
+        figure.legend(lines, labels, loc="outside right upper", frameon=False)
+    return figure
+
+
+def _styles(count: int) -> list[dict[str, Any]]:
+    """Each optimizer's line, which is the same in every figure."""
+    return [
+        {"color": colour, "marker": _MARKERS[at % len(_MARKERS)], "ms": 5, "lw": 1.5}
+        for at, colour in enumerate(colours(count))
+    ]
+
+
+def rendered(figure: Figure, form: str) -> bytes:
+    """The figure as "svg" or "pdf", without a date, so that one study always gives one file."""
+    undated = {"Date" if form == "svg" else "CreationDate": None}
+    figure.savefig(image := io.BytesIO(), format=form, metadata=undated)
     return image.getvalue()

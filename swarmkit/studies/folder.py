@@ -18,14 +18,13 @@ from swarmkit.checkpoints.lock import Lock
 from swarmkit.core.atomic import write_whole
 from swarmkit.core.parameters import as_path
 from swarmkit.core.wording import printable
-from swarmkit.studies import tables
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.settings import Settings
 from swarmkit.studies.study import Study
 from swarmkit.studies.trials import Trials
 
 SETTINGS, JOURNAL, RUNS, REPORT = "study.json", "runs.jsonl", "runs.csv", "report.html"
-MARKDOWN, LATEX = "tables.md", "tables.tex"
+MARKDOWN, LATEX, FIGURES = "tables.md", "tables.tex", "figures"
 
 _FIRST_COLUMNS = ("problem", "optimizer", "seed", "value", "evaluations", "seconds")
 _LAST_COLUMNS = ("k", "violation", "stop_reason", "error")
@@ -89,19 +88,18 @@ class Folder:
         self._append(JOURNAL, f"\n[{zlib.crc32(text.encode())}, {text}]")
         self._append(RUNS, _csv([self._row(record)]))
 
-    def finish(self, study: Study) -> None:
+    def finish(self, study: Study, control: str) -> None:
         from swarmkit.studies import report
 
         self._write_runs(study.runs)
-        summaries = [tables.summary(study, measure) for measure in tables.measures(study)]
-        self._write(MARKDOWN, "\n".join(map(tables.markdown, summaries)))
-        self._write(LATEX, "\n".join(map(tables.latex, summaries)))
-        self._write(REPORT, report.page(study, summaries, self._plan, self._settings.versions))
+        (self._path / FIGURES).mkdir(exist_ok=True)
+        for name, content in report.files(study, self._plan, self._settings.versions, control):
+            write_whole(self._path / name, content, durable=False)  # the journal can make it again
 
     def _read_settings(self) -> Settings | None:
         if (file := self._path / SETTINGS).exists():
             return Settings.read(file)
-        for name in JOURNAL, RUNS, REPORT, MARKDOWN, LATEX:
+        for name in JOURNAL, RUNS, REPORT, MARKDOWN, LATEX, FIGURES:
             if (self._path / name).exists():
                 raise ValueError(f"{self._path / name} is no study's, and would be overwritten")
         return None

@@ -10,6 +10,7 @@ from swarmkit.checkpoints.probes import Probe
 from swarmkit.core.arrays import Floats
 from swarmkit.core.history import History
 from swarmkit.core.parameters import typed
+from swarmkit.studies.targets import Goal
 
 Key = tuple[str, str, int]  # problem, optimizer, seed
 
@@ -29,13 +30,16 @@ class Curve:
             raise ValueError("a curve's columns differ in length")
 
     @classmethod
-    def of(cls, history: History) -> Self:
+    def of(cls, history: History, goal: Goal | None = None) -> Self:
+        """With a goal, the first value to reach each of its targets is among those kept."""
         rows = np.flatnonzero((history.violations == 0) & np.isfinite(history.values))
         if len(rows) > _CURVE_POINTS:
             # The last gain in each step of a logarithmic axis, which is how curves are drawn.
             spent = history.evaluations[rows].clip(1)
             steps = np.geomspace(spent[0], spent[-1], _CURVE_POINTS)
-            rows = rows[np.union1d(spent.searchsorted(steps[1:], "right") - 1, [0, len(rows) - 1])]
+            kept = np.union1d(spent.searchsorted(steps[1:], "right") - 1, [0, len(rows) - 1])
+            hits = goal.first_hits(history.values[rows]) if goal else kept
+            rows = rows[np.union1d(kept, hits[hits < len(rows)])]
         columns = history.evaluations, history.seconds, history.values
         return cls(*(column[rows].astype(float).tolist() for column in columns))
 

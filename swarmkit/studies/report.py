@@ -1,31 +1,77 @@
-"""A study as one HTML page that needs no other file and runs no script."""
+"""A study as tables, figures, and one HTML page that needs no other file and runs no script."""
 
 import base64
 import importlib.resources
 import itertools
+import operator
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 from typing import Any
 
 import jinja2
 import numpy as np
+from matplotlib.figure import Figure
 
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Floats
 from swarmkit.core.wording import counted, number_text, printable
 from swarmkit.metrics.sampling import PAIRWISE_ROWS
-from swarmkit.studies import charts, statistics
+from swarmkit.studies import charts, statistics, tables
+from swarmkit.studies.folder import FIGURES, LATEX, MARKDOWN, REPORT
 from swarmkit.studies.study import Study
 from swarmkit.studies.tables import Cell, Table, enough_digits, mean_and_sd, split
 from swarmkit.studies.trials import Trials
 
 _PAGE_WIDTH = 120  # characters that fit across the page, in a wide font
+_ECDF_POINTS = 200
+_OPTIMIZER = operator.attrgetter("optimizer")
 
 
-def page(
+def files(
+    study: Study, plan: Mapping[str, Trials], versions: Sequence[dict[str, str]], control: str
+) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file. The other optimizers are tested against `control`."""
+    summaries = {measure: tables.summary(study, measure) for measure in tables.measures(study)}
+    if any(study.goals):
+        summaries["successes"] = tables.successes(study)
+    if len(study.optimizers) > 1:
+        summaries["against"] = tables.against(
+            study, control, "error" if all(study.goals) else "value"
+        )
+    yield MARKDOWN, "\n".join(map(tables.markdown, summaries.values())).encode()
+    yield LATEX, "\n".join(map(tables.latex, summaries.values())).encode()
+    images = {}
+    for name, figure in _figures(study):
+        images[name] = charts.rendered(figure, "svg")
+        yield f"{FIGURES}/{name}.svg", images[name]
+        yield f"{FIGURES}/{name}.pdf", charts.rendered(figure, "pdf")
+    yield REPORT, _page(study, summaries, images, plan, versions).encode()
+
+
+def _figures(study: Study) -> Iterator[tuple[str, Figure]]:
+    if (verdict := study.test()).pairs and verdict.count:
+        yield "ranks", charts.critical_difference(verdict)
+    if any(study.goals):
+        longest = np.nanmax(study.values("evaluations"), initial=10)
+        budgets = np.geomspace(1, longest, _ECDF_POINTS)
+        yield "ecdf", charts.ecdf(study.optimizers, budgets, study.ecdf(budgets))
+    for number, problem in enumerate(study.problems, 1):
+        one = study.only(problem)
+        runs = {name: list(each) for name, each in itertools.groupby(one.runs, _OPTIMIZER)}
+        if figure := charts.convergence(runs, one.maximized[0]):
+            yield _convergence_name(number, problem), figure
+
+
+def _convergence_name(number: int, problem: str) -> str:
+    return "-".join(["convergence", str(number), *re.findall("[a-z0-9]+", problem.lower()[:40])])
+
+
+def _page(
     study: Study,
-    summaries: Sequence[Table],
+    summaries: Mapping[str, Table],
+    images: Mapping[str, bytes],
     plan: Mapping[str, Trials],
     versions: Sequence[dict[str, str]],
 ) -> str:
@@ -35,31 +81,26 @@ def page(
     environment.filters |= {"counted": counted, "image": _image, "number": number_text}
     environment.filters["split"] = lambda table: split(table, _PAGE_WIDTH)
     template = importlib.resources.files("swarmkit.studies").joinpath("report.html")
-    verdict = study.test()
-    is_ranked = verdict.pairs and verdict.count
     text = environment.from_string(template.read_text("utf-8")).render(
         study=study,
         summaries=summaries,
-        verdict=verdict,
+        verdict=study.test(),
         alpha=statistics.ALPHA,
-        ranking=charts.critical_difference(verdict) if is_ranked else None,
-        problems=[_problem(study.only(name), trials) for name, trials in plan.items()],
+        images=images,
+        problems=[_problem(study.only(name), plan[name], n) for n, name in enumerate(plan, 1)],
         failures=Counter((run.problem, run.optimizer, run.error) for run in study.failures),
         versions=versions,
     )
     return printable(text)
 
 
-def _problem(study: Study, trials: Trials) -> dict[str, Any]:
+def _problem(study: Study, trials: Trials, number: int) -> dict[str, Any]:
     """A section of the page, from a study of that problem alone."""
-    runs = {
-        name: list(each) for name, each in itertools.groupby(study.runs, lambda run: run.optimizer)
-    }
     return {
         "name": trials.name,
         "description": _description(trials),
         "table": _details(study),
-        "chart": charts.convergence(runs, study.maximized[0]),
+        "chart": _convergence_name(number, trials.name),
         "verdict": study.test(),
         "recipes": {
             name: str(each) for name, each in trials.optimizers.items() if name != str(each)
@@ -80,6 +121,8 @@ def _description(trials: Trials) -> str:
         task = f"{aim} a function of {problem.space.size:,} variables"
     if problem.constrained:
         task += f", under constraints (handler {options['handler']})"
+    if problem.optimum is not None:
+        task += f". The optimum is {problem.optimum:.10g}, to be met within {problem.tolerance:.2g}"
     limits = [
         f"{limit:,} {unit}"
         for unit in ("evaluations", "seconds")

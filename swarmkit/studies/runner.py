@@ -44,6 +44,7 @@ def compare(
     equal_budgets: bool = True,
     handler: str | ConstraintHandler = "deb",
     indices: Sequence[str] = DEFAULT_INDICES,
+    control: str | None = None,
     output: str | os.PathLike[str] | None = None,
     workers: JobWorkers | None = None,
     progress: bool = True,
@@ -57,7 +58,8 @@ def compare(
 
     `output` is a folder for the runs and the report; the same call resumes from it. `workers` is
     a number of processes (by default one a core), a Dask client, or a scheduler's address.
-    `callback` gets each Record as it comes.
+    The report tests each optimizer against `control`, by default the first. `callback` gets each
+    Record as it comes.
     """
     check("runs", runs, "int", at_least=1, at_most=MOST_RUNS)
     if seed is not None:
@@ -66,6 +68,8 @@ def compare(
     check_workers(workers)
     budget = Budget.checked(max_evaluations, max_seconds)
     methods, ordering = as_optimizers(optimizers), parts.handler(handler)
+    if (control := control or next(iter(methods))) not in methods:
+        raise ValueError(f"control: {unknown('optimizer of the study', control, methods)}")
     index_names = [indices] if isinstance(indices, str) else list(indices or ())
     plan = {}
     for name, case in as_cases(problems, k, objective).items():
@@ -83,7 +87,7 @@ def compare(
         records = _run_missing(plan, keys, folder, workers, progress, callback)
         study = Study.of(plan, int(seed), seeds, records)
         if folder:
-            folder.finish(study)
+            folder.finish(study, control)
     return study
 
 

@@ -134,6 +134,29 @@ def verdict(unit: str, names: list[str], costs: Costs) -> Verdict:
     return Verdict(unit, count, needed, mean_ranks, _friedman(ranks), test.name, pairs)
 
 
+class Comparison(NamedTuple):
+    """`sign` is "+" for significantly better than a control, "−" for worse, and else "="."""
+
+    sign: str
+    p: float
+
+
+def against(control: int, costs: Costs) -> list[Comparison | None]:
+    """Each optimizer's runs against the control's, with Holm's correction over those tests.
+
+    `costs` is [run, optimizer].
+    """
+    test, (count, optimizers) = _PAIR_TESTS["runs"], costs.values.shape
+    others = [at for at in range(optimizers) if at != control]
+    outcomes = [test.run(costs.select(np.s_[:, [at, control]])) for at in others]
+    adjusted = holm(np.maximum([p for p, _ in outcomes], test.least_p(count))).tolist()
+    found = {
+        at: Comparison("=" if p > ALPHA else "+" if leads else "−", p)
+        for at, (_, leads), p in zip(others, outcomes, adjusted, strict=True)
+    }
+    return [found.get(at) for at in range(optimizers)]
+
+
 def holm(p: Floats) -> Floats:
     """Holm's step-down adjustment, which SciPy lacks."""
     order = p.argsort()

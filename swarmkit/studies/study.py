@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import unknown
@@ -12,17 +13,19 @@ from swarmkit.core.wording import counted
 from swarmkit.studies import tables
 from swarmkit.studies.ranking import Costs, run_costs
 from swarmkit.studies.records import MEASURES, Record
+from swarmkit.studies.targets import TARGETS, Goal, expected_running_time
 from swarmkit.studies.trials import Trials
 
 if TYPE_CHECKING:
-    from swarmkit.studies.statistics import Verdict
+    from swarmkit.studies.statistics import Comparison, Verdict
 
 
 @attrs.frozen(eq=False, repr=False)
 class Study:
     """`runs` has a Record for each problem, optimizer and seed, in that order.
 
-    A measure is an index's name, or "value", "seconds", "evaluations", "violation" or "k".
+    A measure is an index's name, or "value", "seconds", "evaluations", "violation", "k" or
+    "error": how much worse the value is than the problem's `optimum`, where that is known.
     """
 
     problems: list[str]
@@ -32,6 +35,7 @@ class Study:
     seed: int
     maximized: list[bool]  # for each problem
     indices: dict[str, bool]  # whether higher is better
+    goals: list[Goal | None] = attrs.Factory(lambda self: [None] * len(self.problems), True)
 
     @classmethod
     def of(
@@ -44,7 +48,11 @@ class Study:
             for trials in every
             for name, index in trials.indices.items()
         }
-        return cls(list(plan), list(every[0].optimizers), seeds, runs, seed, maximized, indices)
+        goals, optimizers = (
+            [Goal.of(each.case.problem) for each in every],
+            list(every[0].optimizers),
+        )
+        return cls(list(plan), optimizers, seeds, runs, seed, maximized, indices, goals)
 
     @property
     def failures(self) -> list[Record]:
@@ -56,19 +64,24 @@ class Study:
             raise ValueError(unknown("problem", problem, self.problems))
         at, count = self.problems.index(problem), len(self.optimizers) * len(self.seeds)
         runs, maximized = self.runs[at * count : (at + 1) * count], [self.maximized[at]]
-        return attrs.evolve(self, problems=[problem], runs=runs, maximized=maximized)
+        return attrs.evolve(
+            self, problems=[problem], runs=runs, maximized=maximized, goals=[self.goals[at]]
+        )
 
     def values(self, measure: str = "value") -> Floats:
         """A measure of each run, as [problem, optimizer, seed]; NaN where there is none."""
-        if measure not in (known := [*MEASURES, *self.indices]):
+        if measure not in (known := [*MEASURES, "error", *self.indices]):
             raise ValueError(unknown("measure", measure, known))
+        if measure == "error":
+            pairs = zip(self.goals, self.values(), strict=True)
+            return np.array([goal.errors(runs) if goal else runs * np.nan for goal, runs in pairs])
         shape = len(self.problems), len(self.optimizers), len(self.seeds)
         return np.reshape([run.measure(measure) for run in self.runs], shape)
 
     def usable(self, measure: str = "value") -> Floats:
         """Like `values`, but a run that ended infeasible has no value and no indices."""
         values = self.values(measure)
-        if measure == "value" or measure in self.indices:
+        if measure in ("value", "error", *self.indices):
             values[self.values("violation") != 0] = np.nan
         return values
 
@@ -93,15 +106,69 @@ class Study:
         by_seed = Costs._make(field[0].T for field in costs)
         return statistics.verdict("runs", self.optimizers, by_seed)
 
-    def to_markdown(self, measure: str = "value") -> str:
-        """Mean ± sd (rank) for each problem and optimizer, with the best in bold."""
-        return tables.markdown(tables.summary(self, measure))
+    def against(self, control: str, measure: str = "value") -> list[list["Comparison | None"]]:
+        """Each optimizer's test against one of them, as [problem][optimizer]; None for that one."""
+        from swarmkit.studies import statistics
 
-    def to_latex(self, measure: str = "value") -> str:
+        if control not in self.optimizers:
+            raise ValueError(unknown("optimizer of the study", control, self.optimizers))
+        costs, at = self._costs(measure), self.optimizers.index(control)
+        by_seed = (
+            Costs._make(field[row].T for field in costs) for row in range(len(self.problems))
+        )
+        return [statistics.against(at, each) for each in by_seed]
+
+    def running_times(self) -> Floats:
+        """The evaluations to reach 51 ever smaller errors, as [problem, optimizer, seed, target].
+
+        The last target is the problem's `tolerance`, and the first 1e10 times that. A target that
+        was not reached has infinity, and a problem without an `optimum` has NaN.
+        """
+        goals = dict(zip(self.problems, self.goals, strict=True))
+        times = np.full((len(self.runs), TARGETS), np.nan)
+        for row, run in zip(times, self.runs, strict=True):
+            if goal := goals[run.problem]:
+                row[:] = goal.running_times(run)
+        return times.reshape(len(self.problems), len(self.optimizers), len(self.seeds), TARGETS)
+
+    def success_rates(self) -> Floats:
+        """The share of runs that came within the tolerance, as [problem, optimizer]."""
+        times = self.running_times()[..., -1]
+        return np.where(np.isnan(times), np.nan, np.isfinite(times)).mean(axis=-1)
+
+    def expected_running_times(self) -> Floats:
+        """The evaluations spent for each success, as [problem, optimizer]; infinite with none."""
+        times = self.running_times()[..., -1]
+        expected = expected_running_time(times, self.values("evaluations"))
+        return np.where(np.isnan(times[..., 0]), np.nan, expected)
+
+    def ecdf(self, evaluations: ArrayLike) -> Floats:
+        """The share of all runs' targets reached within each budget, as [optimizer, budget]."""
+        if not any(self.goals):
+            raise ValueError("no problem of the study has a known optimum")
+        known = self.running_times()[[goal is not None for goal in self.goals]]
+        times = np.sort(known.swapaxes(0, 1).reshape(len(self.optimizers), -1))
+        return np.array([np.searchsorted(row, evaluations, "right") / len(row) for row in times])
+
+    def to_markdown(self, measure: str = "value", control: str | None = None) -> str:
+        """Mean ± sd (rank) for each problem and optimizer, with the best in bold.
+
+        With a `control`, each other cell has +, = or − against it and p, in place of the rank.
+        """
+        return tables.markdown(self._table(measure, control))
+
+    def to_latex(self, measure: str = "value", control: str | None = None) -> str:
         """The same table, for the package booktabs."""
-        return tables.latex(tables.summary(self, measure))
+        return tables.latex(self._table(measure, control))
+
+    def _table(self, measure: str, control: str | None) -> tables.Table:
+        return tables.against(self, control, measure) if control else tables.summary(self, measure)
 
     def _costs(self, measure: str) -> Costs:
+        if measure == "error":  # as the values, whose rounding it carries
+            values = self._costs("value")
+            known = ~np.isnan(self.values("error"))
+            return values._replace(values=np.where(known, values.values, np.nan))
         higher: Array = np.array(
             self.maximized if measure == "value" else [self.indices.get(measure, False)]
         )

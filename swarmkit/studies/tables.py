@@ -13,8 +13,14 @@ from swarmkit.studies.ranking import usable_mean
 if TYPE_CHECKING:
     from swarmkit.studies.study import Study
 
-_TITLES = {"value": "Value", "seconds": "Seconds", "evaluations": "Evaluations", "k": "Clusters"}
-_DIGITS = {"value": 7, "seconds": 3, "evaluations": 2, "k": 2}
+_TITLES = {
+    "value": "Value",
+    "error": "Error",
+    "seconds": "Seconds",
+    "evaluations": "Evaluations",
+    "k": "Clusters",
+}
+_DIGITS = {"value": 7, "error": 3, "seconds": 3, "evaluations": 2, "k": 2}
 _MOST_DIGITS = 17  # tell any two floats apart
 _NAME_WIDTH, _PADDING = 16, 3  # characters; a longer name wraps
 _MOST_COLUMNS = 4  # optimizers; with more, the table is transposed if that is narrower
@@ -24,6 +30,7 @@ _LATEX = str.maketrans(
     | {sign: f"{{{sign}}}" for sign in "[]*"}  # which would continue the `\\` before them
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+    | {"−": "$-$", "∞": r"$\infty$"}
 )
 
 
@@ -43,7 +50,8 @@ def measures(study: "Study") -> list[str]:
     """Those that get a table. Seconds come next to value, since evaluations differ in cost."""
     counts = study.values("k")
     varies = (np.fmax.reduce(counts, axis=(1, 2)) > np.fmin.reduce(counts, axis=(1, 2))).any()
-    return ["value", "seconds", "evaluations", *["k"] * bool(varies), *study.indices]
+    errors = ["error"] * any(study.goals)
+    return ["value", "seconds", "evaluations", *["k"] * bool(varies), *study.indices, *errors]
 
 
 def summary(study: "Study", measure: str) -> Table:
@@ -62,9 +70,50 @@ def summary(study: "Study", measure: str) -> Table:
         decimals = next(n for n in range(2, 18) if len(set(means.round(n))) == len(set(means)))
         cells = [Cell(f"{mean:.{decimals}f}", mean == means.min()) for mean in means]
         rows.append([Cell("Mean rank"), *cells])
-    titles = _TITLES.get(measure, measure), *study.optimizers
-    grid = [list(map(_name, titles)), *rows]
-    if len(study.optimizers) > max(_MOST_COLUMNS, len(rows)):
+    return _table(_TITLES.get(measure, measure), study.optimizers, rows)
+
+
+def against(study: "Study", control: str, measure: str) -> Table:
+    """Mean ± sd, with each test against the control as +, = or − and p; then their counts."""
+    values, ranks, rows = study.usable(measure), study.ranks(measure), []
+    tests = study.against(control, measure)
+    measured = [at for at, runs in enumerate(values) if not np.isnan(runs).all()]
+    for at in measured:
+        digits = enough_digits(values[at], ranks[at], _DIGITS.get(measure, 4))
+        marks = [f" {test.sign} (p = {test.p:.2g})" if test else "" for test in tests[at]]
+        cells = [
+            Cell(mean_and_sd(runs, digits) + mark, rank == ranks[at].min())
+            for runs, mark, rank in zip(values[at], marks, ranks[at], strict=True)
+        ]
+        rows.append([_name(study.problems[at]), *cells])
+    counts = [Cell("+ / = / −")]
+    for column, name in enumerate(study.optimizers):
+        signs = [test.sign for at in measured if (test := tests[at][column])]
+        text = " / ".join(str(signs.count(sign)) for sign in "+=−")
+        counts.append(Cell("control" if name == control else text))
+    title = f"{_TITLES.get(measure, measure)} against {control}"
+    return _table(title, study.optimizers, [*rows, counts])
+
+
+def successes(study: "Study") -> Table:
+    """The expected running time and the runs that succeeded, where the optimum is known."""
+    runs, rows = len(study.seeds), []
+    for problem, times, rates in zip(
+        study.problems, study.expected_running_times(), study.success_rates(), strict=True
+    ):
+        if not np.isnan(times).any():
+            texts = [f"{time:,.0f}" if time < math.inf else "∞" for time in times]
+            cells = [
+                Cell(f"{text} ({round(rate * runs)} of {runs})", time == times.min() < math.inf)
+                for text, rate, time in zip(texts, rates, times, strict=True)
+            ]
+            rows.append([_name(problem), *cells])
+    return _table("Expected running time", study.optimizers, rows)
+
+
+def _table(title: str, optimizers: list[str], rows: list[list[Cell]]) -> Table:
+    grid = [list(map(_name, (title, *optimizers))), *rows]
+    if len(optimizers) > max(_MOST_COLUMNS, len(rows)):
         grid = [list(column) for column in zip(*grid, strict=True)]
     return Table([cell.text for cell in grid[0]], grid[1:])
 

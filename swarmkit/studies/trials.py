@@ -20,6 +20,7 @@ from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
 from swarmkit.studies.cases import Case
 from swarmkit.studies.records import Curve, Record
+from swarmkit.studies.targets import Goal
 
 _warm: set[tuple[str, bool]] = set()  # recipes that have run here, and whether they clustered
 
@@ -73,7 +74,7 @@ class Trials:
             seconds=float(result.seconds),
             violation=float(result.violation),
             stop_reason=result.stop_reason,
-            curve=Curve.of(result.history),
+            curve=Curve.of(result.history, Goal.of(problem)),
             **solution,
         )
 
