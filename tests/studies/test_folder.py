@@ -24,7 +24,7 @@ def sphere(x):
 
 @pytest.fixture(autouse=True)
 def _without_drawing(monkeypatch):
-    monkeypatch.setattr(report, "page", lambda *_: "")
+    monkeypatch.setattr(report, "_figures", lambda _: ())
 
 
 def compare(folder, f=sphere, bounds=BOUNDS, optimizers=("abc", "pso"), name="bowl", **options):
