@@ -31,6 +31,8 @@ from .core.arrays import Array as Array, Floats as Floats, Integers as Integers
 from .core.budget import Budget as Budget
 from .core.driven import DrivenRun as DrivenRun
 from .core.errors import Interrupted as Interrupted, Unsuitable as Unsuitable
+from .core.fronts.front import Front as Front
+from .core.fronts.result import FrontResult as FrontResult
 from .core.handler import CompiledHandler as CompiledHandler, ConstraintHandler as ConstraintHandler
 from .core.history import History as History
 from .core.memory import require_memory as require_memory

@@ -169,6 +169,8 @@ class FunctionOptions(Options, total=False):
     args: Any
     catch: Errors
     noisy: bool
+    objectives: int
+    front_size: int
     workers: Workers | None
 
 
@@ -184,6 +186,9 @@ def minimize(
     `args` follow x in each call of f, and of each constraint that needs more than x. An error that
     is listed in `catch` counts as NaN; any other ends the run, with the best so far as its
     `result`. With `noisy`, the best points are evaluated again and the value is a mean.
+
+    With `objectives=m`, f returns m numbers, and the result is a FrontResult: the Pareto front,
+    thinned to `front_size` points (100).
 
     `inequalities` are g(x) <= 0 and `equalities` are abs(h(x)) <= 1e-4; each function returns a
     number or an array. Any of them may be plain Python or `@numba.njit`. With `vectorized` they

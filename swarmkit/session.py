@@ -52,6 +52,8 @@ class Session:
         inequalities: int = 0,
         x0: Any = None,
         noisy: bool = False,
+        objectives: int = 1,
+        front_size: int = 100,
         integrality: ArrayLike | None = None,
         seed: api.Seed = None,
         max_evaluations: int | None = None,
@@ -76,6 +78,8 @@ class Session:
                 vectorized=True,
                 maximize=maximize,
                 noisy=noisy,
+                objectives=objectives,
+                front_size=front_size,
             )
             problem.call = measure
             return api.start(
@@ -125,7 +129,9 @@ class Session:
         if not self._asked:
             raise ValueError("there is nothing to tell: call ask() first")
         x = self._batch()
-        answer = _checked(values, inequalities, len(x), self._width)
+        answer = _checked(
+            values, inequalities, len(x), self._width, self._recorder.problem.objectives
+        )
         if self._journal:
             self._journal.add(x, answer)
         self._told.append(answer)
@@ -216,8 +222,17 @@ def _unreachable(x: Floats) -> Floats:
     raise AssertionError("a Session's values come from tell()")
 
 
-def _checked(values: ArrayLike, inequalities: ArrayLike | None, count: int, width: int) -> Outcomes:
-    measured = np.array(values, np.float64).ravel()
+def _checked(
+    values: ArrayLike, inequalities: ArrayLike | None, count: int, width: int, objectives: int
+) -> Outcomes:
+    measured = np.array(values, np.float64)
+    if objectives == 1:
+        measured = measured.ravel()
+    elif (measured := np.atleast_2d(measured)).shape != (count, objectives):
+        raise ValueError(
+            f"this Session was made with objectives={objectives}, so tell needs {count} rows of "
+            f"{objectives} values, not shape {measured.shape}"
+        )
     if len(measured) != count:
         raise ValueError(f"tell needs {count} values, one for each candidate, not {len(measured)}")
     rows = np.empty((count, 0)) if inequalities is None else np.array(inequalities, np.float64)

@@ -10,10 +10,12 @@ COMBINATORS = {
     "restarts": ["restarts(sa, count=3)", "restarts(kmeans)"],
     "portfolio": ["portfolio(abc, ga, aco)"],
     "memetic": ["memetic(ga, nelder_mead)", "memetic(abc, hartigan)"],
+    "decompose": ["decompose(local)", "decompose(de)", "chain(nsga2, decompose(local))"],
     "islands": ["islands(abc, pso)", "islands(chain(de, sa), portfolio(ga, islands(abc, ts)))"],
 }
 RECIPES = [recipe for name in swarmkit.optimizers() for recipe in COMBINATORS.get(name, [name])]
 RECIPES += ["chain(apc, abc, kmeans)", "chain(peaks, kmeans)", "chain(mixture, swap)"]
+RECIPES += ["portfolio(nsga2, restarts(nsga3, count=2))", "memetic(nsga2, local, rounds=2)"]
 
 
 def recipes_in_the_docs():

@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 
 import swarmkit
-from swarmkit_auto import functions
+from swarmkit_auto import fronts, functions
 from swarmkit_auto.unknown_k import PeaksOrMixture
 
 _MOST_MIXTURE_FEATURES = 200  # in more, a mixture has no correlations, and is slow
@@ -24,6 +24,8 @@ class Auto(swarmkit.Optimizer):
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     """What `auto` stands for."""
+    if problem.objectives > 1:
+        return fronts.recipe(problem, budget)
     if not isinstance(problem, swarmkit.ClusteringProblem):
         return functions.recipe(problem, budget)
     rows = problem.rows

@@ -3,6 +3,7 @@
 from typing import Any
 
 import swarmkit
+from swarmkit_hybrids.decompose import Decompose
 from swarmkit_hybrids.memetic import Memetic
 from swarmkit_hybrids.sequences import Chain, Restarts
 from swarmkit_hybrids.teams import Islands, Portfolio
@@ -16,4 +17,5 @@ def swarmkit_optimizers() -> dict[str, Any]:
         "portfolio": Portfolio,
         "memetic": Memetic,
         "islands": Islands,
+        "decompose": Decompose,
     }

@@ -35,6 +35,7 @@ class Hybrid(Optimizer):
     """The base of the combinators. A migrant becomes the run's best, which they all hand on."""
 
     example: ClassVar[str]
+    multi_objective: ClassVar[bool] = True  # where its parts are
 
     parts: tuple[Optimizer, ...] = attrs.field(
         default=(), converter=_as_optimizers, metadata={"doc": "the optimizers, given first"}

@@ -6,7 +6,9 @@ import attrs
 
 import swarmkit
 from swarmkit import DrivenRun, Mark, Population, Problem, Run, Solution, Space, parameter
+from swarmkit_hybrids.decompose import Decompose
 from swarmkit_hybrids.hybrid import Hybrid, fit, share_best
+from swarmkit_hybrids.sequences import Chain
 
 _MEMBER_PERIOD = 8  # one refinement in this many goes to a lesser member, the others to children
 
@@ -28,6 +30,7 @@ class Memetic(Hybrid):
     The best member that is not yet a local optimum is refined, and the outcome takes its place.
     When all are, the best is crossed with another member and the child is refined. Such
     children gain more than lesser members do, so they get most of the refinements.
+    With several objectives the two take turns on the whole front, the second by `decompose`.
     """
 
     example: ClassVar[str] = "memetic(ga, nelder_mead)"
@@ -40,6 +43,16 @@ class Memetic(Hybrid):
             raise ValueError(
                 f"{self.name} takes two optimizers, to explore and to refine, as in {self.example}"
             )
+
+    def resolve(self, problem: Problem, budget: swarmkit.Budget) -> swarmkit.Optimizer:
+        if problem.objectives == 1:
+            return self
+        explorer, refiner = self.parts
+        try:
+            fit(refiner, problem)
+        except swarmkit.Unsuitable:
+            refiner = Decompose((refiner,))
+        return Chain((explorer, refiner) * self.rounds, (1 - self.share, self.share) * self.rounds)
 
     def choose_space(self, problem: Problem) -> Space:
         problem.space_of()  # refuses an open-ended problem, whose members cannot be crossed

@@ -68,9 +68,7 @@ def _gain(before: Solution | None, after: Solution | None) -> Gain:
     """The first turn has nothing to be measured against, so it earns another."""
     if before is None or after is None:
         return math.inf, math.inf
-    if after.violation < before.violation:
-        return before.violation - after.violation, 0.0
-    return 0.0, before.value - after.value if after.value < before.value else 0.0
+    return after.gain_over(before)
 
 
 @attrs.frozen

@@ -65,7 +65,7 @@ def edit(problem: Problem, best: Probe | None, probes: Sequence[Probe]) -> str:
     ordinary = [abs(each.readings[0]) for each in probes if 0 < abs(each.readings[0]) < np.inf]
     slack = 1e-12 * min(ordinary, default=1e3)
     readings = [
-        _Reading(point.kind, column, point is best, saved, slack)
+        _Reading(point.kind, column + 1 - problem.objectives, point is best, saved, slack)
         for point in points
         for column, saved in enumerate(point.readings)
     ]
@@ -92,7 +92,7 @@ class _Reading:
     """One number of one saved point, and what it is each time that the point is evaluated again."""
 
     kind: str
-    column: int
+    column: int  # at most 0 for an objective
     at_best: bool
     saved: float
     slack: float
@@ -101,7 +101,7 @@ class _Reading:
     @property
     def name(self) -> str:
         constraint = "the violation" if self.kind else f"constraint {self.column}"
-        return constraint if self.column else "the objective"
+        return constraint if self.column > 0 else "the objective"
 
     @property
     def varies(self) -> bool:
@@ -143,11 +143,9 @@ def _evaluate(problem: Problem, x: Floats, kind: str) -> Floats:
     if problem.open_ended:
         sized = [problem.sized_like(Solution.unevaluated(point, kind)) for point in x]
         return np.vstack([_evaluate(each, x[[i]], kind) for i, each in enumerate(sized)])
-    from swarmkit.core.compiled.host import EvaluatorHost
-
     encoding, archive = problem.encodings()[kind], problem.new_archive()
     sign, counters = -1.0 if problem.maximize else 1.0, Counters(Budget(), None, archive)
-    host = EvaluatorHost(
+    host = archive.host(
         encoding.objective,
         encoding.space,
         sign,

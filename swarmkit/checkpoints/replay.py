@@ -59,4 +59,5 @@ class LoggedProblem(FunctionProblem):
 class _LoggedObjective(FunctionObjective):
     def compiled(self) -> Compiled | None:
         """A point at a time wherever the plain problem goes so, or a target would stop it later."""
-        return None if self.problem.prefers_batches else self.point_by_point()
+        is_plain = not self.problem.prefers_batches and self.problem.objectives == 1
+        return self.point_by_point() if is_plain else None

@@ -20,7 +20,7 @@ from swarmkit.core.driven import DrivenRun, Summary
 from swarmkit.core.history import History
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import as_path
-from swarmkit.core.population import Solution
+from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Problem
 
 _INTERVAL = 8.0  # seconds between saves
@@ -99,13 +99,8 @@ class CheckpointSaver:
             {identity.OPTIMIZER: identity.describe(ran)} | saved.call,
             bool(saved.stop_reason),
         )
-        best = (
-            None
-            if saved.x is None
-            else Probe(saved.x.tolist(), [saved.value, saved.violation], saved.kind)
-        )
         change = identity.run_difference(call, run, self._call, saved.evaluations, is_over)
-        if change := change or edit(run.problem, best, saved.probes):
+        if change := change or edit(run.problem, _best_probe(saved), saved.probes):
             advice = "; swarmkit.read_checkpoint gives this one's best solution"
             raise identity.refusal(self._path, change, advice)
 
@@ -122,9 +117,8 @@ class CheckpointSaver:
             LoggedProblem(run.problem, self._log, self._keep) if self._log else run.problem
         )
         if saved.x is not None:
-            best = Solution(saved.x, run.sign * saved.value, saved.violation, saved.kind)
             spent = saved.evaluations, saved.seconds, saved.failures
-            recorder.inherit(Summary(best, saved.history, *spent))
+            recorder.inherit(Summary(_best(saved, run.sign), saved.history, *spent, saved.trail))
         if self._log:
             recorder.evaluate(np.array([point for point, _ in self._log]))
         if summary := recorder.summary():
@@ -139,7 +133,7 @@ class CheckpointSaver:
         self._log.past += answers
         self._has_unsaved |= bool(answers)
         for answer in answers[: max(0, _ENOUGH_EVALUATIONS - len(self._probes))]:
-            if not math.isnan(answer[1][0]):  # a failure may not recur
+            if not np.isnan(answer[1][0]).any():  # a failure may not recur
                 self._probes.setdefault(tuple(answer[0]), Probe.of(answer))
         if self._is_due():
             self._save_answers()
@@ -165,15 +159,16 @@ class CheckpointSaver:
 
     def _capture(self, run: DrivenRun) -> Checkpoint:
         nothing = Solution(np.empty(0), math.nan, math.nan, run.space.kind)
-        summary = run.summary() or Summary(nothing, _NO_HISTORY, 0, 0.0, 0)
-        best, history, evaluations, seconds, failures = summary
+        summary = run.summary() or Summary(nothing, _NO_HISTORY, 0, 0.0, 0, [])
+        best, history, evaluations, seconds, failures, trail = summary
+        front = best.as_population() if run.problem.objectives > 1 and best is not nothing else None
         stop_reason, search = run.stop_reason, run.snapshot()
         if stop_reason:  # it will take no further step, and its state may be as large as the data
             search |= {"state": None, "team": None}
         return Checkpoint(
             x=None if best is nothing else best.x,
             kind=best.kind,
-            value=run.sign * float(best.value),
+            value=float(best.user_value(run.sign)),
             violation=float(best.violation),
             evaluations=evaluations,
             failures=failures,
@@ -182,10 +177,31 @@ class CheckpointSaver:
             history=history,
             optimizer=str(run.optimizer),
             seed=run.seed,
+            front=None if front is None else run.sign * front.values,
+            xs=None if front is None else front.x,
+            trail=trail,
             call=self._call,
             search=np.frombuffer(codec.encode(search), np.uint8),
             search_digest=self._digest,
         )
+
+
+def _best(saved: Checkpoint, sign: float) -> Solution:
+    assert saved.x is not None
+    if saved.front is None or saved.xs is None:
+        return Solution(saved.x, sign * saved.value, saved.violation, saved.kind)
+    from swarmkit.core.fronts.front import Front
+
+    violations = np.full(len(saved.xs), saved.violation)
+    return Front.of(Population(saved.xs, sign * saved.front, violations), saved.kind)
+
+
+def _best_probe(saved: Checkpoint) -> Probe | None:
+    if saved.x is None:
+        return None
+    if saved.front is None or saved.xs is None:
+        return Probe(saved.x.tolist(), [saved.value, saved.violation], saved.kind)
+    return Probe(saved.xs[0].tolist(), [*saved.front[0].tolist(), saved.violation], saved.kind)
 
 
 def _moved(run: DrivenRun, problem: Problem) -> DrivenRun:

@@ -32,7 +32,8 @@ class Checkpoint:
 
     `x` is the best solution, in the space that `kind` names: a "box" (for clustering, the centres
     in a row) or "labels". It is None before the first step ends. `stop_reason` is None unless the
-    run is over.
+    run is over. With several objectives, `x`, `value`, `front` and `xs` are as in a FrontResult,
+    but candidates are not decoded.
     """
 
     x: Floats | None = typed(np.ndarray | None)
@@ -46,6 +47,9 @@ class Checkpoint:
     history: History
     optimizer: str = typed(str)
     seed: int = typed(int)
+    front: Floats | None = typed(np.ndarray | None, repr=False, default=None)
+    xs: Floats | None = typed(np.ndarray | None, repr=False, default=None)
+    trail: list[Any] = typed(list, tuple, repr=False, factory=list)  # the history's own fronts
     # What is needed to resume: the call, the search with its digest, and the answers since.
     call: Identity = typed(dict, str, repr=False)
     probes: list[Probe] = typed(list, tuple, repr=False, factory=list)

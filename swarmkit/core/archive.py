@@ -1,22 +1,122 @@
-"""The best that a run has found, and the log of its improvements."""
+"""What keeps the best of a run: the interface, and the single incumbent of one objective."""
 
+from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_left
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from swarmkit.core.arrays import Floats
+from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.history import LOG_COLUMNS, History
-from swarmkit.core.population import Score, Solution
+from swarmkit.core.population import Population, Score, Solution
+from swarmkit.core.result import Result
+
+if TYPE_CHECKING:
+    from swarmkit.core.compiled.host import EvaluatorHost
+    from swarmkit.core.problem import Problem
+    from swarmkit.core.run import Run
 
 
-class Archive:
-    """Keeps one incumbent, by Deb's rules. Times in the log are readings of the clock."""
+class Archive(ABC):
+    """Says what "the best" is, keeps it, and logs its improvements by readings of the clock."""
+
+    @property
+    @abstractmethod
+    def incumbent(self) -> Solution | None:
+        """The best so far."""
+
+    @property
+    @abstractmethod
+    def is_empty(self) -> bool:
+        """Whether there is no incumbent, which may be slow to find."""
+
+    @property
+    @abstractmethod
+    def host(self) -> "type[EvaluatorHost[Any]]":
+        """The kind of evaluator that feeds it."""
+
+    def require_fit(self, run: "Run") -> None:  # noqa: B027
+        """Refuse a new run whose settings it cannot honour."""
+
+    @abstractmethod
+    def order(self, pool: Population, run: "Run") -> Integers:
+        """The members' indices from best to worst."""
+
+    @abstractmethod
+    def receive(self, solution: Solution) -> None:
+        """Take the best of another run where it is better. It is no improvement of this one's."""
+
+    def receive_start(self, solution: Solution) -> None:  # noqa: B027
+        """Likewise before the first step. By default a start counts once it is evaluated."""
+
+    @abstractmethod
+    def solution_from(self, migrant: Population, kind: str) -> Solution:
+        """What to hand to a run's parts when the run has received this member."""
+
+    @abstractmethod
+    def absorb(self, part: "Archive", offset: int, seed: int) -> bool:
+        """Take over from the part with that seed, adding `offset` to the counts in its log.
+
+        True if the best may have changed.
+        """
+
+    @abstractmethod
+    def conclude(
+        self, problem: "Problem", model: object, threads: int
+    ) -> tuple[type[Result], dict[str, Any]]:
+        """The class of the result, and those of its fields that describe the best."""
+
+    @abstractmethod
+    def history(
+        self, sign: float, final_value: float, started: float, end: tuple[int, float]
+    ) -> History:
+        """The log as the user sees it, ending on the value that the result reports.
+
+        `end` is the run's count and clock.
+        """
+
+    def trail(self, started: float) -> list[Any]:
+        """What `inherit` needs to continue the history, beyond the History itself."""
+        return []
+
+    @abstractmethod
+    def inherit(
+        self, best: Solution, history: History, trail: list[Any], sign: float, started: float
+    ) -> None:
+        """Begin with the best of an earlier run, whose `history` has the user's sign."""
+
+    @abstractmethod
+    def snapshot(self, started: float) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def restore(self, saved: dict[str, Any], started: float) -> None: ...
+
+
+class IncumbentArchive(Archive):
+    """Keeps one solution, by Deb's rules."""
+
+    incumbent: Solution | None = None
 
     def __init__(self) -> None:
-        self.incumbent: Solution | None = None
         self._log, self._sources = array("d"), list[str]()
+
+    @property
+    def is_empty(self) -> bool:
+        return self.incumbent is None
+
+    @property
+    def host(self) -> "type[EvaluatorHost[Any]]":
+        from swarmkit.core.compiled.host import IncumbentEvaluatorHost
+
+        return IncumbentEvaluatorHost
+
+    def order(self, pool: Population, run: "Run") -> Integers:
+        """By the run's handler. Ties keep their order."""
+        if not np.count_nonzero(pool.violations):
+            return pool.values.argsort(kind="stable")
+        keys = run.handler.key(pool.values, pool.violations, run.progress, run.first_violations)
+        return np.lexsort(keys[::-1])
 
     def improved_by(self, score: Score) -> bool:
         """Whether a candidate with this score would be the new incumbent."""
@@ -29,12 +129,14 @@ class Archive:
         self._sources += sources
 
     def receive(self, solution: Solution) -> None:
-        """Take a solution from another run if it is better. It is no improvement of this one's."""
         if self.improved_by(solution.score):
             self.incumbent = solution
 
-    def absorb(self, part: "Archive", offset: int) -> bool:
-        """Move a part's log here, adding `offset` to its counts. True if it held an improvement."""
+    def solution_from(self, migrant: Population, kind: str) -> Solution:
+        return migrant.member(0, kind)
+
+    def absorb(self, part: Archive, offset: int, seed: int) -> bool:
+        assert isinstance(part, IncumbentArchive)
         if not part._sources or part.incumbent is None:
             return False
         log, sources = part._log, part._sources
@@ -51,15 +153,17 @@ class Archive:
         self.record(part.incumbent, entries, sources[first:])
         return True
 
+    def conclude(
+        self, problem: "Problem", model: object, threads: int
+    ) -> tuple[type[Result], dict[str, Any]]:
+        assert self.incumbent is not None
+        return problem.conclude(self.incumbent, model, threads)
+
     def history(
         self, sign: float, final_value: float, started: float, end: tuple[int, float]
     ) -> History:
-        """The log in the user's sign, ending on the value that the result reports.
-
-        `end` is the run's count and clock, for an incumbent that was received and never bettered.
-        """
         entries = self._entries()
-        if not len(entries) and (best := self.incumbent):
+        if not len(entries) and (best := self.incumbent):  # received, and never bettered
             entries = np.array([[*end, best.value, best.violation]])
         # The reported value is recomputed, so gains of mere rounding can lie beyond it.
         beyond = (entries[:, 3] == entries[-1, 3]) & (entries[:, 2] <= sign * final_value)
@@ -72,8 +176,9 @@ class Archive:
         seconds = np.maximum.accumulate(np.maximum(seconds - started, 0))
         return History(spent.astype(np.int64), seconds, values, violations, sources)
 
-    def inherit(self, best: Solution, history: History, sign: float, started: float) -> None:
-        """Begin with the best of an earlier run, whose `history` has the user's sign."""
+    def inherit(
+        self, best: Solution, history: History, trail: list[Any], sign: float, started: float
+    ) -> None:
         times, values = started + history.seconds, sign * history.values
         entries = np.array([history.evaluations, times, values, history.violations], float).T
         self.record(best, entries, list(history.sources))

@@ -59,20 +59,20 @@ class Counters:
     @property
     def stop_reason(self) -> str | None:
         """The limit that has been reached. The clock waits for a first answer."""
-        best, target = self._archive.incumbent, self.budget.target
-        if best and target is not None and best.violation == 0 and best.value <= target:
+        has_best, target = not self._archive.is_empty, self.budget.target
+        if target is not None and (best := self._archive.incumbent) and best.score <= (0, target):
             return "target"
-        if best and self.known and self.known.covers_space:
+        if has_best and self.known and self.known.covers_space:
             return "exhausted"
         if self.spent >= self.end.evaluations:
             return "max_evaluations"
         if self.repeats >= MOST_REPEATS:
             return "converged"
-        return "max_seconds" if best and _is_past(self.end.time) else None
+        return "max_seconds" if has_best and _is_past(self.end.time) else None
 
     @property
     def remaining(self) -> int:
-        if self.stop_reason or (self._archive.incumbent and _is_past(self.cutoff.time)):
+        if self.stop_reason or (_is_past(self.cutoff.time) and not self._archive.is_empty):
             return 0
         return min(self.end.evaluations, self.cutoff.evaluations) - self.spent
 

@@ -12,7 +12,7 @@ from swarmkit.core.budget import Budget
 from swarmkit.core.counters import UNLIMITED, Counters, Limit
 from swarmkit.core.history import History
 from swarmkit.core.optimizer import Optimizer
-from swarmkit.core.population import Population, Solution
+from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.run import Run
 from swarmkit.core.team import Team
@@ -28,6 +28,7 @@ class Summary(NamedTuple):
     evaluations: int
     seconds: float
     failures: int
+    trail: list[Any]
 
 
 class DrivenRun(Run[Any]):
@@ -76,24 +77,27 @@ class DrivenRun(Run[Any]):
     def receive(self, solution: Solution, replacing: int | None = None) -> None:
         """Hand the search a solution: as a start, as a migrant, or in place of one member.
 
-        In mid-run, a solution in another encoding costs one evaluation.
+        A Front is handed over whole. In mid-run, one in another encoding costs an evaluation.
         """
-        x, is_foreign = solution.x, solution.kind != self.space.kind
+        newcomers, is_foreign = solution.as_population(), solution.kind != self.space.kind
+        x = newcomers.x
         if is_foreign:
             encodings = self.problem.encodings()
-            x = encodings[self.space.kind].encode(encodings[solution.kind].decode(x))
+            own, other = encodings[self.space.kind], encodings[solution.kind]
+            x = np.array([own.encode(other.decode(row)) for row in x])
         if not self._begun:
-            self.starts.append(self.space.repair(x))
+            self.starts.extend(self.space.repair(x))
+            self._archive.receive_start(solution)
             return
         if is_foreign:
-            newcomer = self.evaluate(x[np.newaxis])
+            newcomers = self.evaluate(x)
         else:
-            newcomer = Population.of(solution)
             self._archive.receive(solution)
-        if replacing is None:
-            self.optimizer.receive(self, newcomer)
-        else:
-            self.optimizer.replace(self, replacing, newcomer)
+        if replacing is not None:
+            self.optimizer.replace(self, replacing, newcomers)
+            return
+        for member in range(len(newcomers)):
+            self.optimizer.receive(self, newcomers[member])
 
     def spawn(
         self, key: str, optimizer: Optimizer, problem: Problem | None, budget: Budget
@@ -116,8 +120,9 @@ class DrivenRun(Run[Any]):
         """What another run needs to take over from this one; None until there is a best."""
         if (best := self.incumbent) is None:
             return None
-        history, counters = self.history(self.sign * best.value), self._counters
-        return Summary(best, history, int(self.spent), counters.seconds, counters.failures)
+        history, counters = self.history(best.user_value(self.sign)), self._counters
+        trail = self._archive.trail(counters.started)
+        return Summary(best, history, int(self.spent), counters.seconds, counters.failures, trail)
 
     def recorder(self, problem: Problem) -> "DrivenRun":
         """A run with no limits, which takes no steps but counts and keeps what it `evaluate`s.
@@ -137,9 +142,9 @@ class DrivenRun(Run[Any]):
         The run starts from that search's best, with its history and the budget that it left. It
         draws other random numbers, so as not to repeat that search's first steps.
         """
-        best, history, evaluations, seconds, self._counters.failures = earlier
+        best, history, evaluations, seconds, self._counters.failures, trail = earlier
         self._counters.continue_from(evaluations, seconds)
-        self._archive.inherit(best, history, self.sign, self._counters.started)
+        self._archive.inherit(best, history, trail, self.sign, self._counters.started)
         self._entropy = self._derive_seed(f"after {evaluations}")
         self.starts = []
         self.receive(best)

@@ -20,6 +20,7 @@ class Improvement(NamedTuple):
 class History(Sequence[Improvement]):
     """One entry per improvement by Deb's rules. The fields hold the same as columns.
 
+    With several objectives, `values` is the hypervolume, at growing intervals.
     `sources` names the optimizer, or the part of a hybrid, that made each gain.
     """
 

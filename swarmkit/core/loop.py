@@ -71,7 +71,7 @@ def conclude(run: DrivenRun, stop_reason: str) -> Result:
     run.team.merge_all()
     if (best := run.incumbent) is None:
         raise RuntimeError(f"{run.optimizer.name} ended without evaluating or reporting anything")
-    kind, fields = run.problem.conclude(best, run.model, run.threads)
+    kind, fields = run.archive.conclude(run.problem, run.model, run.threads)
     if best.value == best.violation == math.inf:
         fields["value"], stop_reason = math.nan, "no_usable_value"
     result = kind(
@@ -97,7 +97,8 @@ def _progress(run: DrivenRun) -> Progress:
         shares.append(min(1.0, seconds / run.budget.seconds))
     return Progress(
         x=run.problem.solution_of(best),
-        value=run.sign * best.value,
+        value=best.user_value(run.sign),
+        front=run.sign * best.as_population().values if run.problem.objectives > 1 else None,
         violation=best.violation,
         evaluations=run.spent,
         seconds=seconds,

@@ -16,7 +16,8 @@ Kernel = Callable[..., Any]
 class Compiled:
     """A kernel `evaluate(context, x) -> (value, violation)`, which must not write to x.
 
-    `context` is a NamedTuple of arrays and numbers that the kernel reads with `unpack`.
+    `context` is a NamedTuple of arrays and numbers that the kernel reads with `unpack`. With
+    several objectives it is `evaluate(context, x, values) -> violation`, and fills `values`.
     """
 
     context: tuple[Any, ...]
@@ -63,7 +64,7 @@ class Objective(ABC):
 
     @abstractmethod
     def evaluate(self, x: Floats) -> Floats:
-        """One value for each row of x."""
+        """One value for each row of x, or with several objectives a row of them."""
 
     def evaluate_with_violations(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
         """The value and the violation of each row of x. A run calls this if there is no kernel."""
@@ -76,6 +77,11 @@ class Objective(ABC):
     def moves(self, slots: int) -> Moves | JointMoves | None:
         """Incremental evaluation for `slots` candidates. Without it a move is evaluated in full."""
         return None
+
+    @property
+    def prefers_batches(self) -> bool:
+        """Whether many candidates at once cost less than one at a time."""
+        return True
 
     @property
     def concurrent(self) -> bool:

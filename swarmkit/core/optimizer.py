@@ -24,6 +24,8 @@ class Optimizer(Configured, ABC):
 
     spaces: ClassVar[tuple[str, ...]] = ("box",)  # the kinds it searches, best first; () for any
     honours_constraints: ClassVar[bool] = True
+    single_objective: ClassVar[bool] = True
+    multi_objective: ClassVar[bool] = False  # True if it can take a row of values for a candidate
     iterative: ClassVar[bool] = True  # False for a one-piece method, which takes no start
     keeps_order: ClassVar[bool] = False  # True if centre i always descends from the start's i
     modules: ClassVar[tuple[str, ...]] = ()  # slow imports, to be made before the clock starts
@@ -146,6 +148,14 @@ def settle(optimizer: Optimizer, problem: Problem, budget: Budget) -> tuple[Opti
     try:
         while (resolved := optimizer.resolve(problem, budget)) is not optimizer:
             optimizer = resolved
+        _require_objectives(optimizer, problem.objectives)
         return optimizer, optimizer.choose_space(problem)
     except Unsuitable as refusal:
         raise Unsuitable(f"{optimizer.name} {refusal}") from None
+
+
+def _require_objectives(optimizer: Optimizer, count: int) -> None:
+    if count == 1 and not optimizer.single_objective:
+        raise Unsuitable("needs several objectives, as in objectives=2")
+    if count > 1 and not optimizer.multi_objective:
+        raise Unsuitable(f"takes one objective, not {count}; try decompose({optimizer.name})")

@@ -38,10 +38,27 @@ class Solution:
         """Whether it is strictly the better by Deb's rules."""
         return rival is None or self.score < rival.score
 
+    def gain_over(self, earlier: "Solution") -> tuple[float, float]:
+        """How much better it is: in violation, or else in value."""
+        if self.violation < earlier.violation:
+            return earlier.violation - self.violation, 0.0
+        return 0.0, earlier.value - self.value if self.value < earlier.value else 0.0
+
+    def user_value(self, sign: float) -> float:
+        """The value as a result shows it."""
+        return sign * self.value
+
+    def as_population(self) -> "Population":
+        """Its candidates: a population of one, or all the points of a Pareto front."""
+        return Population.of(self)
+
 
 @attrs.frozen(eq=False)
 class Population:
-    """Candidates, one per row of `x`. `a + b` joins two; `a[rows]` picks members."""
+    """Candidates, one per row of `x`. `a + b` joins two; `a[rows]` picks members.
+
+    With several objectives, `values` too has a row for each.
+    """
 
     x: Floats
     values: Floats

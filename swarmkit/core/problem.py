@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import attrs
 import numpy as np
 
-from swarmkit.core.archive import Archive
+from swarmkit.core.archive import Archive, IncumbentArchive
 from swarmkit.core.arrays import Floats
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.objective import Objective
+from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.result import Result
 from swarmkit.core.space import Space
@@ -45,6 +46,8 @@ class Problem:
 
     maximize: bool = False
     noisy: bool = False  # whether a point's value varies, so that the result needs an estimate
+    objectives: int = 1  # with more, the objective gives a row of them for each candidate
+    front_size: int = 100  # the most points of a Pareto front in the result
     start: Solution | None = None  # a first candidate; its value is not read
     optimum: float | None = None  # the best known value, for studies; no search reads it
     tolerance: float = 1e-8  # the error up to which a study counts a run as a success
@@ -59,6 +62,10 @@ class Problem:
 
     def require_complete(self) -> None:
         """Refuse a subclass that lacks its space or its objective."""
+        check("objectives", self.objectives, "int", at_least=1, at_most=100)
+        check("front_size", self.front_size, "int", at_least=1, at_most=100_000)
+        if self.objectives > 1 and self.noisy:
+            raise ValueError("noisy cannot go with several objectives; average a few calls instead")
         for name, kind in (("space", Space), ("objective", Objective)):
             found = inspect.getattr_static(self, name, None)  # a property may be slow to compute
             if not isinstance(found, kind) and (callable(found) or not hasattr(found, "__get__")):
@@ -86,6 +93,8 @@ class Problem:
             "being constrained": self.constrained,
             "the start": self.start and self.start.x,
             "being noisy": self.noisy or None,
+            "the number of objectives": self.objectives if self.objectives > 1 else None,
+            "front_size": self.front_size if self.objectives > 1 else None,
             **space.identity(),
         }
 
@@ -151,7 +160,11 @@ class Problem:
 
     def new_archive(self) -> Archive:
         """What keeps the best of a run."""
-        return Archive()
+        if self.objectives == 1:
+            return IncumbentArchive()
+        from swarmkit.core.fronts.archive import ParetoArchive
+
+        return ParetoArchive(self)
 
     def conclude(
         self, best: Solution, model: object, threads: int

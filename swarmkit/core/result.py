@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from swarmkit.core import display
+from swarmkit.core.arrays import Floats
 from swarmkit.core.history import History
 
 if TYPE_CHECKING:
@@ -47,7 +48,10 @@ class Result:
 
 @attrs.frozen(eq=False, kw_only=True)
 class Progress:
-    """The best so far. `fraction` is the share of the budget used, or None if that is open."""
+    """The best so far. `fraction` is the share of the budget used, or None if that is open.
+
+    With several objectives, `x`, `value` and `front` are as in a FrontResult.
+    """
 
     x: Any
     value: float
@@ -55,6 +59,7 @@ class Progress:
     evaluations: int
     seconds: float
     fraction: float | None
+    front: Floats | None = attrs.field(default=None, repr=False)
 
     @property
     def feasible(self) -> bool:

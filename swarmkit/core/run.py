@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmkit.core import clock
+from swarmkit.core.archive import IncumbentArchive
 from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.budget import Budget
 from swarmkit.core.counters import Counters
@@ -65,6 +66,7 @@ class Run(ABC, Generic[State]):
         self._counters = Counters(budget, planned, self._archive)
         if problem.evaluates_once and 1 < self.space.points < math.inf:
             self._counters.known = EvaluatedPoints(self.space.points, planned)
+        self._archive.require_fit(self)
         self._entropy, self._finished = seed, False
 
     @functools.cached_property
@@ -161,12 +163,16 @@ class Run(ABC, Generic[State]):
         self._evaluator.forget(slot)
 
     def order(self, pool: Population) -> Integers:
-        """The members' indices from best to worst, by the run's handler. Ties keep their order."""
-        if not np.count_nonzero(pool.violations):
-            return pool.values.argsort(kind="stable")
-        opening = self._evaluator.first_violations
-        keys = self.handler.key(pool.values, pool.violations, self.progress, opening)
-        return np.lexsort(keys[::-1])
+        """The members' indices from best to worst, by the run's handler. Ties keep their order.
+
+        With several objectives they go by non-dominated front, and then by crowding distance.
+        """
+        return self._archive.order(pool, self)
+
+    @property
+    def first_violations(self) -> Floats:
+        """Those of the first evaluations, sorted, which give a handler its scale."""
+        return self._evaluator.first_violations
 
     def best(self, pool: Population, count: int) -> Population:
         """The first `count` members by `order`."""
@@ -174,7 +180,7 @@ class Run(ABC, Generic[State]):
 
     @property
     def incumbent(self) -> Solution | None:
-        """The best so far, by Deb's rules."""
+        """The best so far, by Deb's rules. With several objectives it is the thinned Front."""
         return self._archive.incumbent
 
     @property
@@ -210,6 +216,8 @@ class Run(ABC, Generic[State]):
         A step that made many gains gives them as `trail`, for the history: one row for each, of
         evaluations ago, seconds ago and value. The last row is this solution.
         """
+        if not isinstance(self._archive, IncumbentArchive):
+            raise TypeError("report takes one value; with several objectives, use record")
         score = Score() if math.isnan(value) else Score(float(violation), float(value))
         if not self._archive.improved_by(score):
             return
@@ -226,11 +234,9 @@ class Run(ABC, Generic[State]):
         self._archive.record(best, np.array(entries), [self.optimizer.name] * len(entries))
 
     @functools.cached_property
-    def _evaluator(self) -> "EvaluatorHost":
-        from swarmkit.core.compiled.host import EvaluatorHost
-
+    def _evaluator(self) -> "EvaluatorHost[Any]":
         objective = self.problem.encodings()[self.space.kind].objective
-        return EvaluatorHost(
+        return self._archive.host(
             objective,
             self.space,
             self.sign,

@@ -125,7 +125,7 @@ class Team:
 
     def forward(self, migrant: Population) -> None:
         """Keep a migrant for each existing part, which gets it when it is next driven."""
-        solution = migrant.member(0, self._run.space.kind)
+        solution = self._run.archive.solution_from(migrant, self._run.space.kind)
         for key in sorted(self._saved | self._parts):
             if solution.beats(self._migrants.get(key)):
                 self._migrants[key] = solution
@@ -168,7 +168,7 @@ class Team:
         own.spent += its.spent - its.merged
         its.merged = its.spent
         own.failures, its.failures = own.failures + its.failures, 0
-        if self._run.archive.absorb(part.archive, own.spent - its.spent):
+        if self._run.archive.absorb(part.archive, own.spent - its.spent, part.seed):
             self._run.model = part.model
 
     def _set_quotas(self, parts: Sequence["DrivenRun"], mark: Mark) -> None:

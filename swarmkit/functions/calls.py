@@ -30,6 +30,7 @@ class Functions:
     vectorized: bool
     decode: Callable[[Floats], Any] = np.ndarray.copy  # gives each function its argument
     catch: tuple[type[Exception], ...] = ()
+    objectives: int = 1
 
     @property
     def take_batches(self) -> bool:
@@ -45,26 +46,36 @@ class Functions:
     def _at_point(self, point: Floats) -> list[Any]:
         assert callable(self.objective)
         try:
-            return [as_value(self.objective(self.decode(point))), *self._at(point)]
+            outcome, count = self.objective(self.decode(point)), self.objectives
+            value = as_value(outcome) if count == 1 else as_objectives(outcome, (count,))
+            return [value, *self._at(point)]
         except MalformedOutcome:
             raise
         except self.catch:
-            return [math.nan, *np.full((len(self.constraints), 1), math.nan)]
+            return [self._failed(1)[0], *np.full((len(self.constraints), 1), math.nan)]
 
     def _at_batch(self, x: Floats) -> Outcomes:
         objective, decode, count = self.objective, self.decode, len(x)
         try:
             if isinstance(objective, Objective):
-                values = _as_values(objective.evaluate(x.copy()), count)
+                values = self._values(objective.evaluate(x.copy()), count)
             else:
-                values = _as_values(objective(decode(x)), count)
+                values = self._values(objective(decode(x)), count)
             if self.vectorized:
                 return [values, *(_as_rows(each(decode(x)), count) for each in self.constraints)]
             return [values, *joined([self._at(row) for row in x])]
         except MalformedOutcome:
             raise
         except self.catch:
-            return [np.full(count, math.nan), *np.full((len(self.constraints), count, 1), math.nan)]
+            return [self._failed(count), *np.full((len(self.constraints), count, 1), math.nan)]
+
+    def _values(self, outcome: Any, count: int) -> Floats:
+        if self.objectives == 1:
+            return _as_values(outcome, count)
+        return as_objectives(outcome, (count, self.objectives))
+
+    def _failed(self, count: int) -> Floats:
+        return np.full(count if self.objectives == 1 else (count, self.objectives), math.nan)
 
     def _at(self, point: Floats) -> list[Floats]:
         return [as_numbers(each(self.decode(point))).ravel() for each in self.constraints]
@@ -117,12 +128,34 @@ def as_value(outcome: Any) -> float:
     if isinstance(outcome, float):
         return outcome
     if np.size(outcome) != 1:
-        found = f"an array of shape {np.shape(outcome)}"
+        found = f"an array of shape {np.shape(outcome)}; for several, set objectives"
     elif isinstance(number := np.asarray(outcome).item(), str | bytes | complex | None):
         found = repr(outcome)
     else:
         return float(number)
     raise MalformedOutcome(f"the objective must return one real number, not {found:.80}")
+
+
+def as_objectives(outcome: Any, shape: tuple[int, ...]) -> Floats:
+    """The objectives of a point, or a row of them for each of a batch. NaN alone stands for all."""
+    try:
+        values = np.array(outcome)
+    except ValueError:  # ragged
+        values = np.array(None)
+    is_real = values.dtype.kind in "biuf"
+    if is_real and values.shape == shape:
+        return values.astype(np.float64, copy=False)
+    if is_real and values.ndim == 0 and not np.isfinite(values):
+        return np.full(shape, math.nan)
+    wanted, found = f"{shape[-1]} real numbers", f"shape {values.shape}"
+    if len(shape) == 2:
+        wanted += f" in a row for each of the {shape[0]} candidates (np.column_stack makes that)"
+    elif values.ndim < 2:
+        found = str(values.size)
+    raise MalformedOutcome(
+        f"with objectives={shape[-1]} the function must return {wanted}, "
+        f"not {found if is_real else repr(outcome):.80}"
+    )
 
 
 def as_numbers(outcome: Any) -> Floats:

@@ -213,3 +213,39 @@ def _evaluate_constrained(context: int, x: Floats) -> tuple[float, float]:
                 calls.argument, entry.function, entry.reader, _excess, entry.is_equality != 0
             )
     return value, violation
+
+
+def link_objectives(
+    function: Any, objectives: int, constraints: list[tuple[Function, bool]], space: Space
+) -> Compiled | None:
+    """A kernel for compiled functions with several objectives; None if an outcome is unusual."""
+    if not space.only_casts:
+        return None
+    kernel = _compile_objectives(function, objectives, tuple(constraints), space.dtype)
+    return kernel and Compiled((), kernel)
+
+
+@functools.lru_cache(maxsize=256)
+def _compile_objectives(function: Any, objectives: int, constraints: Any, dtype: Any) -> Any:
+    """The kernel for all but the last constraint is called by that for all of them."""
+    complaint = f"with objectives={objectives} the function must return {objectives} real numbers"
+    last, is_equality = constraints[-1] if constraints else (function, False)
+    others = constraints and _compile_objectives(function, objectives, constraints[:-1], dtype)
+
+    def unconstrained(context: int, x: Floats, values: Floats) -> float:
+        outcome = _as_sequence(function(x.astype(dtype)))
+        if len(outcome) != objectives:
+            raise ValueError(complaint)
+        for place, value in enumerate(outcome):
+            values[place] = value
+        return 0.0
+
+    def constrained(context: int, x: Floats, values: Floats) -> float:
+        violation = others(context, x, values)
+        for value in _as_sequence(last(x.astype(dtype))):
+            violation += _excess(np.float64(value), is_equality)
+        return violation
+
+    if others is None or not _holds_reals(_native_outcome(last, numba.from_dtype(dtype)[::1])):
+        return None
+    return numba.njit(constrained if constraints else unconstrained, no_cfunc_wrapper=True)

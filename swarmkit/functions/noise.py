@@ -5,6 +5,7 @@ import math
 import attrs
 import numpy as np
 
+from swarmkit.core.archive import IncumbentArchive
 from swarmkit.core.arrays import Floats
 from swarmkit.core.budget import Budget
 from swarmkit.core.driven import DrivenRun
@@ -114,6 +115,7 @@ class Reevaluation(Optimizer):
             state.estimate = Population(state.x, *means).member(order[0], run.space.kind)
         state.x, state.sums = state.x[order], state.sums[order] * (len(order) > 1)
         assert isinstance(run, DrivenRun)
+        assert isinstance(run.archive, IncumbentArchive)
         run.archive.incumbent = state.estimate or run.incumbent
         if count == 1 or state.draws_left <= 0:
             run.counters.plan(attrs.evolve(run.budget, target=self.target), run.counters.planned)

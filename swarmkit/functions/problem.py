@@ -59,6 +59,8 @@ class FunctionProblem(Problem):
         args: Any = (),
         catch: Errors = (),
         noisy: bool = False,
+        objectives: int = 1,
+        front_size: int = 100,
     ) -> None:
         if not (callable(function) or isinstance(function, Objective)):
             raise TypeError(f"the objective must be a function of x, not {function!r}")
@@ -70,6 +72,7 @@ class FunctionProblem(Problem):
             function = WithArguments(function, args)
         self.function, self.vectorized = function, vectorized
         self.maximize, self.noisy = maximize, noisy
+        self.objectives, self.front_size = objectives, front_size
         self.inequalities = _as_functions(inequalities, "inequalities", args)
         self.equalities = _as_functions(equalities, "equalities", args)
         self._space = space = _as_space(bounds, integrality)
@@ -77,7 +80,7 @@ class FunctionProblem(Problem):
             self.start = Solution.unevaluated(_as_start(x0, space), space.kind)
         constraints = self.inequalities + self.equalities
         self.functions = Functions(
-            function, constraints, vectorized, space.decode, _as_errors(catch)
+            function, constraints, vectorized, space.decode, _as_errors(catch), objectives
         )
         self.call: Caller = self.functions  # which `spread_over` hands to workers
         self.has_workers, self._excess_count = False, 0
@@ -105,7 +108,8 @@ class FunctionProblem(Problem):
     @property
     def evaluates_once(self) -> bool:
         """Compiled code is spared the look-up, which would also keep it to one thread."""
-        return not (self.noisy or self.is_compiled or isinstance(self.function, Objective))
+        is_python = not (self.is_compiled or isinstance(self.function, Objective))
+        return is_python and not self.noisy and self.objectives == 1
 
     @property
     def is_compiled(self) -> bool:
@@ -173,6 +177,13 @@ class FunctionObjective(Objective):
         problem = self.problem
         if problem.prefers_batches:
             return self._with_kernels.compiled() if self._with_kernels else None
+        if problem.objectives > 1:
+            from swarmkit.functions.kernels import link_objectives
+
+            if problem.functions.catch or not problem.is_compiled:
+                return None
+            constraints = problem.constraints()
+            return link_objectives(problem.function, problem.objectives, constraints, problem.space)
         if problem.functions.catch:
             return self.point_by_point()
         from swarmkit.functions.kernels import link
@@ -197,6 +208,10 @@ class FunctionObjective(Objective):
 
     def moves(self, slots: int) -> Moves | JointMoves | None:
         return self._with_kernels.moves(slots) if self._with_kernels else None
+
+    @property
+    def prefers_batches(self) -> bool:
+        return self.problem.prefers_batches
 
     @property
     def concurrent(self) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from swarmkit.core.run import Run
 from swarmkit.kernels import (
     Array,
+    Evaluator,
     Floats,
     Move,
     OperatorTable,
@@ -58,3 +59,19 @@ def vary(
         propose(mutation, rng, x[row], at, choice, _MUTATION_SCALE, operators.move)
         write_move(operators.move, x[row])
         place += 1 + skip(rng, mutation_rate)
+
+
+def varied(
+    run: Run, parents: Floats, operators: Operators, crossover_rate: float, mutation_rate: float
+) -> Floats:
+    """`vary` from Python, on a copy."""
+    children = parents.copy()
+    run.call(_vary, children, operators, crossover_rate, mutation_rate)
+    return children
+
+
+@leaf
+def _vary(
+    evaluator: Evaluator, x: Floats, operators: Operators, crossover_rate: float, rate: float
+) -> None:
+    vary(evaluator.rng, x, operators, crossover_rate, rate)

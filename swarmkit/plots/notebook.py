@@ -20,11 +20,16 @@ def as_html(result: Result) -> str:
         heading = f"{len(result.labels):,} rows in {counted(result.k, 'cluster')}"
         name, table = objective_name(result), _clusters(result)
         if reasons := list(map(choice.cells, choice.candidates(result))):
-            table += f"{_table(choice.TITLES, reasons, 0)}<p>{html.escape(choice.LEGEND)}</p>"
+            table += f"{html_table(choice.TITLES, reasons, 0)}<p>{html.escape(choice.LEGEND)}</p>"
     else:
         heading, name = "Best solution", "value"
         variables = [(f"x[{at}]", number_text(x, 7)) for at, x in enumerate(result.x[:MOST_ROWS])]
-        table = _table(["variable", "value"], variables, len(result.x))
+        table = html_table(["variable", "value"], variables, len(result.x))
+    return framed(result, heading, name, table)
+
+
+def framed(result: Result, heading: str, name: str, table: str) -> str:
+    """A heading and a table, with a line on the run, in which `name` is that of its value."""
     if not result.feasible:
         heading += f" (infeasible: violation {number_text(result.violation)})"
     run = (
@@ -50,10 +55,10 @@ def _clusters(result: ClusterResult) -> str:
         names = [printable(name, 40) for name in feature_names(result)]
         for row, contrast in zip(rows, contrasts(result.sample.rows, result.centers), strict=False):
             row.append(traits(contrast, names))
-    return _table(titles, rows, result.k)
+    return html_table(titles, rows, result.k)
 
 
-def _table(titles: list[str], rows: Sequence[Sequence[str]], total: int) -> str:
+def html_table(titles: list[str], rows: Sequence[Sequence[str]], total: int) -> str:
     def line(cells: Iterable[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 

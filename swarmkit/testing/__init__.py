@@ -6,7 +6,7 @@ from typing import Any
 from swarmkit import parts
 from swarmkit.core.problem import Problem
 from swarmkit.parts import Recipe
-from swarmkit.testing import awkward, laws
+from swarmkit.testing import awkward, fronts, laws
 from swarmkit.testing.check import Check, Rule
 
 __all__ = ["Check", "check_optimizer", "checks", "parametrize_with_checks"]
@@ -22,9 +22,11 @@ def checks(optimizer: Recipe, problems: Problems = ()) -> list[Check]:
     method = parts.optimizer(optimizer)
     if not all(map(callable, problems)):
         raise TypeError("problems must be functions that each build a Problem, as in lambda: ...")
+    several = [case for case in problems if case().objectives > 1]
+    single = [case for case in problems if case not in several]
     found = [
         Check(method, rule, case)
-        for rule, cases in (*laws.rules(problems), *awkward.RULES)
+        for rule, cases in (*laws.rules(single), *awkward.RULES, *fronts.rules(several))
         for case in cases
     ]
     applicable = [check for check in found if check.applies]

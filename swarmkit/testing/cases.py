@@ -24,12 +24,12 @@ OPTIMUM = [0.3, 0.3, 0.3]
 class Recorded(FunctionProblem):
     """A function problem that keeps every point at which its objective was called."""
 
-    def __init__(self, formula: Callable[[Floats], float], bounds: Any, **options: Any) -> None:
+    def __init__(self, formula: Callable[[Floats], Any], bounds: Any, **options: Any) -> None:
         self.formula = formula
         self.calls: list[Floats] = []
         super().__init__(self._record, bounds, **options)
 
-    def _record(self, x: Floats) -> float:
+    def _record(self, x: Floats) -> Any:
         self.calls.append(x.copy())
         return self.formula(x)
 

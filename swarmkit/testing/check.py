@@ -87,6 +87,7 @@ def require_same(first: Result, second: Result, what: str) -> None:
         "count of evaluations": (first.evaluations, second.evaluations),
         "value": (first.value, second.value),
         "solution": (first.x, second.x),
+        "front": (getattr(first, "front", 0), getattr(second, "front", 0)),
         "history": (first.history.evaluations, second.history.evaluations),
         "history's values": (first.history.values, second.history.values),
     }

@@ -2,13 +2,14 @@
 
 import ctypes
 import math
-from typing import Any
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from swarmkit.core import clock
 from swarmkit.core._numba.pointers import address, address_of, pack
-from swarmkit.core.archive import Archive
+from swarmkit.core.archive import Archive, IncumbentArchive
 from swarmkit.core.arrays import Floats
 from swarmkit.core.compiled import record
 from swarmkit.core.compiled.evaluator import count_batch, evaluate_batch
@@ -24,8 +25,13 @@ from swarmkit.core.space import Space
 _LEAST_MOVES_PER_SLOT = 16  # fewer do not repay the building of a slot's cache
 
 
-class EvaluatorHost:
+Kept = TypeVar("Kept", bound=Archive)
+
+
+class EvaluatorHost(ABC, Generic[Kept]):
     """`source` names the optimizer in the history, and `seed` starts the kernels' random stream."""
+
+    _signature: ClassVar[Any]  # of the objective's kernel
 
     def __init__(
         self,
@@ -34,7 +40,7 @@ class EvaluatorHost:
         sign: float,
         handler: ConstraintHandler,
         counters: Counters,
-        archive: Archive,
+        archive: Kept,
         *,
         threads: int,
         source: str,
@@ -80,17 +86,11 @@ class EvaluatorHost:
     def first_violations(self) -> Floats:
         return self._first_violations[: self._fields.first_violation_count]
 
-    def evaluate(self, x: Floats) -> Population:
-        if x.ndim != 2:
-            raise ValueError(f"candidates must be the rows of a matrix, not of shape {x.shape}")
-        batch = Population(x, np.empty(len(x)), np.empty(len(x)))
-        self.call(evaluate_batch, (x, batch.values, batch.violations), 0)
-        return batch
+    @abstractmethod
+    def evaluate(self, x: Floats) -> Population: ...
 
-    def record(self, x: Floats, values: Floats, violations: Floats) -> Population:
-        batch = Population(x, np.array(values, np.float64), np.array(violations, np.float64))
-        self.call(count_batch, (x, batch.values, batch.violations), 0)
-        return batch
+    @abstractmethod
+    def record(self, x: Floats, values: Floats, violations: Floats) -> Population: ...
 
     def call(self, kernel: Kernel, arguments: tuple[Any, ...], slots: int) -> Any:
         fields = self._fields
@@ -119,7 +119,7 @@ class EvaluatorHost:
         self.first_violations[:] = saved["first_violations"]
 
     def _load_limits(self) -> None:
-        fields, counters, best = self._fields, self._counters, self._archive.incumbent
+        fields, counters = self._fields, self._counters
         seconds, target = counters.budget.seconds, counters.budget.target
         fields.spent = fields.next_reading = counters.spent
         fields.failures, fields.repeats = counters.failures, counters.repeats
@@ -131,8 +131,21 @@ class EvaluatorHost:
         fields.started, fields.time = counters.started, clock.now()
         fields.deadline, fields.pause_at = counters.deadline, counters.pause.time
         fields.target = math.nan if target is None else target
-        fields.best_value = best.value if best else math.nan
-        fields.best_violation = best.violation if best else math.nan
+        self._load_best()
+
+    @abstractmethod
+    def _load_best(self) -> None:
+        """Fill in the fields through which kernels feed the archive."""
+
+    @abstractmethod
+    def _collect_best(self) -> None:
+        """Pass to the archive what kernels have logged."""
+
+    def _batch(self) -> Floats:
+        """A copy of the candidates that a kernel wants evaluated."""
+        fields = self._fields
+        batch = (ctypes.c_char * (8 * fields.batch_rows * fields.size)).from_address(fields.batch)
+        return self._space.repair(np.frombuffer(batch).reshape(fields.batch_rows, -1))
 
     def _link_moves(self, slots: int) -> None:
         fields, planned = self._fields, self._counters.planned
@@ -162,24 +175,60 @@ class EvaluatorHost:
         counters.spent, counters.failures = fields.spent, fields.failures
         if counters.known:
             counters.known.count, counters.repeats = fields.known_count, fields.repeats
-        if count := fields.logged:
-            x = self._space.repair(self._best_x)
-            best = Solution(x, fields.best_value, fields.best_violation, self._space.kind)
-            self._archive.record(best, self._log[:count], [self._source] * count)
-            fields.logged = 0
+        self._collect_best()
         return 0
 
     def _link(self) -> int:
         if compiled := self._objective.compiled():
             self._fields.context = self._context = pack(compiled.context)
-            self._fields.evaluate = address_of(compiled.evaluate, record.EVALUATE)
+            self._fields.evaluate = address_of(compiled.evaluate, self._signature)
         return 0
 
+    @abstractmethod
     def _evaluate_in_python(self) -> int:
+        """Evaluate `_batch`, and point `batch_outcomes` at the outcomes."""
+
+    def _key_in_python(self) -> int:
         fields = self._fields
-        rows = fields.batch_rows
-        batch = (ctypes.c_char * (8 * rows * fields.size)).from_address(fields.batch)
-        x = self._space.repair(np.frombuffer(batch).reshape(rows, -1))
+        values, violations = np.array([[fields.key_value], [fields.key_violation]])
+        (fields.rank,), (fields.tie_break,) = self._handler.key(
+            values, violations, fields.key_progress, self.first_violations
+        )
+        return 0
+
+
+class IncumbentEvaluatorHost(EvaluatorHost[IncumbentArchive]):
+    """For one objective. Kernels keep the best candidate, and log only the improvements."""
+
+    _signature = record.EVALUATE
+
+    def evaluate(self, x: Floats) -> Population:
+        if x.ndim != 2:
+            raise ValueError(f"candidates must be the rows of a matrix, not of shape {x.shape}")
+        batch = Population(x, np.empty(len(x)), np.empty(len(x)))
+        self.call(evaluate_batch, (x, batch.values, batch.violations), 0)
+        return batch
+
+    def record(self, x: Floats, values: Floats, violations: Floats) -> Population:
+        batch = Population(x, np.array(values, np.float64), np.array(violations, np.float64))
+        self.call(count_batch, (x, batch.values, batch.violations), 0)
+        return batch
+
+    def _load_best(self) -> None:
+        fields, best = self._fields, self._archive.incumbent
+        fields.best_value = best.value if best else math.nan
+        fields.best_violation = best.violation if best else math.nan
+
+    def _collect_best(self) -> None:
+        fields = self._fields
+        if count := fields.logged:
+            x = self._space.repair(self._best_x)
+            best = Solution(x, fields.best_value, fields.best_violation, self._space.kind)
+            self._archive.record(best, self._log[:count], [self._source] * count)
+            fields.logged = 0
+
+    def _evaluate_in_python(self) -> int:
+        fields, x = self._fields, self._batch()
         known = self._counters.known
         self._outcomes = self._outcomes_once(x, known) if known else self._outcomes_of(x)
         fields.batch_outcomes = address(self._outcomes)
@@ -211,11 +260,3 @@ class EvaluatorHost:
                 )
             column[:] = np.ravel(outcome)
         return table
-
-    def _key_in_python(self) -> int:
-        fields = self._fields
-        values, violations = np.array([[fields.key_value], [fields.key_violation]])
-        (fields.rank,), (fields.tie_break,) = self._handler.key(
-            values, violations, fields.key_progress, self.first_violations
-        )
-        return 0

@@ -1,0 +1,89 @@
+"""Evolutionary searches for Pareto fronts."""
+
+from typing import Any, ClassVar
+
+import attrs
+
+import swarmkit
+from swarmkit import Population, Run, parameter
+
+
+class _Evolution(swarmkit.Optimizer):
+    spaces: ClassVar[tuple[str, ...]] = ()
+    single_objective: ClassVar[bool] = False
+    multi_objective: ClassVar[bool] = True
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        return super().choose_space(problem).require("steps", "crossover")
+
+
+@attrs.frozen
+class _Genetic(_Evolution):
+    population: int = parameter(100, "members", at_least=2, at_most=20_000)
+    crossover: float = parameter(0.9, "the chance that a pair is crossed", at_least=0, at_most=1)
+    mutation: float | None = parameter(
+        None, "each variable's chance; by default 1 / D", at_least=0, at_most=1
+    )
+    crossover_index: float = parameter(20, "η_c: more keeps children nearer parents", at_least=0)
+    mutation_index: float = parameter(20, "η_m: more makes mutations smaller", at_least=0)
+
+    def _variation(self, run: Run) -> tuple[Any, float, float]:
+        """The arguments of `vary` that follow the candidates."""
+        from swarmkit.kernels.breeding import Operators
+
+        operators = Operators.of(run, self.crossover_index, self.mutation_index)
+        rate = 1 / run.space.size if self.mutation is None else self.mutation
+        return operators, float(self.crossover), float(rate)
+
+
+@attrs.frozen
+class NSGA2(_Genetic):
+    """NSGA-II: the best fronts of parents and children survive, and of the last the least crowded.
+
+    Deb, Pratap, Agarwal and Meyarivan (2002), A fast and elitist multiobjective genetic algorithm.
+    The crossover and the mutation are the space's, as in `ga`.
+    """
+
+    modules = ("swarmkit_pareto.nsga2",)
+
+    def advance(self, run: Run) -> None:
+        from swarmkit_pareto.nsga2 import Generation, evolve
+
+        if run.state is None:
+            run.state = Generation.of(_first_population(run, self.population))
+        evolve(run, *self._variation(run))
+
+
+@attrs.frozen
+class NSGA3(_Genetic):
+    """NSGA-III, for many objectives: survivors are spread over evenly spaced directions.
+
+    Deb and Jain (2014), and Jain and Deb (2014) for constraints. Departure: objectives are scaled
+    by the extent of the first front, without its outliers, and not by a hyperplane's intercepts.
+    """
+
+    modules = ("swarmkit_pareto.nsga3",)
+
+    crossover: float = parameter(1.0, "the chance that a pair is crossed", at_least=0, at_most=1)
+    crossover_index: float = parameter(30, "η_c: more keeps children nearer parents", at_least=0)
+
+    def advance(self, run: Run[Population]) -> None:
+        from swarmkit_pareto.nsga3 import next_generation
+
+        if run.state is None:
+            run.state = _first_population(run, self.population)
+        else:
+            run.state = next_generation(run, *self._variation(run))
+
+
+def _first_population(run: Run, count: int) -> Population:
+    """The front that the run was handed, if any, and random members for the rest."""
+    if run.incumbent is None:
+        return run.evaluate(run.sample(count))
+    handed, run.starts = run.best(run.incumbent.as_population(), count), []
+    return handed + run.evaluate(run.sample(count - len(handed)))
+
+
+@swarmkit.hookimpl
+def swarmkit_optimizers() -> dict[str, Any]:
+    return {"nsga2": NSGA2, "nsga3": NSGA3}
