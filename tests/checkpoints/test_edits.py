@@ -20,7 +20,7 @@ def studied(problem, path, optimizer="de"):
 
 @pytest.fixture(params=[checkpointed, studied])
 def store(request, tmp_path, monkeypatch):
-    monkeypatch.setattr("swarmkit.studies.report.page", lambda *_: "")
+    monkeypatch.setattr("swarmkit.studies.report._figures", lambda _: ())
     return lambda problem, *optimizer: request.param(problem, tmp_path / "work", *optimizer)
 
 

@@ -35,7 +35,7 @@ def journal(path, meanwhile=lambda _: None):
 
 @pytest.fixture
 def path(tmp_path, monkeypatch):
-    monkeypatch.setattr("swarmkit.studies.report.page", lambda *_: "")
+    monkeypatch.setattr("swarmkit.studies.report._figures", lambda _: ())
     return tmp_path / "work"
 
 

@@ -40,7 +40,7 @@ def rows(folder):
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.name: file.read_bytes() for file in folder.glob("*.*")}
 
 
 def command(*arguments):
