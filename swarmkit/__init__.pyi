@@ -15,7 +15,8 @@ from .api import (
     start as start,
 )
 from .checkpoints import Checkpoint as Checkpoint, read_checkpoint as read_checkpoint
-from .clustering.dissimilarity import Dissimilarity as Dissimilarity
+from .clustering.dissimilarities.products import Cosine as Cosine
+from .clustering.dissimilarity import Dissimilarity as Dissimilarity, Embedding as Embedding
 from .clustering.minkowski import Minkowski as Minkowski
 from .clustering.models import Candidate as Candidate
 from .clustering.objective import (
@@ -23,6 +24,7 @@ from .clustering.objective import (
     Index as Index,
     PartitionObjective as PartitionObjective,
 )
+from .clustering.pairs import Pairs as Pairs
 from .clustering.partitioner import Partitioner as Partitioner
 from .clustering.problem import ClusteringProblem as ClusteringProblem
 from .clustering.result import ClusterResult as ClusterResult
@@ -62,6 +64,7 @@ from .parts import (
     handler as handler,
     index as index,
     indices as indices,
+    metric as metric,
     objective as objective,
     optimizer as optimizer,
     optimizers as optimizers,

@@ -31,7 +31,7 @@ from swarmkit.core.threads import available_threads
 from swarmkit.functions.calls import Function
 from swarmkit.functions.noise import Reevaluation
 from swarmkit.functions.problem import Constraints, Errors, FunctionProblem
-from swarmkit.parts import Criterion, Recipe
+from swarmkit.parts import Criterion, Metric, Recipe
 from swarmkit.workers import Workers
 
 if TYPE_CHECKING:
@@ -117,11 +117,15 @@ def cluster(
     k: int | None = None,
     optimizer: Recipe = "auto",
     *,
-    objective: Criterion = "sse",
+    objective: Criterion | None = None,
+    metric: Metric = "euclidean",
+    medoids: bool = False,
     sample_weight: ArrayLike | None = None,
     init: ArrayLike | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
+    capacity: ArrayLike | None = None,
+    fixed: ArrayLike | None = None,
     must_link: ArrayLike | None = None,
     cannot_link: ArrayLike | None = None,
     **options: Unpack[Options],
@@ -129,30 +133,39 @@ def cluster(
     """Split the rows of X into k clusters, or find their number if k is None.
 
     Text, boolean and category columns of a frame are categories, and NaN is a gap; `mixture` takes
-    both. Numbers are used as they are, never rescaled. `init` gives starting centres.
-    Each cluster gets from `min_size` to `max_size` rows; `must_link` and `cannot_link` are lists
-    of pairs of row numbers that must, or must not, share one. The other keywords are those of
-    `solve`. A Dask array or frame is searched on a sample, and its labels are lazy.
+    both. Numbers are used as they are, never rescaled. X may also be a SciPy sparse matrix.
+
+    `metric` is "cosine", "haversine", "gower", "precomputed", another of SciPy's names, a plugin's,
+    or a function of two rows. With `medoids`, or a metric that has no mean, centres are rows. The
+    default `objective` is then the weighted sum of dissimilarities, and otherwise "sse".
+
+    `init` gives starting centres, and the `fixed` ones stay and come first: both are coordinates,
+    or row numbers with medoids. Each cluster gets from `min_size` to `max_size` rows, and at most
+    the weight `capacity`, which is one number or one for each. `must_link` and `cannot_link` are
+    lists of pairs of row numbers that must, or must not, share a cluster. The other keywords are
+    those of `solve`. A Dask array or frame is searched on a sample, and its labels are lazy.
     """
     check_keywords(options, Options, cluster)
+    criterion = None if objective is None else parts.objective(objective)
+    settings: dict[str, Any] = {
+        "metric": parts.metric(metric),
+        "medoids": medoids,
+        "min_size": min_size,
+        "max_size": max_size,
+        "capacity": capacity,
+        "fixed": fixed,
+        "must_link": must_link,
+        "cannot_link": cannot_link,
+    }
     if is_partitioned(X):
         from swarmkit import partitioned
 
-        if any(rule is not None for rule in (min_size, max_size, must_link, cannot_link)):
-            raise Unsuitable("sizes and links cannot be honoured on Dask data; compute X first")
-        method, criterion = parts.optimizer(optimizer), parts.objective(objective)
+        for name, value in settings.items():
+            if value is not None and value is not False:
+                raise Unsuitable(f"{name} cannot be honoured on Dask data; compute X first")
+        method, criterion = parts.optimizer(optimizer), criterion or parts.objective("sse")
         return partitioned.cluster(X, k, method, criterion, sample_weight, init, solve, options)
-    problem = ClusteringProblem(
-        X,
-        k,
-        parts.objective(objective),
-        sample_weight,
-        init,
-        min_size=min_size,
-        max_size=max_size,
-        must_link=must_link,
-        cannot_link=cannot_link,
-    )
+    problem = ClusteringProblem(X, k, criterion, sample_weight, init, **settings)
     result = solve(problem, optimizer, **options)
     assert isinstance(result, ClusterResult)
     return result

@@ -5,6 +5,10 @@ from typing import Any
 
 import attrs
 
+from swarmkit.clustering.dissimilarities.gower import Gower
+from swarmkit.clustering.dissimilarities.haversine import Haversine
+from swarmkit.clustering.dissimilarities.precomputed import Precomputed
+from swarmkit.clustering.dissimilarities.products import Cosine
 from swarmkit.clustering.minkowski import SSE, Distance, Minkowski
 from swarmkit.clustering.objective import Index
 from swarmkit.core.handler import Deb
@@ -14,6 +18,11 @@ from swarmkit.registry.hooks import hookimpl
 @hookimpl
 def swarmkit_objectives() -> dict[str, Any]:
     return {"sse": SSE, "distance": Distance, "minkowski": Minkowski}
+
+
+@hookimpl
+def swarmkit_metrics() -> dict[str, Any]:
+    return {"cosine": Cosine, "gower": Gower, "haversine": Haversine, "precomputed": Precomputed}
 
 
 @hookimpl
@@ -31,7 +40,7 @@ def swarmkit_indices() -> dict[str, Index]:
         "s_dbw": Index(_Deferred(ours, "s_dbw"), higher_is_better=False),
         "adjusted_rand": Index(_Deferred(theirs, "adjusted_rand_score"), needs_truth=True),
         "nmi": Index(_Deferred(theirs, "normalized_mutual_info_score"), needs_truth=True),
-        "silhouette": Index(_Deferred(theirs, "silhouette_score"), pairwise=True),
+        "silhouette": Index(_Deferred(theirs, "silhouette_score"), pairwise=True, any_metric=True),
         "calinski_harabasz": Index(_Deferred(theirs, "calinski_harabasz_score")),
         "davies_bouldin": Index(_Deferred(theirs, "davies_bouldin_score"), higher_is_better=False),
     }
@@ -44,5 +53,6 @@ class _Deferred:
     module: str
     name: str
 
-    def __call__(self, reference: Any, labels: Any) -> float:
-        return float(getattr(importlib.import_module(self.module), self.name)(reference, labels))
+    def __call__(self, reference: Any, labels: Any, **options: Any) -> float:
+        function = getattr(importlib.import_module(self.module), self.name)
+        return float(function(reference, labels, **options))

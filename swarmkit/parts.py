@@ -1,10 +1,12 @@
-"""Optimizers, objectives, handlers and indices by name."""
+"""Optimizers, objectives, metrics, handlers and indices by name."""
 
 from collections.abc import Callable
 from typing import Any
 
 import attrs
 
+from swarmkit.clustering.dissimilarities.functions import SCIPY_NAMES, PairFunction, SciPyMetric
+from swarmkit.clustering.dissimilarity import Dissimilarity
 from swarmkit.clustering.objective import ClusterObjective, CostFunction, Index, OfCenters
 from swarmkit.core.configured import class_of, configure
 from swarmkit.core.handler import ConstraintHandler
@@ -15,7 +17,9 @@ from swarmkit.registry.recipes import build
 
 Recipe = str | Optimizer | type[Optimizer]
 Criterion = str | ClusterObjective | Objective | Callable[..., Any]  # a class is callable too
+Metric = str | Dissimilarity | Callable[..., Any]
 
+_OTHER_NAMES = {"manhattan": "cityblock", "l1": "cityblock", "l2": "euclidean"}  # scikit-learn's
 _SCRIPT = "this program"
 
 
@@ -61,6 +65,24 @@ def objective(recipe: Criterion, /, **parameters: Any) -> ClusterObjective:
     raise TypeError(f"objective must be a name, a ClusterObjective or a function, not {made!r}")
 
 
+def metric(recipe: Metric | None, /, **parameters: Any) -> Dissimilarity | None:
+    """A Dissimilarity from a recipe, one of SciPy's names, a class or a function of two rows.
+
+    "euclidean" gives None, which stands for the coordinates as they are.
+    """
+    if isinstance(recipe, str) and not catalog().claims("metric", recipe.partition("(")[0]):
+        name = _OTHER_NAMES.get(recipe.lower(), recipe.lower())
+        if name not in (known := ["euclidean", *SCIPY_NAMES]):
+            raise catalog().refusal("metric", recipe, sorted(known + catalog().names("metric")))
+        return None if name == "euclidean" else SciPyMetric(name)
+    made = _configured("metric", object, recipe, parameters)
+    if isinstance(made, Dissimilarity | None):
+        return made
+    if callable(made):
+        return PairFunction(made)
+    raise TypeError(f"metric must be a name, a Dissimilarity or a function, not {made!r:.80}")
+
+
 def indices() -> list[str]:
     """The names of the installed validity indices."""
     return catalog().names("index")
@@ -75,15 +97,19 @@ def index(name: str) -> Index:
 def register(name: str, offer: object) -> None:
     """Give a class, a configured part or an optimizer's recipe a name, without packaging it.
 
-    Registering a name again replaces it. The name of an installed plugin is refused.
+    Registering a name again replaces it. The name of an installed plugin is refused. A
+    Dissimilarity serves as an objective and as a metric.
     """
     require_name(name)
-    kind = _kind_of(offer)
-    for claim in catalog().claims(kind, name):
-        if claim.package != _SCRIPT:
-            raise ValueError(f"the {kind} {name!r} is already claimed by {claim.package}")
-    catalog().remove(kind, name)
-    catalog().add(kind, Entry(name, offer, _SCRIPT))
+    kinds = [_kind_of(offer)] + ["metric"] * issubclass(class_of(offer), Dissimilarity)
+    for kind in kinds:
+        for claim in catalog().claims(kind, name):
+            if claim.package != _SCRIPT:
+                raise ValueError(f"the {kind} {name!r} is already claimed by {claim.package}")
+    for kind in kinds:
+        catalog().remove(kind, name)
+    for kind in kinds:
+        catalog().add(kind, Entry(name, offer, _SCRIPT))
 
 
 def _kind_of(offer: object) -> str:

@@ -16,7 +16,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmkit.api import cluster
-from swarmkit.clustering.inputs import as_rows, as_weights, require_finite
+from swarmkit.clustering.dissimilarities.sparse import SparseRows
+from swarmkit.clustering.inputs import as_rows, as_weights, is_sparse, require_finite
+from swarmkit.clustering.minkowski import Distance
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.clustering.rows import Rows
 from swarmkit.clustering.tables import rows_of, word_columns
@@ -24,7 +26,7 @@ from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.parameters import check
 from swarmkit.core.threads import available_threads
 from swarmkit.kernels.pairs import euclidean_distances
-from swarmkit.parts import Recipe, optimizer
+from swarmkit.parts import Recipe, metric, optimizer
 
 __all__ = ["SwarmClustering"]
 
@@ -43,8 +45,8 @@ class SwarmClustering(
     a `max_iter` below 300 limits the evaluations of each start. `algorithm` and `copy_x` change no
     result, here as in KMeans. The other parameters are those of `cluster`.
 
-    Fitting sets `labels_`, `cluster_centers_`, `inertia_` (the objective's value), `n_iter_`
-    (evaluations) and `result_`, the whole ClusterResult.
+    Fitting sets `labels_`, `cluster_centers_`, `medoid_indices_` (or None), `inertia_` (the
+    objective's value), `n_iter_` (evaluations) and `result_`, the whole ClusterResult.
     """
 
     def __init__(
@@ -60,9 +62,13 @@ class SwarmClustering(
         random_state: Any = None,
         copy_x: bool = True,
         algorithm: str = "lloyd",
-        objective: Any = "sse",
+        objective: Any = None,
+        metric: Any = "euclidean",
+        medoids: bool = False,
         min_size: int | None = None,
         max_size: int | None = None,
+        capacity: Any = None,
+        fixed: Any = None,
         must_link: Any = None,
         cannot_link: Any = None,
         handler: Any = "deb",
@@ -84,8 +90,12 @@ class SwarmClustering(
         self.copy_x = copy_x
         self.algorithm = algorithm
         self.objective = objective
+        self.metric = metric
+        self.medoids = medoids
         self.min_size = min_size
         self.max_size = max_size
+        self.capacity = capacity
+        self.fixed = fixed
         self.must_link = must_link
         self.cannot_link = cannot_link
         self.handler = handler
@@ -97,15 +107,15 @@ class SwarmClustering(
         self.checkpoint = checkpoint
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        table = rows_of(X) if _has_categories(X) else None
-        rows = self._validated(X, reset=True, table=table)
-        if self.n_clusters is not None and len(rows) < self.n_clusters:
-            raise ValueError(f"n_samples={len(rows)} should be >= n_clusters={self.n_clusters}")
-        weights = as_weights(_per_row(sample_weight, rows), len(rows))
+        rows, k = self._read(X), self.n_clusters
+        if k is not None and len(rows) < k:
+            raise ValueError(f"n_samples={len(rows)} should be >= n_clusters={k}")
+        weights = as_weights(_per_row(sample_weight, len(rows)), len(rows))
         runs, keywords = self._plan()
-        results = (self._run(table, rows, weights, seed, keywords) for seed in self._seeds(runs))
+        results = (self._run(rows, weights, seed, keywords) for seed in self._seeds(runs))
         self.result_ = result = min(results, key=_badness)
-        self.labels_, self.cluster_centers_ = result.labels, result.centers.astype(rows.dtype)
+        self.labels_, self.medoid_indices_ = result.labels, result.medoids
+        self.cluster_centers_ = result.centers.astype(rows.values.dtype)
         self.inertia_, self.n_iter_ = result.value, result.evaluations
         self._n_features_out = result.k
         return self
@@ -121,40 +131,62 @@ class SwarmClustering(
         return self.result_.predict_probabilities(rows)
 
     def transform(self, X: Any) -> Array:
-        """The distance from each row to each centre, in the objective's norm."""
-        rows = self._validated(X)
+        """The distance from each row to each centre, by the metric or in the objective's norm."""
+        rows, result = self._validated(X), self._current()
+        if is_sparse(rows) and self.metric == "euclidean":
+            return Distance().for_sparse_rows().between(rows, result.centers).astype(rows.dtype)
+        if self.metric != "euclidean" and result.metric:
+            return result.metric.between(rows, result.centers)
         require_finite(rows)
-        centers, norm = self._current().centers, getattr(self.result_.objective, "r", 2)
+        centers, norm = result.centers, getattr(result.objective, "r", 2)
         if norm != 2:
             return cdist(rows, centers, "minkowski", p=norm).astype(rows.dtype)
         return euclidean_distances(rows, centers, rows.dtype, self.threads or available_threads())
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The objective on these rows, signed so that higher is better."""
-        rows, result = as_rows(self._validated(X)), self._current()
-        weights = as_weights(_per_row(sample_weight, rows), len(rows))
+        rows, result = self._validated(X), self._current()
+        weights = as_weights(_per_row(sample_weight, rows.shape[0]), rows.shape[0])
         labels = result.predict(rows, self.threads).astype(np.int32, copy=False)
-        value = result.objective.cost(rows, labels, result.centers, weights)
-        return value if result.objective.maximize else -value
+        objective = result.objective.for_sparse_rows() if is_sparse(rows) else result.objective
+        value = objective.cost(rows, labels, result.centers, weights)
+        return value if objective.maximize else -value
 
     def _current(self) -> ClusterResult:
         """As with KMeans, centres that were reordered or set by hand are the ones that count."""
         result, centers = self.result_, np.asarray(self.cluster_centers_)
-        if centers.dtype.kind == "f" and np.array_equal(
-            centers, result.centers.astype(centers.dtype)
+        if centers.dtype.kind not in "iuf" or (
+            centers.dtype.kind == "f"
+            and np.array_equal(centers, result.centers.astype(centers.dtype), equal_nan=True)
         ):
             return result
         return attrs.evolve(result, centers=centers.astype(np.float64, order="C"), model=None)
 
-    def _validated(self, X: Any, reset: bool = False, table: Rows | None = None) -> Array:
-        if not reset:
-            check_is_fitted(self)
-        if table or (not reset and self.result_.columns):
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return table.values if table else self.result_.values_of(X)
+    def _read(self, X: Any) -> Rows:
+        """The rows to fit. A metric reads them itself, since they need not be numbers."""
+        if (own := metric(self.metric)) or _has_categories(X):
+            validate_data(self, X, skip_check_array=True, ensure_2d=_is_table(X))
+            return own.read(X) if own else rows_of(X)
+        numbers = self._numbers(X, reset=True)
+        return SparseRows(numbers) if is_sparse(numbers) else rows_of(numbers)
+
+    def _validated(self, X: Any) -> Any:
+        """New rows, in the form of those that were fitted."""
+        check_is_fitted(self)
+        result = self.result_
+        if self.metric != "euclidean" and (own := result.metric_for(X)):
+            validate_data(self, X, reset=False, skip_check_array=True, ensure_2d=_is_table(X))
+            return own.read_new(X, result.values_of, result.centers)
+        if result.columns:
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return result.values_of(X)
+        numbers = self._numbers(X, reset=False)
+        return SparseRows(numbers).values if is_sparse(numbers) else as_rows(numbers)
+
+    def _numbers(self, X: Any, reset: bool) -> Any:
         # swarmkit finds NaN on a pass that it makes anyway.
-        dtypes = [np.float64, np.float32]
-        return validate_data(self, X, reset=reset, dtype=dtypes, order="C", ensure_all_finite=False)
+        options = {"dtype": [np.float64, np.float32], "order": "C", "ensure_all_finite": False}
+        return validate_data(self, X, reset=reset, accept_sparse="csr", **options)
 
     def _plan(self) -> tuple[int, dict[str, Any]]:
         """KMeans's parameters in swarmkit's terms: a number of runs, and keywords of `cluster`."""
@@ -183,32 +215,28 @@ class SwarmClustering(
         return [first, *np.random.default_rng(first).integers(2**31 - 1, size=runs - 1)]
 
     def _run(
-        self,
-        table: Rows | None,
-        rows: Array,
-        weights: Floats | None,
-        seed: Any,
-        keywords: dict[str, Any],
+        self, rows: Rows, weights: Floats | None, seed: Any, keywords: dict[str, Any]
     ) -> ClusterResult:
         init = self._starting_centers(rows, weights, seed)
         result = cluster(
-            table or rows, self.n_clusters, sample_weight=weights, init=init, seed=seed, **keywords
+            rows, self.n_clusters, sample_weight=weights, init=init, seed=seed, **keywords
         )
         if self.verbose:
             print(f"{result.optimizer}: {result.value} after {result.evaluations} evaluations")
         return result
 
-    def _starting_centers(self, rows: Array, weights: Floats | None, seed: Any) -> Any:
+    def _starting_centers(self, rows: Rows, weights: Floats | None, seed: Any) -> Any:
         if callable(self.init):
             state = np.random.RandomState(seed if isinstance(seed, int | np.integer) else None)
-            return self.init(rows, self.n_clusters, random_state=state)
+            return self.init(rows.values, self.n_clusters, random_state=state)
         if not isinstance(self.init, str):
             return self.init
         if self.init == "random" and self.n_clusters:
             rng, chances = np.random.default_rng(seed), None
             if weights is not None:
                 chances = weights / weights.sum()
-            return rows[rng.choice(len(rows), self.n_clusters, replace=False, p=chances)]
+            numbers = rng.choice(len(rows), self.n_clusters, replace=False, p=chances)
+            return rows.as_centers(numbers) if rows.have_coordinates or rows.are_sparse else numbers
         if self.init not in ("k-means++", "random"):
             raise ValueError(
                 f"init must be 'k-means++', 'random', centres or a function, not {self.init!r}"
@@ -218,7 +246,13 @@ class SwarmClustering(
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        tags.input_tags.sparse = self.metric in ("euclidean", "cosine")
         return tags
+
+
+def _is_table(X: Any) -> bool:
+    return len(getattr(X, "shape", ())) == 2
 
 
 def _has_categories(X: Any) -> bool:
@@ -230,6 +264,6 @@ def _badness(result: ClusterResult) -> tuple[float, float]:
     return result.violation, -result.value if result.objective.maximize else result.value
 
 
-def _per_row(sample_weight: Any, rows: Array) -> Any:
+def _per_row(sample_weight: Any, count: int) -> Any:
     """scikit-learn lets one number stand for the weight of every row."""
-    return np.full(len(rows), sample_weight) if np.isscalar(sample_weight) else sample_weight
+    return np.full(count, sample_weight) if np.isscalar(sample_weight) else sample_weight

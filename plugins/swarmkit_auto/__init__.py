@@ -28,20 +28,34 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         return fronts.recipe(problem, budget)
     if not isinstance(problem, swarmkit.ClusteringProblem):
         return functions.recipe(problem, budget)
+    if problem.metric or problem.has_medoids:
+        return _recipe_for_metric(problem)
     rows = problem.rows
     is_table = rows.categories or (
         problem.k is None and rows.have_columns and not rows.have_coordinates
     )
-    if is_table and problem.is_sse and not problem.constraints:
+    if is_table and problem.is_sse and not problem.constrained:
         return "mixture"
     if problem.k is None:
         return "peaks_or_mixture" if len(problem.lower) <= _MOST_MIXTURE_FEATURES else "peaks"
-    if problem.constraints:
+    if problem.constrained:
         by_rows = isinstance(problem.criterion, swarmkit.Minkowski)
         return "constrained_kmeans" if by_rows else "chain(constrained_kmeans, abc)"
     if isinstance(problem.criterion, swarmkit.Minkowski):
         return "swap"
     return "chain(restarts(kmeans, count=5), sa)"
+
+
+def _recipe_for_metric(problem: swarmkit.ClusteringProblem) -> str:
+    if problem.k is None:
+        return "peaks"
+    if problem.constraints or (problem.constrained and not problem.has_medoids):
+        descent = "constrained_kmeans"
+    elif problem.has_medoids:
+        descent = "kmedoids"
+    else:
+        descent = "sparse_kmeans" if problem.rows.are_sparse else "spherical_kmeans"
+    return descent if problem.is_sum else f"chain({descent}, sa)"
 
 
 @swarmkit.hookimpl

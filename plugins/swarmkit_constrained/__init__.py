@@ -25,6 +25,8 @@ class ConstrainedKMeans(swarmkit.Optimizer):
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         problem = swarmkit.ClusteringProblem.require(problem)
+        if problem.metric or len(problem.fixed) or problem.constraints.capacity is not None:
+            raise swarmkit.Unsuitable("cannot honour a metric, fixed centres or capacities")
         rows, k = len(problem.data), problem.k or 1
         swarmkit.require_memory(
             k * (12 * rows + 40 * k),

@@ -10,13 +10,14 @@ from swarmkit.registry.catalog import Entry, catalog
 KINDS = {
     "optimizer": "Optimizers",
     "objective": "Objectives",
+    "metric": "Metrics",
     "handler": "Constraint handlers",
     "index": "Indices",
 }
 
 
 def list_parts(as_json: options.Json = False) -> None:
-    """List the installed optimizers, objectives, constraint handlers and indices."""
+    """List the installed optimizers, objectives, metrics, constraint handlers and indices."""
     installed = catalog()
     found = {kind: [_row(kind, entry) for entry in installed.entries(kind)] for kind in KINDS}
     if as_json:

@@ -13,9 +13,14 @@ def is_partitioned(data: Any) -> bool:
     return hasattr(type(data), "to_delayed")
 
 
+def is_sparse(data: Any) -> bool:
+    """Whether this is one of SciPy's sparse arrays or matrices, or rows read from one."""
+    return hasattr(data, "toarray") or getattr(data, "are_sparse", False) is True
+
+
 def as_rows(data: Any, name: str = "X") -> Array:
     """A read-only C-ordered matrix of float32 or float64, copied only if need be."""
-    if hasattr(data, "toarray"):
+    if is_sparse(data):
         raise TypeError(f"{name} is sparse; pass {name}.toarray()")
     if hasattr(type(data), "collect"):
         raise TypeError(f"{name} is lazy; pass {name}.collect()")
@@ -105,11 +110,3 @@ def as_weights(sample_weight: Any, count: int) -> Floats | None:
     if not weights.any():
         raise ValueError("sample_weight is zero for every row")
     return weights
-
-
-def as_centers(init: Any, k: int, features: int, names: list[str] | None) -> Floats:
-    centers = as_rows_like(init, names, "init")
-    if centers.shape != (k, features):
-        raise ValueError(f"init must be {k} centres of {features} features, not {centers.shape}")
-    require_finite(centers, "init")
-    return centers.astype(np.float64)

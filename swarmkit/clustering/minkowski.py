@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 class Minkowski(Dissimilarity):
     """The sum of Minkowski distances to the centres, each raised to the power p."""
 
+    has_centers = True
+
     r: float = parameter(
         2, "the norm: 1 is city-block, inf the greatest gap", at_least=1, at_most=math.inf
     )
@@ -30,9 +32,23 @@ class Minkowski(Dissimilarity):
         return self.r == self.p == 2
 
     def between(self, rows: Array, others: Array) -> Floats:
-        from scipy.spatial.distance import cdist
+        if self.r == 2:
+            from swarmkit.kernels.pairs import euclidean_distances
 
-        return cdist(rows, others, "minkowski", p=self.r) ** self.p
+            if len(rows) > len(others):  # the kernel's vectors run along its second argument
+                distances = euclidean_distances(others, rows, np.float64).T
+            else:
+                distances = euclidean_distances(rows, others, np.float64)
+        else:
+            from scipy.spatial.distance import cdist
+
+            distances = cdist(rows, others, "minkowski", p=self.r)
+        return distances if self.p == 1 else distances**self.p
+
+    def for_sparse_rows(self) -> Dissimilarity:
+        from swarmkit.clustering.dissimilarities.products import SparseEuclidean
+
+        return SparseEuclidean(self.p) if self.r == 2 else super().for_sparse_rows()
 
     def center(self, rows: Array, weights: Floats, mean: Floats) -> Floats:
         from swarmkit.kernels.medians import minkowski_center

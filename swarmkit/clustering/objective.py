@@ -10,10 +10,12 @@ import numpy as np
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.configured import Configured
+from swarmkit.core.errors import Unsuitable
 from swarmkit.core.objective import Objective
 from swarmkit.core.space import Space
 
 if TYPE_CHECKING:
+    from swarmkit.clustering.dissimilarity import Dissimilarity
     from swarmkit.clustering.problem import ClusteringProblem
 
 _MOST_PAIRED = 10_000  # rows whose pairs an index goes through in about a second
@@ -47,6 +49,17 @@ class ClusterObjective(Configured, ABC):
         from swarmkit.kernels.nearest import nearest_labels
 
         return nearest_labels(data, centers, threads)
+
+    def center_ranges(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
+        """The bounds of a centre's coordinates, given those of the rows: by default the same."""
+        return lower, upper
+
+    def for_sparse_rows(self) -> "Dissimilarity":
+        """The same objective, in a form that reads SciPy's sparse matrices."""
+        raise TypeError(
+            f"X is sparse, and {self} needs dense rows. Use sse, distance or metric='cosine', "
+            "or pass X.toarray()"
+        )
 
     def affordable(self, data: Array, k: int) -> int:
         """The evaluations of a search that has no limit: some seconds' worth of NumPy."""
@@ -141,20 +154,39 @@ class Index(ClusterObjective):
     """A validity index: `function(data, labels)`, or `function(truth, labels)` if `needs_truth`.
 
     One that needs no truth can serve as the objective of `cluster`. `pairwise` says that it goes
-    through all pairs of rows, so that a search of large data must be given a limit.
+    through all pairs of rows, so that a search of large data must be given a limit. `any_metric`
+    says that the function also takes a matrix of dissimilarities, with `metric="precomputed"`.
     """
 
     function: Callable[..., float]
     higher_is_better: bool = True
     needs_truth: bool = False
     pairwise: bool = attrs.field(default=False, kw_only=True)
+    any_metric: bool = attrs.field(default=False, kw_only=True, repr=False)
     label: str = attrs.field(default="", eq=False, kw_only=True)  # the name it was looked up by
 
     def __str__(self) -> str:
         return self.label or super().__str__()
 
-    def __call__(self, reference: Any, labels: Any) -> float:
-        return float(self.function(reference, labels))
+    def __call__(self, reference: Any, labels: Any, metric: "Dissimilarity | None" = None) -> float:
+        if metric is None or self.needs_truth:
+            return float(self.function(reference, labels))
+        self.require_any_metric(metric)
+        rows = metric.read(reference)
+        return self.of_matrix(rows.matrix(metric.fitted(rows), None, compact=False).T, labels)
+
+    def of_matrix(self, matrix: Floats, labels: Any) -> float:
+        """The index from the dissimilarities of all pairs."""
+        matrix = np.maximum(matrix, 0)
+        np.fill_diagonal(matrix, 0)
+        return float(self.function(matrix, labels, metric="precomputed"))
+
+    def require_any_metric(self, metric: "Dissimilarity") -> None:
+        if not (self.any_metric or self.needs_truth):
+            raise Unsuitable(
+                f"the index {self} needs Euclidean coordinates, not the metric {metric}. "
+                "These fit: silhouette, and any that compares with known classes"
+            )
 
     @property
     def maximize(self) -> bool:
@@ -172,7 +204,10 @@ class Index(ClusterObjective):
             )
 
     def cost(self, data: Array, labels: Array, centers: Floats, weights: Floats | None) -> float:
+        return self(data, labels) if self.is_defined(labels, weights) else np.nan
+
+    def is_defined(self, labels: Array, weights: Floats | None) -> bool:
+        """Most indices need from 2 to n − 1 clusters."""
         if weights is not None:
             raise ValueError("a validity index takes no sample_weight")
-        clusters = np.count_nonzero(np.bincount(labels))
-        return self(data, labels) if 1 < clusters < len(data) else np.nan  # where most are defined
+        return bool(1 < np.count_nonzero(np.bincount(labels)) < len(labels))

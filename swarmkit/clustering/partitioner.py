@@ -7,6 +7,7 @@ import numpy as np
 
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.arrays import Array
+from swarmkit.core.errors import Unsuitable
 from swarmkit.core.memory import require_memory
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
@@ -21,7 +22,7 @@ class Partitioner(Optimizer):
     honours_constraints: ClassVar[bool] = False
     iterative: ClassVar[bool] = False
     finds_k: ClassVar[bool] = False
-    needs_coordinates: ClassVar[bool] = True  # False if it reads `problem.rows` of any kind
+    needs_coordinates: ClassVar[bool] = True  # False if it can work from `problem.pairs`
     bytes_per_pair: ClassVar[int] = 0  # for a method that needs O(n²) memory
 
     @abstractmethod
@@ -30,6 +31,8 @@ class Partitioner(Optimizer):
 
     def choose_space(self, problem: Problem) -> Space:
         problem = ClusteringProblem.require(problem, self.needs_coordinates)
+        if self.needs_coordinates and problem.metric:
+            raise Unsuitable(f"needs Euclidean coordinates, not the metric {problem.metric}")
         rows = len(problem.rows)
         require_memory(
             self.bytes_per_pair * rows * (rows - 1) // 2,

@@ -12,16 +12,25 @@ import numpy as np
 
 from swarmkit.clustering.constraints.conflicts import require_possible
 from swarmkit.clustering.constraints.specification import ClusterConstraints
+from swarmkit.clustering.criteria import read_and_combine
 from swarmkit.clustering.dissimilarity import Dissimilarity
-from swarmkit.clustering.encodings import CenterEncoding, LabelEncoding, Partition
-from swarmkit.clustering.inputs import as_centers, as_rows, as_weights
-from swarmkit.clustering.minkowski import SSE, Minkowski
+from swarmkit.clustering.encodings import (
+    LabelEncoding,
+    Partition,
+    PartitionEncoding,
+    center_encodings,
+)
+from swarmkit.clustering.given_centers import as_centers, as_medoids, as_row_numbers
+from swarmkit.clustering.inputs import as_rows, as_weights
+from swarmkit.clustering.medoids.encoding import medoid_encodings
+from swarmkit.clustering.medoids.objective import AboutMedoids
+from swarmkit.clustering.medoids.spaces import Medoids
+from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.models import Predictor
 from swarmkit.clustering.objective import ClusterObjective, PartitionObjective
 from swarmkit.clustering.outliers import Outliers, wild_rows
 from swarmkit.clustering.result import ClusterResult, Sample
 from swarmkit.clustering.spaces import Centers, RowLabels
-from swarmkit.clustering.tables import rows_of
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.parameters import check
@@ -32,10 +41,12 @@ from swarmkit.core.space import Space
 
 
 class ClusteringProblem(Problem):
-    """Split `rows` into k clusters, encoded as centres or as labels. An empty one is a violation.
+    """Split `rows` into k clusters, encoded as centres, medoids or labels.
 
-    `criterion` is the ClusterObjective. `weights` is None where all rows weigh the same.
-    The keywords `min_size`, `max_size`, `must_link` and `cannot_link` become its `constraints`.
+    `criterion` is the ClusterObjective, and `pairs` gives the dissimilarities among the rows.
+    `metric` is None for Euclidean coordinates, and `weights` where all rows weigh the same. The
+    first centres are `fixed`; any other with an empty cluster is a violation. The keywords
+    `min_size`, `max_size`, `capacity`, `must_link` and `cannot_link` become its `constraints`.
     """
 
     def __init__(
@@ -45,38 +56,80 @@ class ClusteringProblem(Problem):
         criterion: ClusterObjective | None = None,
         sample_weight: Any = None,
         init: Any = None,
+        *,
+        metric: Dissimilarity | None = None,
+        medoids: bool = False,
+        fixed: Any = None,
         **constraints: Any,
     ) -> None:
-        self.rows = rows_of(data)
-        self.weights = as_weights(sample_weight, len(self.rows))
-        self.criterion = criterion or SSE()
-        if not isinstance(self.criterion, ClusterObjective):
+        if not isinstance(criterion, ClusterObjective | None):
             raise TypeError(
                 f"criterion must be a ClusterObjective, not {criterion!r:.80}; "
                 "swarmkit.objective makes one from a name or a function"
             )
-        self.maximize = self.criterion.maximize
+        if not isinstance(metric, Dissimilarity | None):
+            raise TypeError(
+                f"metric must be a Dissimilarity, not {metric!r:.80}; "
+                "swarmkit.metric makes one from a name or a function"
+            )
+        check("medoids", medoids, "bool")
+        self.pairs, self.metric, self.criterion = read_and_combine(data, criterion, metric, medoids)
+        self.rows, self.maximize = self.pairs.rows, self.criterion.maximize
+        self.weights = as_weights(sample_weight, len(self.rows))
         if k is None and init is not None:
             k = len(as_rows(init, "init"))
         if k is not None:
             check("k", k, "int", at_least=1)
             self.rows.first_distinct(k := int(k), self.weights)  # refuses too large a k
-            if init is not None:
-                centers = as_centers(init, k, len(self.lower), self.feature_names)
-                self.start = Solution.unevaluated(centers.ravel(), Centers.kind)
         self.k = k
-        self.constraints = ClusterConstraints(len(self.rows), **constraints)
+        self.fixed = self._checked_fixed(fixed)
+        if k is not None and init is not None:
+            self.start = self._start_at(init, k)
+        self.constraints = ClusterConstraints(len(self.rows), k, self.weights, **constraints)
         if self.constraints:
             require_possible(self.constraints, k, self.weights)
 
+    def _checked_fixed(self, given: Any) -> Array:
+        if given is None or not np.size(given):
+            return np.empty(0, np.int64)
+        if self.has_medoids:
+            fixed: Array = as_row_numbers(given, len(self.rows), "fixed")
+        else:
+            fixed = as_centers(given, self.rows, "fixed")
+            fixed = self.pairs.metric.read_new(fixed, as_rows, fixed)
+        if self.k is None:
+            raise ValueError("fixed centres need k, the number of clusters, which includes them")
+        if len(fixed) > self.k:
+            raise ValueError(f"{len(fixed)} centres are fixed, and count towards k = {self.k}")
+        return fixed
+
+    def _start_at(self, init: Any, k: int) -> Solution:
+        if self.has_medoids:
+            medoids = dict.fromkeys([*self.fixed, *as_medoids(init, self.pairs, k)])
+            return Solution.unevaluated(np.array(list(medoids)[:k], np.float64), Medoids.kind)
+        centers = as_centers(init, self.rows, "init", k)
+        if self.rows.are_sparse:
+            return Solution.unevaluated(self.assign(centers, 1).astype(np.float64), RowLabels.kind)
+        return Solution.unevaluated(centers.ravel(), Centers.kind)
+
     @staticmethod
     def require(problem: Problem, coordinates: bool = True) -> "ClusteringProblem":
-        """The problem itself, or `Unsuitable` if it is of another kind or lacks `coordinates`."""
+        """The problem itself, or `Unsuitable` if it is of another kind.
+
+        With `coordinates`, the rows must have them, and centres must be free to lie anywhere.
+        """
         if not isinstance(problem, ClusteringProblem):
             raise Unsuitable("only clusters data")
         if coordinates:
             _ = problem.rows.coordinates  # which says why, if there are none
+            if problem.has_medoids:
+                raise Unsuitable("moves centres freely, and here they are rows")
         return problem
+
+    @property
+    def has_medoids(self) -> bool:
+        """Whether centres are rows. They then go by their row numbers, in `fixed` too."""
+        return isinstance(self.criterion, AboutMedoids)
 
     @property
     def data(self) -> Array:
@@ -96,9 +149,11 @@ class ClusteringProblem(Problem):
         return self.rows.feature_names
 
     @property
-    def dissimilarity(self) -> Dissimilarity:
-        """How unlike two rows are: the objective itself if it is one, else squared distance."""
-        return self.criterion if isinstance(self.criterion, Dissimilarity) else SSE()
+    def is_sum(self) -> bool:
+        """Whether the objective is the weighted sum of the dissimilarities in `pairs`."""
+        criterion = self.criterion
+        own = criterion.objective if isinstance(criterion, AboutMedoids) else criterion
+        return own is self.pairs.metric
 
     @property
     def is_sse(self) -> bool:
@@ -106,7 +161,7 @@ class ClusteringProblem(Problem):
 
     @property
     def constrained(self) -> bool:
-        return bool(self.constraints) or super().constrained
+        return bool(self.constraints or len(self.fixed)) or super().constrained
 
     def inlier_weights(self) -> Floats | None:
         """`weights`, but 0 for a few rows that lie far beyond the others in some column."""
@@ -116,13 +171,19 @@ class ClusteringProblem(Problem):
         )
 
     def identity(self) -> dict[str, Any]:
+        optional = {
+            "the metric": self.metric,
+            "medoids": self.has_medoids or None,
+            "fixed": self.fixed if len(self.fixed) else None,
+        }
         return {
-            "the data": self.rows.values,
+            **self.rows.identity(),
             "k": self.k,
             "the objective": self.criterion,
             "sample_weight": self.weights,
             "init": self.start and self.start.x,
             **self.constraints.identity(),
+            **{name: value for name, value in optional.items() if value is not None},
         }
 
     # Encodings
@@ -131,18 +192,15 @@ class ClusteringProblem(Problem):
         return self._encodings
 
     @functools.cached_property
-    def _encodings(self) -> dict[str, CenterEncoding | LabelEncoding]:
+    def _encodings(self) -> dict[str, PartitionEncoding]:
         # A cycle would keep the objectives' copies of the data past the run.
         problem, criterion = weakref.proxy(self), self.criterion
-        on_labels = self.constraints.on_labels(criterion.on_labels(problem, self.labels))
-        offered: list[CenterEncoding | LabelEncoding] = [
-            LabelEncoding(self.labels, on_labels, problem)
-        ]
-        if self.rows.have_coordinates:
-            centers = Centers(self.rows, self.k or 1, self.weights)
-            on_centers = self.constraints.on_centers(criterion.on_centers(problem, centers))
-            place = len(offered) if criterion.prefers_labels or self.k is None else 0
-            offered.insert(place, CenterEncoding(centers, on_centers, problem))
+        on_labels = PartitionObjective if len(self.fixed) else criterion.on_labels
+        labels = self.constraints.on_labels(on_labels(problem, self.labels))
+        by_labels = [LabelEncoding(self.labels, labels, problem)]
+        by_centers = (medoid_encodings if self.has_medoids else center_encodings)(problem)
+        prefers_labels = criterion.prefers_labels or self.k is None
+        offered = [*by_labels, *by_centers] if prefers_labels else [*by_centers, *by_labels]
         return {encoding.space.kind: encoding for encoding in offered}
 
     @property
@@ -161,21 +219,25 @@ class ClusteringProblem(Problem):
     def space_of(self, *kinds: str) -> Space:
         if self.k is None:
             raise Unsuitable("needs k, the number of clusters")
-        self.require(self, coordinates=self.rows.have_columns)  # a search takes no gaps
+        if self.rows.have_columns and not self.metric:
+            _ = self.rows.coordinates  # a search takes no gaps
         return super().space_of(*kinds)
 
     def decode(self, x: Array, kind: str, threads: int = 1) -> Partition:
         """The labels and centres that a candidate of some kind of space stands for."""
         return self._encodings[kind].decode(x, threads)
 
-    def judge(self, labels: Array, centers: Floats) -> tuple[float, float]:
+    def assign(self, centers: Array, threads: int) -> Array:
+        """The best labels for some centres or medoids, without regard to any constraint."""
+        return self.criterion.assign(self.rows.values, centers, threads)
+
+    def judge(self, labels: Array, centers: Array) -> tuple[float, float]:
         """The value and violation of a partition."""
-        filled = np.count_nonzero(np.bincount(labels, self.weights))
-        value = self.criterion.cost(
-            self.rows.completed(labels, self.weights), labels, centers, self.weights
-        )
+        masses = np.bincount(labels, self.weights, len(centers))[len(self.fixed) :]
+        values = self.rows.values if self.metric else self.rows.completed(labels, self.weights)
+        value = self.criterion.cost(values, labels, centers, self.weights)
         broken = self.constraints.violation(labels, len(centers)) if self.constraints else 0.0
-        return float(value), float(len(centers) - filled if self.k else 0) + broken
+        return float(value), float(np.count_nonzero(masses == 0) if self.k else 0) + broken
 
     def _objective_on(self, space: Space) -> PartitionObjective:
         objective = self._encodings[space.kind].objective
@@ -198,7 +260,7 @@ class ClusteringProblem(Problem):
         return narrowed
 
     def require_comparable(self) -> None:
-        if self.k is None and isinstance(self.criterion, Dissimilarity):
+        if self.k is None and self.is_sum:
             raise Unsuitable(
                 "needs k, or an index such as silhouette as the objective, "
                 "since distances always favour more clusters"
@@ -223,24 +285,26 @@ class ClusteringProblem(Problem):
     ) -> tuple[type[ClusterResult], dict[str, Any]]:
         labels, centers = self.decode(best.x, best.kind, threads)
         value, violation = self.judge(labels, centers)
-        rows = self.rows
-        return ClusterResult, {
-            "x": centers.ravel(),
+        fields = {
+            "x": centers.ravel().astype(np.float64, copy=False),
             "value": value,
             "violation": np.inf if np.isnan(value) else violation,
             "labels": labels,
             "centers": centers,
             "objective": self.criterion,
+            "metric": self.metric,
             "model": model,
             "feature_names": self.feature_names,
-            "sample": Sample.of(rows.completed(labels, self.weights))
-            if rows.have_columns
-            else None,
-            "columns": rows.columns,
-            "screening": Outliers(rows.values, labels, len(centers), self.weights)
-            if rows.have_columns
-            else None,
+            "columns": (rows := self.rows).columns,
         }
+        if isinstance(self.criterion, AboutMedoids):
+            fields["medoids"], fields["centers"] = centers, rows.as_centers(centers)
+            fields["objective"] = self.criterion.objective
+        if rows.have_columns:
+            fields["sample"] = Sample.of(rows.completed(labels, self.weights))
+        if rows.have_columns and not self.metric:
+            fields["screening"] = Outliers(rows.values, labels, len(centers), self.weights)
+        return ClusterResult, fields
 
     def solution_of(self, best: Solution) -> Floats:
         """The candidate itself, since decoding it takes a pass over the data."""
@@ -252,16 +316,26 @@ class ClusteringProblem(Problem):
 
         assert isinstance(result, ClusterResult)
         assert self.start is not None
-        if isinstance(result.model, Predictor):  # it has a numbering of its own
-            return result
-        given = self.criterion.assign(self.data, self.start.x.reshape(result.k, -1), threads)
+        if isinstance(result.model, Predictor) or len(self.fixed) or self.constraints.are_numbered:
+            return result  # the numbers have a meaning already
+        given = self._starting_labels(self.start, threads)
         numbers = match_labels(result.labels, given, result.k, self.weights)
         if np.array_equal(numbers, np.arange(result.k)):
             return result
-        labels, centers = numbers[result.labels], result.centers[numbers.argsort()]
-        if not math.isclose(self.judge(labels, centers)[0], result.value):  # numbers matter to it
+        labels, order = numbers[result.labels], numbers.argsort()
+        centers = result.centers[order]
+        medoids = None if result.medoids is None else result.medoids[order]
+        value = self.judge(labels, centers if medoids is None else medoids)[0]
+        if not math.isclose(value, result.value):  # the numbers matter to the objective
             return result
-        return attrs.evolve(result, x=centers.ravel(), labels=labels, centers=centers)
+        x = result.x.reshape(result.k, -1)[order].ravel()
+        return attrs.evolve(result, x=x, labels=labels, centers=centers, medoids=medoids)
+
+    def _starting_labels(self, start: Solution, threads: int) -> Array:
+        """As `init` would label the rows without any constraint."""
+        if start.kind == Centers.kind:
+            return self.criterion.assign(self.data, start.x.reshape(self.k or 1, -1), threads)
+        return self.decode(start.x, start.kind, threads).labels
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle builds its encodings anew."""

@@ -6,13 +6,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import attrs
 import numpy as np
 
-from swarmkit.clustering.inputs import as_rows_like, column_names, is_partitioned, require_finite
+from swarmkit.clustering.dissimilarity import Dissimilarity
+from swarmkit.clustering.inputs import (
+    as_rows_like,
+    column_names,
+    is_partitioned,
+    is_sparse,
+    require_finite,
+)
 from swarmkit.clustering.models import Predictor, Probabilistic
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.clustering.outliers import OutlierRule, Outliers
 from swarmkit.clustering.tables import read_like
 from swarmkit.core import display
-from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.result import Result
 from swarmkit.core.threads import available_threads
 
@@ -34,12 +41,18 @@ class Sample(NamedTuple):
 
 @attrs.frozen(eq=False, kw_only=True)
 class ClusterResult(Result):
-    """`value` is the objective of `labels` about `centers`. `model` is what else was learnt."""
+    """`value` is the objective of `labels` about `centers`. `model` is what else was learnt.
+
+    `medoids` are the row numbers of the centres, or None where centres are not rows. `metric` is
+    None for dense rows under the Euclidean one.
+    """
 
     x: Floats = attrs.field(repr=False)
     labels: Array
     centers: Floats
     objective: ClusterObjective
+    medoids: Integers | None = None
+    metric: Dissimilarity | None = attrs.field(default=None, repr=False)
     model: Any = attrs.field(repr=False)
     feature_names: list[str] | None = attrs.field(default=None, repr=False)
     sample: Sample | None = attrs.field(default=None, repr=False)
@@ -79,11 +92,21 @@ class ClusterResult(Result):
 
             light = attrs.evolve(self, labels=np.empty(0, np.int32), sample=None)
             return Partitions(data).labelled(functools.partial(light.predict, threads=1))
+        threads = threads or available_threads()
+        if metric := self.metric_for(data):
+            rows = metric.read_new(data, self.values_of, self.centers)
+            return metric.assign(rows, self.centers, threads)
         rows = self.values_of(data)
         if isinstance(self.model, Predictor):
             return self.model.predict(rows)
         require_finite(rows)
-        return self.objective.assign(rows, self.centers, threads or available_threads())
+        return self.objective.assign(rows, self.centers, threads)
+
+    def metric_for(self, data: Any) -> Dissimilarity | None:
+        """`metric`; or if new rows are sparse, the objective in a form that reads them."""
+        if is_sparse(data) and not isinstance(self.model, Predictor):
+            return (self.metric or self.objective).for_sparse_rows()
+        return self.metric
 
     def predict_probabilities(self, data: Any) -> Floats | None:
         """`probabilities` for new rows."""

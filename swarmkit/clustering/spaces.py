@@ -19,11 +19,18 @@ _CHANCE_OF_OTHERS_CENTER = 0.25
 
 
 class Centers(Box):
-    """The coordinates of k centres, one after another, within the ranges of the rows."""
+    """The coordinates of k centres, one after another, within `ranges`. The first are `fixed`."""
 
-    def __init__(self, rows: Rows, k: int, weights: Floats | None) -> None:
-        super().__init__(*(np.tile(bound, k) for bound in rows.ranges))
-        self.k, self._rows, self._weights = k, rows, weights
+    def __init__(
+        self,
+        rows: Rows,
+        k: int,
+        weights: Floats | None,
+        ranges: tuple[Floats, Floats],
+        fixed: Floats,
+    ) -> None:
+        super().__init__(*(np.append(fixed, np.tile(bound, k - len(fixed))) for bound in ranges))
+        self.k, self._rows, self._weights, self._fixed = k, rows, weights, fixed
 
     def initial(self, rng: np.random.Generator, count: int) -> Floats:
         """Centres on k different rows, since uniform ones would leave clusters empty."""
@@ -38,7 +45,9 @@ class Centers(Box):
         # Different rows may still be equal, so the first candidate is made sure of.
         offered = np.append(picks[0], self._distinct_rows)
         picks[0] = offered[first_distinct(as_rows(data[offered]), None, self.k)]
-        return data[picks].reshape(count, -1).astype(np.float64)
+        x = data[picks].reshape(count, -1).astype(np.float64)
+        x[:, : self._fixed.size] = self._fixed.ravel()
+        return x
 
     @functools.cached_property
     def _distinct_rows(self) -> Integers:
@@ -46,7 +55,7 @@ class Centers(Box):
 
     def align(self, x: Floats) -> Floats:
         """The candidates, each with its centres matched to the first's, if that is quick."""
-        if len(x) * self.k**2 > _MOST_MATCHED:
+        if len(x) * self.k**2 > _MOST_MATCHED or len(self._fixed):
             return x
         from scipy.optimize import linear_sum_assignment
         from scipy.spatial.distance import cdist
@@ -88,7 +97,7 @@ class Centers(Box):
         else:
             totals = (costs if weights is None else costs * weights).cumsum()
             child[moved] = data[totals.searchsorted(rng.random() * totals[-1])]
-        return child.ravel()
+        return self.repair(child.ravel()) if len(self._fixed) else child.ravel()
 
 
 class RowLabels(Labels):

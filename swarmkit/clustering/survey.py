@@ -5,10 +5,23 @@ import math
 import numpy as np
 
 from swarmkit.clustering.inputs import require_finite
+from swarmkit.clustering.rows import too_few_rows
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.kernels import leaf
 from swarmkit.kernels.groups import kernel_weights, weight_of
-from swarmkit.kernels.vectors.simd import LANES, cast, load, maximum, minimum, store
+from swarmkit.kernels.vectors.simd import (
+    LANES,
+    broadcast,
+    cast,
+    fma,
+    least,
+    load,
+    load_within,
+    maximum,
+    minimum,
+    store,
+    total,
+)
 
 _WIDEST, _NARROWEST = 1e140, 1e-140  # beyond these, sums of squares leave float64
 
@@ -43,15 +56,41 @@ def _fold_extremes(stretches: Array, extremes: Floats) -> None:
             store(extremes, (2, at), load(extremes, (2, at)) + (x - x))  # NaN unless x is finite
 
 
+def survey_matrix(matrix: Array) -> tuple[bool, bool]:
+    """Whether a square matrix is finite and not negative, and whether it is symmetric.
+
+    Symmetry is Freivalds' (1977) test that D v = Dᵀ v for a random v, which reads D only in order.
+    """
+    count = len(matrix)
+    probe, by_rows, by_columns = np.zeros((3, count + LANES))
+    probe[:count] = 1 + np.sin(np.arange(count) ** 2.0) ** 2
+    lowest = _multiply_both_ways(matrix, probe, by_rows, by_columns)
+    if not np.isfinite(by_rows).all():
+        return False, False
+    rounding = 100 * np.finfo(matrix.dtype).eps
+    return lowest >= 0, bool((abs(by_rows - by_columns) <= rounding * abs(by_rows)).all())
+
+
+@leaf
+def _multiply_both_ways(matrix: Array, v: Floats, by_rows: Floats, by_columns: Floats) -> float:
+    """Fill in D v and Dᵀ v. Gives the least entry, or 0 if that is less."""
+    lowest = broadcast(0, v)
+    for row in range(len(matrix)):
+        sums = broadcast(0, v)
+        for at in range(0, len(matrix), LANES):
+            entries = cast(load_within(matrix[row], at), v)
+            lowest, sums = minimum(entries, lowest), fma(entries, load(v, at), sums)
+            store(by_columns, at, fma(entries, v[row], load(by_columns, at)))
+        by_rows[row] = total(sums)
+    return least(lowest)
+
+
 def first_distinct(rows: Array, weights: Floats | None, k: int) -> Integers:
     """The numbers of the first k distinct rows that have weight. Refuses too large a k."""
     wanted = min(k, len(rows))
     seen = np.full(2 * wanted + 1, -1)
     if (found := _count_distinct(rows, kernel_weights(weights), wanted, seen)) < k:
-        raise ValueError(
-            f"k = {k} is more than the {found} distinct row{'s' * (found != 1)} in the data"
-            + ("" if weights is None else " with a weight above zero")
-        )
+        raise too_few_rows(k, found, weights)
     return np.sort(seen)[-k:]
 
 

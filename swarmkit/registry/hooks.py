@@ -10,6 +10,7 @@ hookspec = pluggy.HookspecMarker("swarmkit")
 HOOKS = {
     "optimizer": "swarmkit_optimizers",
     "objective": "swarmkit_objectives",
+    "metric": "swarmkit_metrics",
     "handler": "swarmkit_handlers",
     "index": "swarmkit_indices",
 }
@@ -23,6 +24,11 @@ def swarmkit_optimizers() -> Any:
 @hookspec
 def swarmkit_objectives() -> Any:
     """ClusterObjective classes or instances."""
+
+
+@hookspec
+def swarmkit_metrics() -> Any:
+    """Dissimilarity classes or instances, or functions of two rows."""
 
 
 @hookspec

@@ -6,7 +6,7 @@ from typing import Any
 from swarmkit import parts
 from swarmkit.core.problem import Problem
 from swarmkit.parts import Recipe
-from swarmkit.testing import awkward, fronts, laws
+from swarmkit.testing import awkward, cases, fronts, laws
 from swarmkit.testing.check import Check, Rule
 
 __all__ = ["Check", "check_optimizer", "checks", "parametrize_with_checks"]
@@ -26,10 +26,13 @@ def checks(optimizer: Recipe, problems: Problems = ()) -> list[Check]:
     single = [case for case in problems if case not in several]
     found = [
         Check(method, rule, case)
-        for rule, cases in (*laws.rules(single), *awkward.RULES, *fronts.rules(several))
-        for case in cases
+        for rule, its_cases in (*laws.rules(single), *awkward.RULES, *fronts.rules(several))
+        for case in its_cases
     ]
     applicable = [check for check in found if check.applies]
+    if not applicable and not problems:  # a method that is made for other rows than coordinates
+        others = cases.clustering_by_medoids, cases.clustering_by_cosine, cases.sparse_clustering
+        return checks(method, others)
     if not applicable:
         raise ValueError(f"{method} accepts none of the test problems; pass some as `problems`")
     return applicable

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from swarmkit.clustering.dissimilarities.functions import SciPyMetric
+from swarmkit.clustering.dissimilarities.products import Cosine
 from swarmkit.clustering.minkowski import SSE
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.clustering.problem import ClusteringProblem
@@ -151,6 +153,21 @@ def constrained_clustering() -> Problem:
 
 def clustering_without_k() -> Problem:
     return ClusteringProblem(blobs())
+
+
+def clustering_by_medoids() -> Problem:
+    weights = np.arange(60) % 4
+    return ClusteringProblem(blobs(), 4, None, weights, metric=SciPyMetric("cityblock"), fixed=[7])
+
+
+def clustering_by_cosine() -> Problem:
+    return ClusteringProblem(blobs(), 4, metric=Cosine())
+
+
+def sparse_clustering() -> Problem:
+    from scipy.sparse import csr_array
+
+    return ClusteringProblem(csr_array(np.maximum(blobs(), 0)), 4)
 
 
 def a_numpy_cost() -> Problem:

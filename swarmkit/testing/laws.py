@@ -10,6 +10,7 @@ import numpy as np
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core import codec
+from swarmkit.core.arrays import Array
 from swarmkit.core.loop import complete
 from swarmkit.core.problem import Problem
 from swarmkit.core.result import Result
@@ -120,7 +121,8 @@ def _value_of(problem: Problem, result: Result) -> float:
         require(np.isfinite(result.centers).all(), "a centre is not finite")
         require(problem.k in (None, result.k), f"it gave {result.k} clusters, not {problem.k}")
         cost = cases.squared_error if problem.is_sse else problem.criterion.cost
-        return cost(problem.data, result.labels, result.centers, problem.weights)
+        centers: Array = result.centers if result.medoids is None else result.medoids
+        return cost(problem.rows.values, result.labels, centers, problem.weights)
     x = problem.space.encode(result.x)[np.newaxis]
     require(np.array_equal(problem.space.repair(x), x), f"{result.x} is outside the space")
     violation = problem.violations(x)[0]

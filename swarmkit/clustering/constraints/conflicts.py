@@ -11,6 +11,7 @@ from swarmkit.core.wording import listing
 
 _MOST_SHOWN = 12
 _CLIQUE_TRIES = 200
+_MOST_HEAVY = 2_000  # rows for which there must be room one by one
 
 
 class Conflict(ValueError):
@@ -28,6 +29,8 @@ def require_possible(wanted: ClusterConstraints, k: int | None, weights: Floats 
     if k is None:
         raise ValueError("size limits and links need k, the number of clusters")
     _check_sizes(wanted, k)
+    if wanted.capacity is not None:
+        _check_capacity(wanted, wanted.capacity)
     if wanted.linked:
         _check_contradictions(wanted)
         _check_units(wanted, k, weights)
@@ -45,6 +48,37 @@ def _check_sizes(wanted: ClusterConstraints, k: int) -> None:
     if k * most < count:
         raise ValueError(
             f"{k} clusters with max_size = {most} hold only {k * most} rows, but there are {count}"
+        )
+
+
+def _check_capacity(wanted: ClusterConstraints, capacity: Floats) -> None:
+    demands, limits = wanted.demands, wanted.most_loads
+    if demands.sum() > limits.sum():
+        raise ValueError(
+            f"the rows weigh {demands.sum():,.10g} in all, but the capacities of the "
+            f"{len(limits)} clusters add up to only {capacity.sum():,.10g}"
+        )
+    beyond = f"more than the largest capacity, {capacity.max():,.10g}"
+    if demands.max() > limits.max():
+        raise Conflict(f"row {{}} weighs {demands.max():,.10g}, {beyond}", [demands.argmax()])
+    for unit in np.flatnonzero(np.bincount(wanted.units + 1, demands)[1:] > limits.max()):
+        rows = np.flatnonzero(wanted.units == unit)
+        together = f"{demands[rows].sum():,.10g}"
+        raise Conflict(f"must_link joins rows {{}}, which weigh {together}, {beyond}", rows)
+    # A cluster holds no more of the m heaviest rows than its capacity over the least of them.
+    heaviest = np.sort(demands[demands > 0])[::-1]
+    counts = np.unique(np.append(np.arange(_MOST_HEAVY) + 1, len(heaviest)).clip(1, len(heaviest)))
+    places = np.floor(limits / heaviest[counts - 1, np.newaxis]).sum(axis=1)
+    for count, room in zip(counts[places < counts], places[places < counts], strict=True):
+        raise ValueError(
+            f"{count:,} rows weigh {heaviest[count - 1]:,.10g} or more, but the capacities of the "
+            f"{len(limits)} clusters have room for only {room:,.0f} such rows"
+        )
+    lightest = np.sort(demands)[: wanted.min_size].sum()
+    if lightest > limits.min():
+        raise ValueError(
+            f"any min_size = {wanted.min_size} rows weigh {lightest:,.10g} or more, "
+            f"but a cluster has the capacity {capacity.min():,.10g}"
         )
 
 

@@ -1,4 +1,4 @@
-"""Limits on the clusters' sizes, and pairs of rows that must or must not share a cluster."""
+"""Limits on the clusters' sizes and weights, and pairs of rows that must or must not share one."""
 
 import functools
 from typing import TYPE_CHECKING, Any
@@ -6,27 +6,33 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from swarmkit.clustering.objective import PartitionObjective
-from swarmkit.core.arrays import Array, Integers
+from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.parameters import check
 
 if TYPE_CHECKING:
     from swarmkit.clustering.constraints.rules import Rules
 
+_ROUNDING = 1e-12
 _NO_PAIRS = np.empty((0, 2), np.int64)
 
 
 class ClusterConstraints:
     """What a partition of `count` rows must satisfy. It is false if that is nothing.
 
-    Sizes count rows, whatever their weights. A *unit* is a set of rows that must-links bind
-    together, or a single row that has only cannot-links.
+    Sizes count rows, whatever their weights. `capacity` is the most weight in each of the k
+    clusters, or None. A *unit* is a set of rows that must-links bind together, or a single row that
+    has only cannot-links.
     """
 
     def __init__(
         self,
         count: int,
+        k: int | None = None,
+        weights: Floats | None = None,
+        *,
         min_size: int | None = None,
         max_size: int | None = None,
+        capacity: Any = None,
         must_link: Any = None,
         cannot_link: Any = None,
     ) -> None:
@@ -34,11 +40,28 @@ class ClusterConstraints:
             if size is not None:
                 check(name, size, "int", at_least=least)
         self.count, self.min_size, self.max_size = count, int(min_size or 0), int(max_size or count)
+        self.capacity, self._weights = _as_capacity(capacity, k), weights
         self.must_link = _as_pairs("must_link", must_link, count)
         self.cannot_link = _as_pairs("cannot_link", cannot_link, count)
 
     def __bool__(self) -> bool:
-        return self.min_size > 1 or self.max_size < self.count or self.linked
+        has_sizes = self.min_size > 1 or self.max_size < self.count
+        return has_sizes or self.linked or self.capacity is not None
+
+    @property
+    def are_numbered(self) -> bool:
+        """Whether it matters which cluster has which number."""
+        return self.capacity is not None and bool((self.capacity != self.capacity[0]).any())
+
+    @functools.cached_property
+    def demands(self) -> Floats:
+        """What each row takes of a capacity: its weight."""
+        return np.ones(self.count) if self._weights is None else self._weights
+
+    @functools.cached_property
+    def most_loads(self) -> Floats:
+        """`capacity`, with room for the rounding of a sum; empty if there is none."""
+        return np.empty(0) if self.capacity is None else self.capacity * (1 + _ROUNDING)
 
     @property
     def linked(self) -> bool:
@@ -46,7 +69,8 @@ class ClusterConstraints:
 
     def identity(self) -> dict[str, Any]:
         names = ("min_size", "max_size", "must_link", "cannot_link") if self else ()
-        return {name: getattr(self, name) for name in names}
+        capacity = {} if self.capacity is None else {"capacity": self.capacity}
+        return {name: getattr(self, name) for name in names} | capacity
 
     @functools.cached_property
     def units(self) -> Integers:
@@ -86,13 +110,26 @@ class ClusterConstraints:
         )
 
     def violation(self, labels: Array, k: int) -> float:
-        """The rows by which clusters are too small or too large, plus the broken links."""
+        """The rows by which clusters are too small or too large, plus the broken links, plus the
+        weight beyond the capacities."""
         from swarmkit.clustering.constraints.rules import violation
 
-        return violation(self.rules, labels.astype(np.float64), np.empty(k, np.int64))
+        broken = violation(self.rules, labels.astype(np.float64), np.empty(k, np.int64))
+        if self.capacity is None:
+            return broken
+        loads = np.bincount(labels, self.demands, k)
+        return broken + float((loads - self.capacity)[loads > self.most_loads].sum())
+
+    def greedy_labels(self, costs: Floats) -> Array:
+        """Labels that are cheap by `costs[row, cluster]`, and often meet the constraints."""
+        from swarmkit.clustering.constraints.greedy import greedy_labels
+
+        return greedy_labels(self, costs)
 
     def on_centers(self, plain: PartitionObjective) -> PartitionObjective:
         """An objective of centres with these constraints added."""
+        if self.capacity is not None:
+            return PartitionObjective(plain.problem, plain.space)
         return plain.constrained() if self else plain
 
     def on_labels(self, plain: PartitionObjective) -> PartitionObjective:
@@ -116,6 +153,22 @@ def graph(pairs: Integers, count: int) -> Any:
 
     starts, others = (each.astype(np.int32) for each in neighbours(pairs, count))
     return csr_array((np.ones(len(others)), others, starts), (count, count))
+
+
+def _as_capacity(given: Any, k: int | None) -> Floats | None:
+    if given is None:
+        return None
+    if k is None:
+        raise ValueError("a capacity needs k, the number of clusters")
+    advice = f"capacity must be one number, or one for each of the {k} clusters"
+    if np.asarray(given).dtype.kind not in "iuf":
+        raise TypeError(f"{advice}, not {given!r:.60}")
+    capacity = np.array(given, np.float64)
+    if capacity.shape not in ((), (k,)):
+        raise ValueError(f"{advice}, not of shape {capacity.shape}")
+    if not (capacity > 0).all():
+        raise ValueError(f"capacity must be above 0, not {capacity.min():g}")
+    return np.full(k, capacity)
 
 
 def _as_pairs(name: str, given: Any, count: int) -> Integers:

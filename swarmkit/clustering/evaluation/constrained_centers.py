@@ -51,6 +51,10 @@ def _placement_for(problem: "ClusteringProblem") -> Placement:
 
 def assign(problem: "ClusteringProblem", centers: Floats, threads: int) -> Array:
     """The labels that centres stand for, with ties rounded as the kernels below round them."""
+    if problem.constraints.capacity is not None:
+        return problem.constraints.greedy_labels(
+            problem.pairs.metric.between(problem.data, centers)
+        )
     if isinstance(problem.criterion, Minkowski):
         labels = nearest_by_minkowski(problem.data, centers, problem.criterion.r, threads)
     else:

@@ -1,4 +1,4 @@
-"""Adding the violation of sizes and links to any compiled objective of labels, moves included."""
+"""Adding the violation of the constraints to any compiled objective of labels, moves included."""
 
 from typing import NamedTuple
 
@@ -50,24 +50,62 @@ class ConstrainedLabels(PartitionObjective):
 
     def _context(self, inner: Inner, slots: int) -> "_Context":
         sizes = np.empty((slots, self.problem.k or 0), np.int64)
-        return _Context(inner, self.problem.constraints.rules, sizes, np.empty(slots))
+        wanted = self.problem.constraints
+        loads = np.empty((slots, len(wanted.most_loads)))
+        # Sums of multiples of this are exact, so loads do not depend on the moves that led to them.
+        grid = np.spacing(2 * wanted.demands.sum())
+        demands = np.floor(wanted.demands / grid) * grid
+        return _Context(
+            inner, wanted.rules, sizes, np.empty(slots), demands, wanted.most_loads, loads
+        )
 
 
 class _Context(NamedTuple):
     inner: Inner
     rules: Rules
     sizes: Integers  # [slot][k]
-    violations: Floats  # [slot]
+    violations: Floats  # [slot], of sizes and links
+    demands: Floats
+    most_loads: Floats  # empty without capacities
+    loads: Floats  # [slot][k]
 
 
-_CONTEXT = layout(_Context, inner=INNER, rules=RULES, sizes=int64[:, ::1], violations=float64[::1])
+_CONTEXT = layout(
+    _Context,
+    inner=INNER,
+    rules=RULES,
+    sizes=int64[:, ::1],
+    violations=float64[::1],
+    demands=float64[::1],
+    most_loads=float64[::1],
+    loads=float64[:, ::1],
+)
 
 
 @leaf
 def _evaluate(context: int, x: Floats) -> tuple[float, float]:
     own = unpack(context, _CONTEXT)
     value, empty = inner_evaluate(own.inner, x)
-    return value, empty + violation(own.rules, x, own.sizes[0])
+    _count_loads(own, 0, x)
+    return value, empty + violation(own.rules, x, own.sizes[0]) + _overload(own, 0, 0, 0, 0.0)
+
+
+@inlined
+def _count_loads(own: _Context, slot: int, x: Floats) -> None:
+    for cluster in range(len(own.most_loads)):
+        own.loads[slot, cluster] = 0.0
+    for row in range(len(x) if len(own.most_loads) else 0):
+        own.loads[slot, int(x[row])] += own.demands[row]
+
+
+@inlined
+def _overload(own: _Context, slot: int, source: int, target: int, moved: float) -> float:
+    """The weight beyond the capacities, once some has moved between two clusters."""
+    total = 0.0
+    for cluster in range(len(own.most_loads)):
+        load = own.loads[slot, cluster] + moved * ((cluster == target) - (cluster == source))
+        total += max(load - own.most_loads[cluster], 0.0)
+    return total
 
 
 @leaf
@@ -75,6 +113,7 @@ def _load(context: int, slot: int, x: Floats) -> None:
     own = unpack(context, _CONTEXT)
     inner_load(own.inner, slot, x)
     own.violations[slot] = violation(own.rules, x, own.sizes[slot])
+    _count_loads(own, slot, x)
 
 
 @inlined
@@ -94,7 +133,8 @@ def _evaluate_change(
 ) -> tuple[float, float]:
     own = unpack(context, _CONTEXT)
     value, empty = inner_evaluate_change(own.inner, slot, x, value, row, new)
-    return value, empty + _violation_after(own, slot, x, row, new)
+    overload = _overload(own, slot, int(x[row]), int(new), own.demands[row])
+    return value, empty + _violation_after(own, slot, x, row, new) + overload
 
 
 @leaf
@@ -104,3 +144,6 @@ def _apply(context: int, slot: int, x: Floats, row: int, new: float) -> None:
     own.violations[slot] = _violation_after(own, slot, x, row, new)
     own.sizes[slot, int(x[row])] -= 1
     own.sizes[slot, int(new)] += 1
+    if len(own.most_loads):
+        own.loads[slot, int(x[row])] -= own.demands[row]
+        own.loads[slot, int(new)] += own.demands[row]

@@ -1,0 +1,1 @@
+"""The built-in values of `metric`, each with the kind of rows that it reads."""

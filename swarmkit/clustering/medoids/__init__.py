@@ -1,0 +1,1 @@
+"""Centres that are rows: their objective, their spaces, and the kernels of both."""
