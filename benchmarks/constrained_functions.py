@@ -10,7 +10,7 @@ from pymoo.core.problem import Problem
 
 import swarmkit
 from benchmarks import harness
-from benchmarks.engineering import DESIGNS
+from swarmkit.problems.constrained import DESIGNS
 
 EVALUATIONS, SEEDS = 120_000, range(20)
 CEC_EVALUATIONS, CEC_SEEDS = 500_000, range(5)

@@ -16,7 +16,7 @@ from swarmkit.registry.catalog import catalog
 
 NOTICE = "<!-- Written by `python -m docs.generate`. -->"
 MODULES = ["swarmkit", "swarmkit.metrics", "swarmkit.sklearn", "swarmkit.testing"]
-MODULES += ["swarmkit.studies", "swarmkit.files"]
+MODULES += ["swarmkit.studies", "swarmkit.files", "swarmkit.problems"]
 
 
 def optimizers_page():

@@ -3,6 +3,7 @@ from . import (
     kernels as kernels,
     metrics as metrics,
     plots as plots,
+    problems as problems,
     sklearn as sklearn,
     studies as studies,
     testing as testing,

@@ -17,8 +17,9 @@ Sources = Annotated[
     list[str],
     Argument(
         metavar="FILE...",
-        help="Tables, as for `cluster`; or script.py:NAME, where NAME is a Problem or a "
-        "(function, bounds) pair. The script may also register optimizers.",
+        help="Tables, as for `cluster`; a suite, such as suite:bbob or 'suite:bbob(variables=5)'; "
+        "or script.py:NAME, where NAME is a Problem or a (function, bounds) pair. The script may "
+        "also register optimizers.",
     ),
 ]
 Optimizers = Annotated[
@@ -62,13 +63,15 @@ def compare(
     sys.path += [str(Path(script).absolute().parent) for script in map(_script, sources) if script]
     names = cases.names_of(sources)
     fresh: list[Record] = []
-    total = len(names) * len(optimizers) * runs
+    total = (
+        sys.maxsize if any(map(cases.is_suite, sources)) else len(names) * len(optimizers) * runs
+    )
     try:
         # Workers start first, so that they are ready by the time that the files are read.
         with start_workers(
             workers if scheduler is None else scheduler, total, trials.load_kernels
         ) as pool:
-            problems = [_load(source, features, layout) for source in sources]
+            problems = [s if cases.is_suite(s) else _load(s, features, layout) for s in sources]
             study = runner.compare(
                 dict(zip(names, problems, strict=True)),
                 optimizers,

@@ -1,5 +1,6 @@
 """The problems and optimizers of a study, from the many ways to give them."""
 
+import ast
 import os
 import re
 from collections import Counter
@@ -19,9 +20,11 @@ from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
 from swarmkit.parts import Criterion, Recipe
+from swarmkit.problems.suites import LabelledClustering, suite
 
 Optimizers = Recipe | Iterable[Recipe] | Mapping[str, Recipe]
 
+_SUITE = "suite:"
 _GAPS = ("nan", "None", "<NA>")
 
 
@@ -67,8 +70,10 @@ def as_cases(problems: Any, k: int | None, objective: Criterion) -> dict[str, Ca
         listed = [problems] if _is_one_problem(problems) else _in_order(problems)
         problems = dict(zip(names_of(listed), listed, strict=True))
     _require_names(problems, "problem")
+    members = [member for pair in problems.items() for member in _members(*pair)]
+    _require_distinct([name for name, _ in members], "problem")
     cases = {}
-    for name, given in problems.items():
+    for name, given in members:
         if isinstance(given, str | os.PathLike):
             from swarmkit.files import load
 
@@ -76,6 +81,25 @@ def as_cases(problems: Any, k: int | None, objective: Criterion) -> dict[str, Ca
         with naming(name):
             cases[name] = _as_case(given, k, objective)
     return cases
+
+
+def is_suite(given: object) -> bool:
+    return isinstance(given, str) and given.startswith(_SUITE)
+
+
+def _members(name: str, given: Any) -> Iterable[tuple[str, Any]]:
+    """The problems of a suite such as `suite:bbob(variables=5)`; any other problem is one."""
+    if not is_suite(given):
+        return [(name, given)]
+    title, bracket, rest = given.removeprefix(_SUITE).partition("(")
+    try:
+        call = ast.parse(f"f({rest}" if bracket else "f()", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args:
+            raise ValueError
+        options = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
+    except (SyntaxError, ValueError):
+        raise ValueError(f"{given}: options go by name, as in suite:bbob(variables=5)") from None
+    return suite(title, **options).items()
 
 
 def as_optimizers(optimizers: Optimizers) -> dict[str, Optimizer]:
@@ -110,6 +134,8 @@ def _as_case(given: Any, k: int | None, objective: Criterion) -> Case:
     match given:
         case Case():
             return given
+        case LabelledClustering():
+            return Case(given, given.classes)
         case Problem():
             return Case(given)
         case (function, bounds) if callable(function):

@@ -52,9 +52,9 @@ def compare(
 ) -> Study:
     """Run each optimizer on each problem `runs` times, at equal budgets and with the same seeds.
 
-    `problems` is a list, or a dict by name, of files, arrays, (function, bounds) pairs, Problems
-    or Cases; `k` and `objective` apply to the files and arrays. With no limit a run gets 20,000
-    evaluations, or stops by its optimizer's own rule if not `equal_budgets`.
+    `problems` is a list, or a dict by name, of files, arrays, (function, bounds) pairs, Problems,
+    Cases or suites ("suite:bbob"); `k` and `objective` apply to the files and arrays. With no limit
+    a run gets 20,000 evaluations, or stops by its optimizer's own rule if not `equal_budgets`.
 
     `output` is a folder for the runs and the report; the same call resumes from it. `workers` is
     a number of processes (by default one a core), a Dask client, or a scheduler's address.

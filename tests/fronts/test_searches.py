@@ -10,7 +10,7 @@ import pytest
 
 import swarmkit
 from swarmkit.metrics import hypervolume, igd_plus
-from swarmkit.testing import pareto_problems
+from swarmkit.problems import pareto
 
 BOUNDS = [(-2, 3), (-1, 1)]
 SHORT = {"objectives": 2, "seed": 0, "max_evaluations": 700}
@@ -210,7 +210,7 @@ def test_a_compromise_follows_the_weights_and_the_knee_is_the_bend():
 
 @pytest.mark.parametrize("objectives", [2, 3, 5])
 def test_a_front_is_drawn_and_tabulated(objectives, tmp_path):
-    result = swarmkit.solve(pareto_problems.dtlz(2, objectives), "nsga3", max_evaluations=300)
+    result = swarmkit.solve(pareto.dtlz(2, objectives), "nsga3", max_evaluations=300)
     result.plot().savefig(tmp_path / "front.svg")
     assert f"f[{objectives - 1}]" in (tmp_path / "front.svg").read_text("utf-8")
     assert np.array_equal(result.table().to_numpy(), np.hstack((result.front, result.xs)))
@@ -227,7 +227,7 @@ def test_a_front_is_drawn_and_tabulated(objectives, tmp_path):
     ],
 )
 def test_a_search_reaches_the_unit_sphere_of_dtlz2(recipe, objectives, evaluations, most):
-    problem = pareto_problems.dtlz(2, objectives)
+    problem = pareto.dtlz(2, objectives)
     front = swarmkit.solve(problem, recipe, seed=0, max_evaluations=evaluations).front
     assert np.median(np.linalg.norm(front, axis=1)) - 1 < most
     assert front.max(axis=0).min() > 0.95

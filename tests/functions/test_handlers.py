@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import swarmkit
-from benchmarks.engineering import DESIGNS
+from swarmkit.problems.constrained import DESIGNS
 
 INF = np.inf
 

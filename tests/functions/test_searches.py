@@ -5,8 +5,8 @@ from scipy.optimize import rosen
 from scipy.stats import ortho_group
 
 import swarmkit
-from benchmarks.engineering import DESIGNS
 from swarmkit.kernels.selection import Ranking
+from swarmkit.problems.constrained import DESIGNS
 from swarmkit_cma_es.gaussian import Gaussian, Sample, update
 from swarmkit_cma_es.rates import rates_for
 

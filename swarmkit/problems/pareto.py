@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmkit.core.arrays import Floats
-from swarmkit.functions.problem import FunctionProblem
+from swarmkit import Floats, FunctionProblem
 
 Formula = Callable[[Floats], Floats]
 
