@@ -130,7 +130,7 @@ def _run(script: str) -> dict[str, object]:
 def _show(study: "Study") -> None:
     from swarmkit.studies import tables
 
-    for measure in "value", "seconds":
+    for measure in "error" if all(study.goals) else "value", "seconds":
         header, rows = tables.summary(study, measure)
         cells = [[cell.text for cell in row] for row in rows]
         terminal.show_table(header, cells, "<" + ">" * len(header))

@@ -41,11 +41,12 @@ class Costs(NamedTuple):
         return np.take_along_axis(rankdata(groups, axis=-1), order.argsort(), -1)
 
 
-def run_costs(values: Floats, runs: list[Record], measure: str) -> Costs:
+def run_costs(values: Floats, runs: list[Record], measure: str, widest: Floats) -> Costs:
     """`values` is a measure of `runs` as [problem, optimizer, seed], signed so that less is better.
 
     An optimizer's tolerance on a problem comes from its own runs alone. Above rounding, it ignores
-    a constant that is added to the objective, and scales with a factor.
+    a constant that is added to the objective, and scales with a factor. It is at most the
+    problem's `widest`.
     """
     summed = np.reshape([run.k is not None for run in runs], values.shape)
     sizes = np.nan_to_num(abs(values), posinf=0)
@@ -53,7 +54,7 @@ def run_costs(values: Floats, runs: list[Record], measure: str) -> Costs:
     if measure == "value":
         progress = np.reshape(list(map(_progress, runs)), values.shape)
         typical = np.quantile(progress, 0.5, axis=-1, method="lower", keepdims=True)
-        tolerances = np.maximum(tolerances, _PRECISION * typical)
+        tolerances = np.maximum(tolerances, np.minimum(_PRECISION * typical, widest[:, None, None]))
     return Costs(values, tolerances, np.isnan(values).astype(int))
 
 

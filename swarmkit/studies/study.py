@@ -173,7 +173,8 @@ class Study:
             self.maximized if measure == "value" else [self.indices.get(measure, False)]
         )
         signs = np.where(higher, -1.0, 1.0)[:, np.newaxis, np.newaxis]
-        return run_costs(signs * self.usable(measure), self.runs, measure)
+        widest = np.array([goal.tolerance if goal else np.inf for goal in self.goals])
+        return run_costs(signs * self.usable(measure), self.runs, measure, widest)
 
     def _repr_markdown_(self) -> str:
         return "\n".join(map(self.to_markdown, ("value", "seconds")))

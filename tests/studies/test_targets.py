@@ -95,3 +95,10 @@ def test_the_folder_has_every_figure_as_a_file(tmp_path):
     latex = (tmp_path / "tables.tex").read_text("utf-8")
     assert "Error against ga" in latex
     assert "Expected running time" in latex
+
+
+def test_a_run_that_misses_the_optimum_does_not_tie_with_one_that_meets_it():
+    steep = problem_with(0, lambda x: 1e12 * (x @ x))
+    study = study_of([steep], ["de", "cma_es"], runs=2, max_evaluations=1_700)
+    assert study.success_rates().tolist() == [[0, 1]]
+    assert study.ranks().tolist() == [[2, 1]]
