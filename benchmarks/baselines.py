@@ -79,7 +79,7 @@ def speed():
 
 def median_gap(data, k, best, method, seeds, **options):
     values = study([data], [method], seeds, k=k, **options).values()
-    return f"{max(0, np.median(values) / best - 1):.2%}"
+    return f"{np.median(values) / best - 1:+.2%}"
 
 
 def quality():

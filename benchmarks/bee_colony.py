@@ -57,7 +57,7 @@ def quality():
                 name,
                 objective,
                 (gaps <= 0.01).sum(),
-                f"{abs(np.median(gaps)):.4f}%",
+                f"{np.median(gaps):+.4f}%",
                 milliseconds,
             )
 

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import statistics
 import time
 import tracemalloc
@@ -14,6 +15,20 @@ import numpy as np
 import swarmkit
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
+_HASWELL = "64bit avx avx2 bmi bmi2 cmov cx16 f16c fma lzcnt movbe popcnt sse4.2 xsave"
+AVX2 = {  # the environment in which Numba compiles for most users' CPUs
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": ",".join(f"+{feature}" for feature in _HASWELL.split()),
+}
+
+
+def instruction_set() -> str:
+    """The widest vectors that kernels are compiled for."""
+    from llvmlite.binding import get_host_cpu_features
+
+    features = os.environ.get("NUMBA_CPU_FEATURES") or get_host_cpu_features().flatten()
+    names = {"+avx512f": "AVX-512", "+avx2": "AVX2", "+neon": "NEON"}
+    return next((names[flag] for flag in names if flag in features.split(",")), "no wide vectors")
 
 
 def data_dir() -> Path:
