@@ -38,7 +38,7 @@ def swarmkit_indices() -> dict[str, Index]:
         "jaccard": Index(_Deferred(ours, "jaccard"), needs_truth=True),
         "beta": Index(_Deferred(ours, "beta")),
         "s_dbw": Index(_Deferred(ours, "s_dbw"), higher_is_better=False),
-        "adjusted_rand": Index(_Deferred(theirs, "adjusted_rand_score"), needs_truth=True),
+        "adjusted_rand": Index(_Deferred(ours, "adjusted_rand"), needs_truth=True),
         "nmi": Index(_Deferred(theirs, "normalized_mutual_info_score"), needs_truth=True),
         "silhouette": Index(_Deferred(theirs, "silhouette_score"), pairwise=True, any_metric=True),
         "calinski_harabasz": Index(_Deferred(theirs, "calinski_harabasz_score")),

@@ -1,7 +1,6 @@
 """`swarmkit cluster`: read a file, search, write what was asked for, and report."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,11 +9,9 @@ from typer import Exit, Option
 
 import swarmkit
 from swarmkit.cli import image, links, options, terminal
-from swarmkit.core.wording import number_text
 
 if TYPE_CHECKING:
     from swarmkit.cli.outcome import Outcome
-    from swarmkit.files import Dataset
 
 Count = Annotated[
     str | None,
@@ -29,6 +26,21 @@ Optimizer = Annotated[
     str, Option(metavar="RECIPE", help="A name from `list`, or a recipe: 'chain(pso, kmeans)'.")
 ]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to search on [default: all].")]
+Init = Annotated[
+    Path | None,
+    Option(metavar="MODEL", help="Cluster as for this saved model, and keep its cluster numbers."),
+]
+FitOutliers = Annotated[
+    bool | None,
+    Option(
+        "--fit-outliers/--no-fit-outliers",
+        help="Whether rows with a wild value count in the fit [default: only with --scale none].",
+    ),
+]
+Resamples = Annotated[
+    int | None,
+    Option(metavar="N", min=0, help="Refits that measure stability [default: 8, where quick]."),
+]
 
 
 @attrs.frozen
@@ -61,7 +73,8 @@ class Destinations(options.Group):
 
         if self.output:
             with terminal.progress("Writing"):
-                files.write_labelled(outcome.data, outcome.result.labels, self.output)
+                labels, outliers = outcome.result.labels, outcome.outliers
+                files.write_labelled(outcome.data, labels, self.output, outliers)
         if self.save:
             outcome.model.save(self.save)
         if self.plot:
@@ -75,11 +88,14 @@ def cluster(
     k: Count = None,
     optimizer: Optimizer = "auto",
     search: options.Search,
+    init: Init = None,
     threads: Threads = None,
     rules: links.Rules,
     features: options.Features,
+    fit_outliers: FitOutliers = None,
     position: image.Position = 0.0,
     index: options.Indices = None,
+    resamples: Resamples = None,
     to: Destinations,
     as_json: options.Json = False,
     layout: options.Layout,
@@ -87,31 +103,54 @@ def cluster(
     """Cluster the rows of a table, or the pixels of an image."""
     from swarmkit import files
     from swarmkit.cli import summary
+    from swarmkit.cli.fitting import Request
     from swarmkit.cli.outcome import Outcome
+    from swarmkit.cli.refit import Earlier
     from swarmkit.files.images import WRITTEN, is_image
 
     counts, indices = _counts(k), options.index_names(index)
+    model = files.Model.load(init) if init else None
+    if model:  # what was left at its default is taken from the model
+        optimizer = model.optimizer if optimizer == "auto" else optimizer
+        if search.objective == options.Search().objective:
+            search = attrs.evolve(search, objective=model.objective)
     method, objective = swarmkit.optimizer(optimizer), swarmkit.objective(search.objective)
     settings = search.keywords() | {"optimizer": method, "objective": objective, "threads": threads}
     to.check([source, *rules.files()], WRITTEN if is_image(source) else files.TABLE_SUFFIXES)
     if is_image(source):
-        image.refuse(**rules.keywords(), **features.keywords(), index=index, save=to.save)
+        for_tables: dict[str, Any] = {
+            "index": index,
+            "save": to.save,
+            "init": init,
+            "resamples": resamples,
+        }
+        image.refuse(**rules.keywords(), **features.keywords(), **for_tables)
         settings |= {"position": position, "checkpoint": to.checkpoint}
         return image.run(source, counts, settings, to.output, to.plot, as_json)
     if position:
         raise ValueError("--position is for images")
 
     with terminal.progress("Reading"):
-        data = features.load(source, layout)
-    for line in data.notes:
-        terminal.note(line)
+        table = layout.open(source)
+        earlier = Earlier.of(init, model, table, layout.decimal) if init and model else None
+        if earlier:
+            counts, features = earlier.counts(counts), earlier.fill_in(features)
+        if fit_outliers is None:
+            fit_outliers = features.scale == "none"
+        request = Request(
+            counts, settings, features.missing, features.scale, fit_outliers, rules, to.checkpoint
+        )
+        selected = features.select(table, layout.decimal)
+        data = request.prepare(selected)
     Outcome.check(data, indices)
     if to.output:
         files.check_room(data, to.output)
-    settings["sample_weight"] = data.weights
-    with rules.on(data) as constraints:
-        results, interrupted = _search(data, counts, settings | constraints, to.checkpoint)
-    outcome = Outcome.of(data, results, str(method), search.objective, k is not None, indices)
+    start = earlier.centers(data, request.weights(data), counts[0] or 1) if earlier else None
+    fit = request.reconsider(request.search(data, start), selected)
+    for line in fit.data.notes:
+        terminal.note(line)
+    with terminal.progress("Checking"):
+        outcome = Outcome.of(request, fit, search.objective, indices, resamples, earlier)
     try:  # files first, since whatever reads stdout may close it
         to.write(outcome)
     finally:
@@ -119,7 +158,7 @@ def cluster(
             terminal.show_json(outcome.report())
         else:
             summary.show(outcome)
-    if interrupted:
+    if fit.interrupted:
         raise Exit(terminal.INTERRUPTED)
 
 
@@ -130,38 +169,3 @@ def _counts(k: str | None) -> range | list[None]:
     if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]):
         raise ValueError(f"-k must be a whole number, at least 1, or a range like 2..12, not {k!r}")
     return range(int(span[1]), int(span[2] or span[1]) + 1)
-
-
-def _search(
-    data: "Dataset", counts: range | list[None], settings: dict[str, Any], checkpoint: Path | None
-) -> tuple[list[swarmkit.ClusterResult], bool]:
-    """A result for each count, and whether Ctrl-C cut that short."""
-    results: list[swarmkit.ClusterResult] = []
-    try:
-        with terminal.progress("Clustering") as advance:
-            for k in reversed(counts):  # so that a k that is too large fails at once
-                watch = advance and _watcher(advance, k, len(results), len(counts))
-                saved = checkpoint
-                if checkpoint and len(counts) > 1:
-                    saved = checkpoint.with_stem(f"{checkpoint.stem}-k{k}")
-                found = swarmkit.cluster(data.X, k, callback=watch, checkpoint=saved, **settings)
-                results.append(found)
-    except KeyboardInterrupt as interruption:
-        results += filter(None, [getattr(interruption, "result", None)])
-        if not results:
-            terminal.note("Interrupted before there was a first answer.")
-            raise Exit(terminal.INTERRUPTED) from None
-        terminal.note("Interrupted. This is the best so far.")
-        return results[::-1], True
-    return results[::-1], False
-
-
-def _watcher(
-    advance: terminal.Advance, k: int | None, done: int, runs: int
-) -> Callable[[swarmkit.Progress], None]:
-    def watch(best: swarmkit.Progress) -> None:
-        is_open = best.fraction is None and runs == 1
-        label = f"Best {number_text(best.value, 7)}" + (f" for k = {k}" if k else "")
-        advance(label, None if is_open else (done + (best.fraction or 0)) / runs)
-
-    return watch

@@ -20,9 +20,9 @@ Position = Annotated[
 _MOST_ROWS = 30
 
 
-def refuse(scale: str, **for_tables: object) -> None:
-    """Name the options that were given although they mean nothing for an image."""
-    for_tables["scale"] = scale not in ("standard", "none")
+def refuse(scale: str | None, **for_tables: object) -> None:
+    """Refuse the options that apply only to tables."""
+    for_tables["scale"] = scale not in (None, "standard", "none")
     if given := [f"--{name.replace('_', '-')}" for name, value in for_tables.items() if value]:
         raise ValueError(f"{', '.join(given)} cannot be used with an image")
 
@@ -77,7 +77,7 @@ def _report(segments: "Segmentation") -> dict[str, Any]:
         "height": height,
         "features": _features(segments),
         "k": segments.k,
-        "optimizer": result.optimizer,
+        "optimizer": choice.method_of(result),
         "value": terminal.finite(result.value),
         "seconds": result.seconds,
         "seed": result.seed,
@@ -103,7 +103,7 @@ def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> N
     terminal.show_table(["", ""], facts)
     show_candidates(result)
     rows = [
-        [str(number), f"{size:,}", f"{size / segments.sizes.sum():.1%}", _spelled(color)]
+        [str(number), f"{size:,}", f"{size / segments.sizes.sum():.1%}", _colour_text(color)]
         for number, (size, color) in enumerate(zip(segments.sizes, segments.palette, strict=True))
     ]
     terminal.say()
@@ -112,5 +112,5 @@ def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> N
         terminal.say(f"... and {len(rows) - _MOST_ROWS:,} smaller segments")
 
 
-def _spelled(color: Array) -> str:
+def _colour_text(color: Array) -> str:
     return f"#{color.tobytes().hex()}" if len(color) == 3 else number_text(float(color[0]), 5)

@@ -40,8 +40,12 @@ class Rules(options.Group):
         Option(metavar="ROWS", help="Rows of which no two share a cluster; likewise."),
     ] = None
 
+    @property
+    def are_given(self) -> bool:
+        return any(value is not None and value != [] for value in self.keywords().values())
+
     def files(self) -> list[str]:
-        """All that may name a file of links."""
+        """The values that may be the names of files of links."""
         return [*(self.must_link or ()), *(self.cannot_link or ())]
 
     @contextlib.contextmanager

@@ -10,7 +10,7 @@ import attrs
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from swarmkit.files import Dataset
+    from swarmkit.files import Dataset, Table
 
 Source = Annotated[
     str,
@@ -51,7 +51,7 @@ class Group:
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as Typer needs it, with the options of each Group spelled out."""
+    """The command as Typer needs it, with a parameter for each field of each Group."""
     groups: dict[str, Any] = {}
     parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
@@ -109,14 +109,25 @@ class Layout(Group):
     skip: Annotated[int, Option(metavar="N", min=0, help="Lines to skip above the table.")] = 0
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
 
+    def open(self, source: str) -> "Table":
+        from swarmkit import files
+
+        reading = self.keywords()
+        del reading["decimal"]  # which matters only once cells are read as numbers
+        return files.open_table(source, **reading)
+
 
 @attrs.frozen
 class Features(Group):
     """Which of a table's columns to use, and how."""
 
     scale: Annotated[
-        str, Option(metavar="standard|minmax|none", help="How to put the columns on one scale.")
-    ] = "standard"
+        str | None,
+        Option(
+            metavar="NAME",
+            help="How to scale the columns: standard, minmax, common or none [default: standard].",
+        ),
+    ] = None
     truth: Annotated[
         str | None, Option(metavar="COLUMN", help="Known classes, to score the clusters against.")
     ] = None
@@ -135,11 +146,19 @@ class Features(Group):
     )
     missing: Annotated[
         str | None,
-        Option(metavar="drop|mean|median", help="Leave out rows with gaps, or fill them."),
+        Option(
+            metavar="drop|mean|median",
+            help="Leave out rows with gaps, or fill them [default: keep them if the method can].",
+        ),
     ] = None
 
-    def load(self, source: str, layout: Layout) -> "Dataset":
-        from swarmkit import files
+    def select(self, table: "Table", decimal: str | None) -> "Dataset":
+        """The features, unscaled and with their gaps."""
+        from swarmkit.files.dataset import select
 
-        given = {name: value for name, value in self.keywords().items() if value is not None}
-        return files.load(source, **given, **layout.keywords())
+        columns = self.columns or (), self.ignore or (), self.categories
+        return select(table, self.truth, *columns, self.weights, decimal)
+
+    def load(self, source: str, layout: Layout) -> "Dataset":
+        features = self.select(layout.open(source), layout.decimal)
+        return features.settled(self.missing, self.scale or "standard")

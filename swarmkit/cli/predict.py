@@ -11,7 +11,7 @@ from swarmkit.cli import options, terminal
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="Written by `cluster --save`.")]
 Cut = Annotated[
     int | None,
-    Option("-k", "--k", metavar="N", help="Cut the hierarchy of peaks or apc at another number."),
+    Option("-k", "--k", metavar="N", help="Cut a model of peaks, mixture or apc at another k."),
 ]
 
 
@@ -26,23 +26,23 @@ def predict(
 ) -> None:
     """Label new rows, with the columns and scaling of a saved model."""
     from swarmkit import files
+    from swarmkit.cli.summary import outlier_line
 
     model = files.Model.load(model_file)
-    if k is not None:
-        model = model.cut(k)
+    cut = model if k is None else model.cut(k)
     if output:
         files.check_destination(output, files.TABLE_SUFFIXES, [source, model_file])
     with terminal.progress("Labelling"):
-        reading = layout.keywords()
-        decimal = reading.pop("decimal")
-        table = files.open_table(source, **reading)
-        data, labels = model.predict(table, decimal)
+        table = layout.open(source)
+        data, labels = model.predict(table, layout.decimal)
+        outliers = model.outliers(data.X, labels)
+        labels = labels if cut is model else cut.label(data.X)
         if output:
-            files.write_labelled(data, labels, output)
+            files.write_labelled(data, labels, output, outliers)
     for line in data.notes:
         terminal.note(line)
 
-    sizes = np.bincount(labels, minlength=len(model.numbers)).tolist()
+    sizes = np.bincount(labels, minlength=len(cut.numbers)).tolist()
     if as_json:
         terminal.show_json(
             {
@@ -52,12 +52,20 @@ def predict(
                 "k": len(sizes),
                 "sizes": sizes,
                 "labels": data.label_column(labels).to_list(),
+                "outliers": data.label_column(outliers).to_list(),
             }
         )
     else:
         terminal.say(f"{table.source}: labelled {len(labels):,} of {len(data.kept):,} rows\n")
-        rows = [(str(number), f"{size:,}") for number, size in enumerate(sizes) if size]
-        terminal.show_table(["Cluster", "Rows"], rows, ">>")
+        rows = [
+            (str(number), f"{size:,}", f"{size / len(labels):.1%}")
+            for number, size in enumerate(sizes)
+            if size
+        ]
+        terminal.show_table(["Cluster", "Rows", "Share"], rows, ">>>")
+        if outliers.any():
+            terminal.say()
+            terminal.show_table(["", ""], [("Outliers", outlier_line(data, outliers, model))])
     if output or not as_json:
         terminal.note(
             f"Wrote {output}." if output else "--output or --json gives each row's label."

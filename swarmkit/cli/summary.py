@@ -1,24 +1,27 @@
 """A clustering, for a person to read."""
 
+import shlex
 from collections.abc import Iterator
 
 import numpy as np
 
 import swarmkit
+from swarmkit.cli import diagnostics
 from swarmkit.cli.outcome import CHOOSER, Outcome
 from swarmkit.cli.terminal import say, show_table
 from swarmkit.columns import Kind
-from swarmkit.core.arrays import Floats
+from swarmkit.core.arrays import Array
 from swarmkit.core.wording import counted, listing, number_text, printable
-from swarmkit.metrics.sampling import sample_of
+from swarmkit.files import Dataset, Model
 from swarmkit.plots import choice
-from swarmkit.plots.contrast import contrasts, telling_features, traits
 from swarmkit.plots.figures import objective_name
+from swarmkit.plots.profiles import aligned, in_words, percent
 
-MOST_ROWS, MOST_COLUMNS, NAME_WIDTH = 20, 6, 32
+MOST_ROWS, MOST_COLUMNS, NAME_WIDTH, MOST_OUTLIERS = 20, 6, 32, 4
 SCALES = {
     "standard": "each column standardised to mean 0 and deviation 1 (--scale none keeps its units)",
     "minmax": "each column scaled to run from 0 to 1",
+    "common": "one scale for all columns, which keeps their proportions",
     "none": "none: each column counts in its own units",
 }
 STOPS = {
@@ -35,27 +38,34 @@ def show(outcome: Outcome) -> None:
     show_table(["", ""], _facts(outcome))
     if outcome.comparison:
         _show_comparison(outcome)
+    if result.k == 1 and not outcome.k_given:
+        _show_no_clusters(data)
+    else:
+        _show_clusters(outcome)
+        _show_centers(outcome)
     show_candidates(result)
-    sample = data.X[sample_of(len(data.X), max(1000, 100_000 // len(data.axes)))]
-    contrast = contrasts(sample, result.centers)
-    _show_clusters(outcome, contrast)
-    _show_centers(outcome, contrast)
     say()
     show_table(["Index", "Value", ""], _indices(outcome), "<><")
-    if not {"silhouette", "adjusted_rand"} & set(outcome.metrics):
-        say(f"--index adds others, such as silhouette{' or adjusted_rand' * bool(data.classes)}.")
+    if "silhouette" not in outcome.metrics:
+        say("--index adds others, such as silhouette.")
 
 
 def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
     data, result = outcome.data, outcome.result
     yield "Features", listing(data.features)
-    if data.left_out:
-        yield "Left out", listing([f"{name} ({why})" for name, why in data.left_out.items()])
     unused = [name for name, why in data.left_out.items() if why == "text"]
-    if unused := [name for name in unused if data.kinds[name] in (Kind.CATEGORY, Kind.FLAG)]:
+    unused = [name for name in unused if data.kinds[name] in (Kind.CATEGORY, Kind.FLAG)]
+    if reasons := data.left_out | {name: str(data.kinds[name]) for name in unused}:
+        yield "Left out", listing([f"{name} ({why})" for name, why in reasons.items()])
+    if unused:
         yield "", f"--categories brings in {listing(unused)}."
     yield "Scaling", SCALES[data.scaling.name]
     yield "Method", method_line(result, outcome.asked, outcome.k_given)
+    if outcome.mixture_fits_better:
+        yield "", "--optimizer mixture fits these rows far better, with other clusters."
+    if outcome.unchanged is not None:
+        same = f"{outcome.unchanged:.1%} of the rows"
+        yield "Refit", f"{same} are in the cluster that the earlier model gives them"
     stop = STOPS.get(result.stop_reason, result.stop_reason)
     yield (
         "Result",
@@ -65,26 +75,51 @@ def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
     )
     if not result.feasible:
         yield "Infeasible", "a cluster is empty or a constraint is not met; try a longer search"
+    if outcome.outliers.any():
+        line = outlier_line(data, outcome.outliers, outcome.model)
+        if outcome.weights is not data.weights:
+            line += ".\nA row with a wild value has a cluster, but no influence on it."
+        yield "Outliers", line
+
+
+def outlier_line(data: Dataset, outliers: Array, model: Model) -> str:
+    """`2 rows: 17 (mass 38,000), 90`, with the value that is beyond its column's limits."""
+    flagged, places = np.flatnonzero(outliers), np.flatnonzero(data.kept) + 1
+    named = [str(place) for place in places[flagged].tolist()]
+    for at, row in enumerate(data.X[flagged[:MOST_OUTLIERS]] if model.outlier_rule else ()):
+        lower, upper = model.outlier_rule.limits  # type: ignore[union-attr]
+        for axis in np.flatnonzero((row < lower) | (row > upper))[:1]:
+            value = data.scaling.restore(row)[axis]
+            named[at] += f" ({printable(data.axes[axis], NAME_WIDTH)} {value:,.8g})"
+    which = f"data row{'s' * (len(named) > 1)} {listing(named, MOST_OUTLIERS)}"
+    return f"{counted(len(named), 'row')} far from the rest: {which}"
 
 
 def method_line(result: swarmkit.ClusterResult, asked: str, k_given: bool) -> str:
     """What ran and why, and how to ask the other question."""
-    ran = result.optimizer
-    method = ran if asked == ran else f"{asked}, which ran {ran}"
-    if k_given:
-        if asked == "auto":
+    ran, reason = choice.method_of(result), choice.reason_for(result)
+    if reason:
+        method = f"{asked}, which chose {ran}: {reason}"
+    elif asked == ran:
+        method = ran
+    elif asked == "auto" and ran == "mixture":
+        method = "auto, which chose mixture: it models categories and gaps as they are"
+    else:
+        method = f"{asked}, which ran {ran}"
+        if asked == "auto" and k_given:
             method += f", to minimise {objective_name(result)} for the k given"
-        if ran == "peaks":
-            return (
-                f"{method}.\nWith the same -k, auto minimises sse: compact clusters about centres."
-            )
-        return (
-            f"{method}.\nWithout -k, auto finds density peaks: clusters of any shape and number; "
-            "--optimizer peaks finds k of them."
-        )
-    if asked == "auto":
-        method += ", to find density peaks and so the number of clusters"
-    return f"{method}.\nWith -k N, auto minimises sse: N compact clusters about their centres."
+    if not k_given:
+        return f"{method}.\n-k N gives N clusters."
+    if ran == "peaks":
+        return f"{method}.\nWith the same -k, auto minimises sse: compact clusters about centres."
+    return f"{method}.\nWithout -k, auto finds the number of clusters, of any shape."
+
+
+def _show_no_clusters(data: Dataset) -> None:
+    source = "-" if data.table.source == "standard input" else shlex.quote(data.table.source)
+    say("\nThese rows form one group: nothing in these features divides them into clusters.")
+    say("You can still cut them into segments of similar rows. Add -k 4, or compare several:")
+    say(f"  swarmkit cluster {source} -k 2..8")
 
 
 def show_candidates(result: swarmkit.ClusterResult) -> None:
@@ -112,16 +147,21 @@ def _show_comparison(outcome: Outcome) -> None:
         ["k", outcome.model.objective, "Smallest", *scores, ""], rows, ">" * (len(scores) + 3)
     )
     say(f"k = {outcome.result.k} has the highest {CHOOSER}, and is described below.")
+    if outcome.best_is_at_end:
+        k, first = outcome.result.k, outcome.comparison[0]["k"]
+        wider = f"2..{k}" if k == first else f"{k}..{2 * k}"
+        say(f"The best lies at the end of the range, so one beyond may be better: try -k {wider}.")
 
 
-def _show_clusters(outcome: Outcome, contrast: Floats) -> None:
-    data, labels = outcome.data, outcome.result.labels
-    names = [printable(name, NAME_WIDTH) for name in data.axes]
-    titles = ["Cluster", "Rows", "Share", "What sets it apart"]
+def _show_clusters(outcome: Outcome) -> None:
+    data, labels, stability = outcome.data, outcome.result.labels, outcome.stability
+    titles = ["Cluster", "Rows", "Share", *["Stability"] * (stability is not None)]
     rows = [
-        [str(number), f"{size:,}", f"{size / len(labels):.1%}", traits(contrast[number], names)]
+        [str(number), f"{size:,}", f"{size / len(labels):.1%}"]
+        + ([] if stability is None else [f"{stability[number]:.2f}".replace("nan", "")])
         for number, size in enumerate(outcome.sizes[:MOST_ROWS])
     ]
+    align, has_others = ">" * len(titles), False
     if data.truth is not None:
         titles.append("Commonest class")
         width = len(data.classes) + 1  # the first place counts the rows of no known class
@@ -130,38 +170,60 @@ def _show_clusters(outcome: Outcome, contrast: Floats) -> None:
         for row, counts in zip(rows, table[:-1, 1:], strict=True):
             name = printable(data.classes[counts.argmax()], NAME_WIDTH)
             row.append(f"{name} ({counts.max() / counts.sum():.0%})" if counts.any() else "")
+    for number, row in enumerate(rows):
+        features, others = outcome.traits(number)
+        row.append("\n".join([in_words(features, "\n"), *(f"* {trait}" for trait in others)]))
+        has_others |= bool(others)
     say()
-    show_table(titles, rows, ">>>")
+    show_table([*titles, "What sets it apart, against all rows"], rows, align)
     if len(rows) < len(outcome.sizes):
-        say(f"... and {len(outcome.sizes) - len(rows):,} smaller clusters")
+        say(f"... and {len(outcome.sizes) - len(rows):,} more clusters")
+    if has_others:
+        say("* A column that was not used to find the clusters.")
+    if stability is not None:
+        say("Stability, from 0 to 1, is how well a cluster recurs in random halves of the rows.")
+        say(_stability_verdict(stability))
 
 
-def _show_centers(outcome: Outcome, contrast: Floats) -> None:
+def _stability_verdict(stability: Array) -> str:
+    def named(which: Array) -> str:
+        numbers = list(map(str, np.flatnonzero(which)))
+        return f"cluster{'s' * (len(numbers) > 1)} {listing(numbers, 10)}"
+
+    unstable = stability < diagnostics.DOUBTFUL
+    doubtful = (stability < diagnostics.STABLE) & ~unstable
+    verdicts = [f"Doubtful (under {diagnostics.STABLE}): {named(doubtful)}."] * bool(doubtful.any())
+    if unstable.any():
+        verdicts.append(f"Not to be relied on (under {diagnostics.DOUBTFUL}): {named(unstable)}.")
+    return " ".join(verdicts) or "All are stable."
+
+
+def _show_centers(outcome: Outcome) -> None:
     """The longer side of the table runs down the page."""
-    centers = outcome.data.scaling.restore(outcome.result.centers)
-    k, d = centers.shape
+    data, profiles = outcome.data, outcome.profiles
+    centers, k, d = (
+        data.scaling.restore(outcome.result.centers),
+        outcome.result.k,
+        len(profiles.axes),
+    )
     by_cluster = k > max(d, MOST_COLUMNS)
-    most_clusters, most_features = (MOST_ROWS, MOST_COLUMNS) if by_cluster else (10, 2 * MOST_ROWS)
-    shown = np.sort(telling_features(contrast, outcome.sizes, most_features))
-    grid = [["Centre", *map(str, range(min(k, most_clusters)))]]
-    for at in shown:
-        name = printable(outcome.data.axes[at], NAME_WIDTH)
-        grid.append([name, *_aligned(centers[:most_clusters, at])])
+    most_clusters, most_features = (MOST_ROWS, MOST_COLUMNS) if by_cluster else (10, MOST_ROWS)
+    grid = [["Centre", *map(str, range(min(k, most_clusters))), "All"]]
+    places = {name: at for at, name in enumerate(data.axes)}
+    for at in np.sort(profiles.most_telling(most_features)):
+        axis = profiles.axes[at]
+        name = axis.column if axis.column in places else f"{axis.column}={axis.level}"
+        values = np.append(centers[:most_clusters, places[name]], profiles.overall[at])
+        if axis.level is None:
+            grid.append([printable(name, NAME_WIDTH), *aligned(values)])
+        else:  # shares among the rows that have a level
+            values[:-1] = profiles.means[:most_clusters, at]
+            grid.append([printable(name, NAME_WIDTH), *map(percent, values)])
     titles, *rows = zip(*grid, strict=True) if by_cluster else grid
     say()
     show_table(titles, rows, "<" + ">" * len(titles))
     if k > most_clusters or d > most_features:
-        say("These are the largest clusters and the most telling features; --json has all.")
-
-
-def _aligned(values: Floats) -> list[str]:
-    """With equal decimals, and enough of them to tell the values apart."""
-    largest, spread = abs(values).max(), np.ptp(values)
-    if not 1e-4 <= largest < 1e12:
-        return [number_text(value) for value in values]
-    scale = min(largest / 10, spread) if spread > 1e-9 * largest else largest / 10
-    decimals = int(np.clip(2 - np.floor(np.log10(scale)), 0, 8))
-    return [f"{value:z,.{decimals}f}" for value in values]
+        say("These are the first clusters and the most telling features; --json has all.")
 
 
 def _indices(outcome: Outcome) -> Iterator[tuple[str, str, str]]:

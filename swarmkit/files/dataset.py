@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -10,6 +11,8 @@ import attrs
 import numpy as np
 import polars as pl
 
+from swarmkit.clustering.outliers import wild_rows
+from swarmkit.clustering.tables import TableRows
 from swarmkit.columns import Column, Kind, StrayCell, TypedTable, describe, kinds
 from swarmkit.columns.reading import read_like, with_kinds
 from swarmkit.core.arrays import Array, Floats, Integers
@@ -20,8 +23,9 @@ from swarmkit.files.sources import SAMPLE_TRUTH, SAMPLES, open_table
 from swarmkit.files.summaries import footnotes, summary_rows
 from swarmkit.files.table import Table
 
-MISSING_RULES = ("drop", "mean", "median")
+MISSING_RULES = ("drop", "mean", "median", "keep")
 LABEL_NAMES = ("class", "label", "target", "cluster")
+_MOST_OTHER_COLUMNS = 200
 Columns = Iterable[str | int] | str | int
 
 
@@ -31,7 +35,7 @@ class Dataset:
 
     table: Table
     columns: list[Column]  # the features
-    X: Floats  # the kept rows, scaled, with an indicator for each level of a category
+    X: Floats  # the kept rows, scaled, with an indicator, 0 or 1, for each level of a category
     axes: list[str]  # the names of the columns of X: `age`, `plan=gold`
     kept: Array  # one flag for each row of the table
     scaling: Scaling
@@ -42,15 +46,80 @@ class Dataset:
     weights: Floats | None = None  # a sample weight for each row of X
     truth: Integers | None = None  # a class number for each row of X; -1 for an empty cell
     classes: list[str] = attrs.field(factory=list)  # the names of those numbers
+    other_cells: pl.DataFrame | None = None  # left-out columns that may describe the rows of X
+    wild: Array | None = None  # the rows of X that are too far out to count in the scaling
 
     @property
     def features(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def label_column(self, labels: Integers) -> pl.Series:
-        """The labels of the kept rows, spread over all rows with null for the others."""
-        column = pl.repeat(None, len(self.kept), dtype=pl.Int32, eager=True)
-        return column.scatter(np.flatnonzero(self.kept), labels)
+    @property
+    def categories(self) -> list[range]:
+        """The runs of columns of X that hold the indicators of one category each."""
+        ends = itertools.accumulate(len(column.levels) or 1 for column in self.columns)
+        pairs = zip(self.columns, ends, strict=True)
+        return [range(end - len(column.levels), end) for column, end in pairs if column.levels]
+
+    @functools.cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.X.min()))
+
+    def rows(self, which: Array | slice = slice(None)) -> Floats | TableRows:
+        """X, or `which` of its rows, for `cluster`: with categories and gaps marked as such."""
+        if self.categories or self.has_gaps:
+            return TableRows(self.X[which], self.axes, self.categories)
+        return self.X[which]
+
+    def other_columns(self, which: Array | slice) -> list[tuple[Column, Floats]]:
+        """The numbers and categories that were left out, with their values in `which` rows of X."""
+        marks = (column.decimal for column in self.columns if column.decimal)
+        notation = attrs.evolve(self.table.notation, shown=next(marks, None))
+        found = []
+        for cells in () if self.other_cells is None else self.other_cells:
+            with contextlib.suppress(ValueError):  # it may have been left out for being unreadable
+                typed = describe(
+                    cells[which].to_frame(), notation, categories=self.table.categories
+                )
+                if typed.columns[0].levels or not typed.columns[0].reason:
+                    found.append((typed.columns[0], typed.values[:, 0]))
+        return found
+
+    def label_column(self, labels: Array) -> pl.Series:
+        """Labels or flags of the kept rows, spread over all rows with null for the others."""
+        dtype = pl.Boolean if np.asarray(labels).dtype == bool else pl.Int32
+        column = pl.repeat(None, len(self.kept), dtype=dtype, eager=True)
+        return column.scatter(np.flatnonzero(self.kept), pl.Series(labels, dtype=dtype))
+
+    def settled(self, missing: str | None, scale: str) -> "Dataset":
+        """With its gaps dropped, filled or kept, and then scaled. This changes X in place."""
+        if missing not in (None, *MISSING_RULES):
+            raise ValueError(f"missing is one of {', '.join(MISSING_RULES)}, not {missing!r}")
+        with naming(self.table.source):
+            X, complete, fill, gaps = _without_gaps(self.X, self.axes, missing)
+            if not len(X) or (missing is None and len(complete) > 2 * len(X)):
+                raise ValueError(
+                    f"{len(complete) - len(X):,} of its {len(complete):,} rows have a gap "
+                    f'({gaps}). Fill them with `missing="mean"` or `missing="median"`, `ignore` '
+                    'those columns, or lose the rows with `missing="drop"`'
+                )
+            data = self if complete.all() else self._only(complete)
+            wild = None if scale == "none" else wild_rows(X, data.weights)
+            indicators = [at for run in self.categories for at in run]
+            scaling = Scaling.fit(scale, X, data.weights, wild, indicators)
+        notes = [*self.notes, *_gap_notes(complete, gaps, missing == "keep")]
+        return attrs.evolve(data, X=X, scaling=scaling, fill=fill, notes=notes, wild=wild)
+
+    def _only(self, rows: Array) -> "Dataset":
+        """All that goes with the rows of X, cut down to the flagged ones."""
+        kept = self.kept.copy()
+        kept[kept] = rows
+        return attrs.evolve(
+            self,
+            kept=kept,
+            weights=None if self.weights is None else self.weights[rows],
+            truth=None if self.truth is None else self.truth[rows],
+            other_cells=None if self.other_cells is None else self.other_cells.filter(rows),
+        )
 
 
 def load(
@@ -70,12 +139,25 @@ def load(
 
     Columns go by name, or by position from 1. Without `columns`, every numeric column that is not
     an identifier or a date is a feature; so are categories, with `categories` or if there are no
-    numbers. `missing` is "drop", "mean" or "median"; by default rows with a gap in a number are
-    dropped unless they are the majority. `reading` goes to `open_table`.
+    numbers. `missing` is "drop", "mean", "median" or "keep"; by default rows with a gap in a number
+    are dropped unless they are the majority. `reading` goes to `open_table`.
     """
-    if missing not in (None, *MISSING_RULES):
-        raise ValueError(f"missing is one of {', '.join(MISSING_RULES)}, not {missing!r}")
     table = open_table(source, **reading)
+    return select(table, truth, columns, ignore, categories, weights, decimal).settled(
+        missing, scale
+    )
+
+
+def select(
+    table: Table,
+    truth: str | int | None,
+    columns: Columns,
+    ignore: Columns,
+    categories: bool,
+    weights: str | int | None,
+    decimal: str | None,
+) -> Dataset:
+    """The first half of `load`: the features, unscaled and with their gaps."""
     with naming(table.source):
         chosen, ignored = table.find(_several(columns)), table.find(_several(ignore))
         if truth is None and table.source in SAMPLES and SAMPLE_TRUTH not in chosen + ignored:
@@ -94,9 +176,9 @@ def load(
         if table.matrix is not None and wanted == table.names:
             values = np.array(table.matrix, np.float64, order="C")
             typed = with_kinds(TypedTable(list(map(Column, wanted)), values), {}, forced)
-            kept, notes, classes = np.ones(len(values), bool), list[str](), list[pl.Series]()
+            kept, notes, body = np.ones(len(values), bool), list[str](), pl.DataFrame()
         else:
-            typed, kept, notes, classes = _read(table, wanted + weighing, read, decimal, truths)
+            typed, kept, notes, body = _read(table, wanted + weighing, read, decimal)
         found = {column.name: column.kind for column in typed.columns}
         reasons = _not_features(table, typed, forced, categories) | reasons
         left_out = {name: reasons[name] for name in table.names if name in reasons}
@@ -106,40 +188,56 @@ def load(
         with _naming_the_line(table, kept):
             sample_weight = _weights(typed.select(weighing)) if weighing else None
             typed = typed.select(features)
-        X, axes, origins = typed.one_hot()
-        X, complete, fill, gaps = _without_gaps(X, axes, missing)
-        if not len(X) or (missing is None and len(complete) > 2 * len(X)):
-            raise ValueError(
-                f"{len(complete) - len(X):,} of its {len(complete):,} rows have a gap ({gaps}). "
-                'Fill them with `missing="mean"` or `missing="median"`, `ignore` those columns, '
-                'or lose the rows with `missing="drop"`'
-            )
-        kept[kept] = complete
-        notes = [*table.notes, *notes, *_notes(typed.columns, complete, gaps)] + [
+        X, axes, _ = typed.one_hot()
+        notes = [*table.notes, *notes, *_marker_notes(typed.columns)] + [
             f"Column {name!r} is used as a feature. If it holds classes, name it with `truth`."
             for name in features
             if name.lower() in LABEL_NAMES
         ]
-        sample_weight = None if sample_weight is None else sample_weight[complete]
-        known = _class_numbers(classes[0].filter(complete)) if classes else (None, [])
-        scaling = Scaling.fit(scale, X, origins, sample_weight)
-    rows = typed.columns, X, axes, kept, scaling, fill
-    return Dataset(table, *rows, notes, left_out, found, sample_weight, *known)
+        truth_numbers, classes = _class_numbers(body[truths[0]]) if truths else (None, [])
+    others = [
+        name
+        for name, reason in left_out.items()
+        if reason in ("ignored", "not chosen") or found.get(name) in (Kind.CATEGORY, Kind.FLAG)
+        if name not in weighing
+    ]
+    other_cells = body[others[:_MOST_OTHER_COLUMNS]] if others else None
+    return Dataset(
+        table,
+        typed.columns,
+        X,
+        axes,
+        kept,
+        scaling=Scaling.fit("none", X),
+        fill=None,
+        notes=notes,
+        left_out=left_out,
+        kinds=found,
+        weights=sample_weight,
+        truth=truth_numbers,
+        classes=classes,
+        other_cells=other_cells,
+    )
 
 
 def load_like(
-    table: Table, columns: list[Column], scaling: Scaling, fill: Floats | None, decimal: str | None
+    table: Table,
+    columns: list[Column],
+    scaling: Scaling,
+    missing: Floats | str,
+    decimal: str | None,
 ) -> Dataset:
-    """Read new rows as earlier ones were read."""
+    """Read new rows as earlier ones were read. `missing` fills gaps, or is "drop" or "keep"."""
     names, notation = [c.name for c in columns], attrs.evolve(table.notation, given=decimal)
     read = functools.partial(read_like, columns, notation=notation)
-    typed, kept, notes, _ = _read(table, names, read, decimal, [])
+    typed, kept, notes, _ = _read(table, names, read, decimal)
     with _naming_the_line(table, kept):
         X, axes, _ = typed.select(names).one_hot()
-    X, complete, _, gaps = _without_gaps(X, axes, fill)
+    X, complete, fill, gaps = _without_gaps(X, axes, missing)
     kept[kept] = complete
     scaling.apply(X)
-    notes = [*table.notes, *notes, *_notes(typed.columns, complete, gaps)]
+    notes = [*table.notes, *notes, *_marker_notes(typed.columns)]
+    notes += _gap_notes(complete, gaps, are_kept=fill is None and missing == "keep")
     return Dataset(table, typed.columns, X, axes, kept, scaling, fill, notes)
 
 
@@ -148,9 +246,8 @@ def _read(
     names: list[str],
     read: Callable[[pl.DataFrame], TypedTable],
     decimal: str | None,
-    others: list[str],
-) -> tuple[TypedTable, Array, list[str], list[pl.Series]]:
-    """The rows that are data; a flag for each row; a note of the rest; the cells of `others`."""
+) -> tuple[TypedTable, Array, list[str], pl.DataFrame]:
+    """The rows that are data; a flag for each row; a note of the rest; all their cells."""
     frame = table.frame(decimal)
     kept = np.arange(len(frame)) < len(frame) - footnotes(frame)
     body = frame.head(int(kept.sum()))
@@ -160,7 +257,7 @@ def _read(
         typed = read(body[names])
     rows = [f"{at + 1} ({frame[at, 0]})" for at in np.flatnonzero(~kept).tolist()]
     note = f"Left out totals, averages or footnotes, in data row{'s' * (len(rows) > 1)} "
-    return typed, kept, [f"{note}{listing(rows, 8)}."] * bool(rows), [body[name] for name in others]
+    return typed, kept, [f"{note}{listing(rows, 8)}."] * bool(rows), body
 
 
 def _not_features(
@@ -207,7 +304,7 @@ def _weights(typed: TypedTable) -> Floats:
 def _without_gaps(
     X: Floats, axes: list[str], rule: str | Floats | None
 ) -> tuple[Floats, Array, Floats | None, str]:
-    """The complete rows, once any gaps are filled; their flags; the fill; where the gaps were."""
+    """The rows that the rule leaves; their flags; the fill; where the gaps were."""
     gaps = np.flatnonzero(np.isnan(X))
     places = gaps - (rows := gaps // len(axes)) * len(axes)  # faster than `divmod`
     counts, complete = np.bincount(places, minlength=len(axes)), np.ones(len(X), bool)
@@ -222,16 +319,25 @@ def _without_gaps(
         X.put(gaps, rule[places])
         return X, complete, rule, where
     complete[rows] = False
-    return X[complete] if len(gaps) else X, complete, None, where
+    if rule == "keep":  # a row of nothing but gaps has no cluster
+        complete[rows] = np.bincount(rows)[rows] < len(axes)
+    return X if complete.all() else X[complete], complete, None, where
 
 
-def _notes(columns: list[Column], complete: Array, gaps: str) -> list[str]:
+def _marker_notes(columns: list[Column]) -> list[str]:
     markers = listing([f"{c.marker:g} in {c.name}" for c in columns if c.marker is not None])
-    notes = [f"Took {markers} for a gap."] * bool(markers)
-    if dropped := len(complete) - int(complete.sum()):
-        rows = counted(dropped, "row")
-        return [*notes, f"Left out {rows} with a gap ({gaps}); `missing` can fill gaps."]
-    return notes + [f"Filled the gaps ({gaps})."] * bool(gaps)
+    return [f"Took {markers} for a gap."] * bool(markers)
+
+
+def _gap_notes(complete: Array, gaps: str, are_kept: bool) -> list[str]:
+    dropped = len(complete) - int(complete.sum())
+    rows = counted(dropped, "row")
+    if gaps and are_kept:
+        empty = f" Left out {rows} with no values." * bool(dropped)
+        return [f"Rows with gaps ({gaps}) are placed by the values that they have.{empty}"]
+    if dropped:
+        return [f"Left out {rows} with a gap ({gaps}); `missing` can fill gaps."]
+    return [f"Filled the gaps ({gaps})."] * bool(gaps)
 
 
 def _class_numbers(cells: pl.Series) -> tuple[Integers, list[str]]:

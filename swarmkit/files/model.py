@@ -10,14 +10,16 @@ import attrs
 import numpy as np
 
 from swarmkit import parts
+from swarmkit.clustering.models import Hierarchical, Predictor
+from swarmkit.clustering.outliers import OutlierRule
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.columns import Column
 from swarmkit.core import codec
-from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.atomic import replacing
 from swarmkit.core.errors import naming
 from swarmkit.core.threads import available_threads
-from swarmkit.files.dataset import Dataset, load_like
+from swarmkit.files.dataset import MISSING_RULES, Dataset, load_like
 from swarmkit.files.output import TABLE_SUFFIXES
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.table import Table
@@ -37,15 +39,37 @@ class Model:
     centers: Floats  # scaled, in the order in which the method found them
     numbers: Integers  # what each of those clusters is called
     method: Any = None  # plain data with a `predict`, if the method does not go by centres
+    outlier_rule: OutlierRule | None = None
+    optimizer: str = "auto"  # the recipe that refits these clusters to other rows
+    missing: str | None = None  # the rule for gaps that was asked for
 
     @classmethod
-    def of(cls, data: Dataset, result: ClusterResult, objective: str, numbers: Integers) -> "Model":
+    def of(
+        cls,
+        data: Dataset,
+        result: ClusterResult,
+        objective: str,
+        numbers: Integers,
+        optimizer: str = "auto",
+        missing: str | None = None,
+    ) -> "Model":
         width = None if any(data.table.header) else len(data.table.header)
-        method = result.model if hasattr(result.model, "predict") else None
-        if method and hasattr(method, "without_rows"):
+        method = result.model if isinstance(result.model, Predictor) else None
+        if isinstance(method, Hierarchical):
             method = method.without_rows()
-        preparation = data.columns, width, data.scaling, data.fill
-        return cls(*preparation, objective, result.centers, numbers, method)
+        return cls(
+            data.columns,
+            width,
+            data.scaling,
+            data.fill,
+            objective,
+            result.centers,
+            numbers,
+            method,
+            result.outlier_rule,
+            optimizer,
+            missing,
+        )
 
     @property
     def features(self) -> list[str]:
@@ -55,27 +79,49 @@ class Model:
         """For labelling only: the same hierarchy at another k, numbered from the largest again."""
         if k == len(self.numbers):
             return self
-        if not hasattr(self.method, "at"):
+        if not isinstance(self.method, Hierarchical):
             raise ValueError(
                 f"this model has {len(self.numbers)} clusters and no hierarchy to cut at {k}; "
-                "those of peaks and apc have one"
+                "those of peaks, mixture and apc have one"
             )
-        method = self.method.at(k)
+        method: Any = self.method.at(k)
         numbers = np.argsort(-method.sizes, kind="stable").argsort().astype(np.int32)
-        return attrs.evolve(self, method=method, numbers=numbers)
+        return attrs.evolve(self, method=method, numbers=numbers, outlier_rule=None)
 
     def predict(self, table: Table, decimal: str | None = None) -> tuple[Dataset, Integers]:
-        """A table's features, and a label for each row that has them all."""
+        """A table's features, and a label for each row that was kept."""
         with naming(table.source):
             pairs = zip(self.columns, self._names(table), strict=True)
             columns = [attrs.evolve(column, name=name) for column, name in pairs]
-            data = load_like(table, columns, self.scaling, self.fill, decimal)
-        if not len(data.X):
-            return data, self.numbers[:0]
+            rule = "keep" if self.missing != "drop" and self._takes_gaps() else "drop"
+            missing = rule if self.fill is None else self.fill
+            data = load_like(table, columns, self.scaling, missing, decimal)
+        return data, self.label(data.X)
+
+    def label(self, X: Floats) -> Integers:
+        """The cluster of each scaled row."""
+        if not len(X):
+            return self.numbers[:0]
         if self.method is not None:
-            return data, self.numbers[self.method.predict(data.X)]
+            return self.numbers[self.method.predict(X)]
         objective = parts.objective(self.objective)
-        return data, self.numbers[objective.assign(data.X, self.centers, available_threads())]
+        return self.numbers[objective.assign(X, self.centers, available_threads())]
+
+    def outliers(self, X: Floats, labels: Integers) -> Array:
+        """Whether each scaled row lies far beyond those that were clustered."""
+        if self.outlier_rule is None or not len(X):
+            return np.zeros(len(X), bool)
+        return self.outlier_rule.flag(X, self.numbers.argsort()[labels])
+
+    def _takes_gaps(self) -> bool:
+        """Whether the method labels a row of gaps. Most refuse it."""
+        if self.method is None:
+            return False
+        try:
+            self.method.predict(np.full((1, self.centers.shape[1]), np.nan))
+        except ValueError:
+            return False
+        return True
 
     def _names(self, table: Table) -> list[str]:
         if self.width is None or any(table.header) or len(table.header) == self.width:
@@ -97,8 +143,8 @@ class Model:
                     raise ValueError(f"{path}: it is not a model, and would be overwritten")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        packed = None if self.method is None else base64.b64encode(codec.encode(self.method))
-        fields = attrs.asdict(attrs.evolve(self, method=packed and packed.decode()))
+        fields = attrs.asdict(attrs.evolve(self, method=None, outlier_rule=None))
+        fields |= {"method": _packed(self.method), "outlier_rule": _packed(self.outlier_rule)}
         stored = {"format": FORMAT, "version": VERSION, **fields}
         with replacing(Path(path)) as scratch:
             scratch.write_text(json.dumps(stored, default=np.ndarray.tolist) + "\n", "utf-8")
@@ -128,26 +174,36 @@ def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
     centers = _floats(stored["centers"], len(stored["numbers"]), len(names))
     sizes = abs(centers * _floats(scaling["spread"], len(names)) + scaling["offset"]).max(axis=0)
     columns = [{"name": n, "magnitude": m} for n, m in zip(names, sizes.tolist(), strict=True)]
-    return stored | {"columns": columns}
+    optimizer = "auto" if stored["method"] is None else "peaks"
+    added = {
+        "outlier_rule": None,
+        "optimizer": optimizer,
+        "missing": None if stored["fill"] is None else "mean",
+    }
+    return stored | {"columns": columns} | added
 
 
 def _from_json(stored: dict[str, Any]) -> Model:
     columns = [Column(**column) for column in stored["columns"]]
-    scaling, method = stored["scaling"], stored["method"]
+    scaling, method = stored["scaling"], _unpacked(stored["method"])
     texts = [text for c in columns for text in (c.name, c.unit or "", c.decimal or "", *c.levels)]
-    if not all(isinstance(text, str) for text in [*texts, stored["objective"], scaling["name"]]):
+    texts += [stored["objective"], stored["optimizer"], scaling["name"]]
+    if not all(isinstance(text, str) for text in texts):
         raise ValueError("a name is not text")
     _floats([(column.magnitude, column.marker or 0) for column in columns], len(columns), 2)
+    if stored["missing"] not in (None, *MISSING_RULES):
+        raise ValueError("its rule for gaps is unknown")
     if not isinstance(stored["width"], int | None):
         raise ValueError("its width is not a count")
     parts.objective(stored["objective"])  # which may come from a plugin that is not installed
     d, k = sum(len(column.levels) or 1 for column in columns), len(stored["numbers"])
     if not k or sorted(stored["numbers"]) != list(range(k)) or min(scaling["spread"]) <= 0:
         raise ValueError("its cluster numbers or spreads are impossible")
-    if method is not None and not hasattr(
-        method := codec.decode(base64.b64decode(method)), "predict"
-    ):
+    if not isinstance(method, Predictor | None):
         raise ValueError("its method cannot predict")
+    rule = _unpacked(stored["outlier_rule"])
+    if rule is not None and not (isinstance(rule, OutlierRule) and np.shape(rule.means) == (k, d)):
+        raise ValueError("its limits for outliers do not fit its clusters")
     return Model(
         columns,
         stored["width"],
@@ -157,7 +213,18 @@ def _from_json(stored: dict[str, Any]) -> Model:
         _floats(stored["centers"], k, d),
         np.array(stored["numbers"], np.int32),
         method,
+        rule,
+        stored["optimizer"],
+        stored["missing"],
     )
+
+
+def _packed(data: Any) -> str | None:
+    return None if data is None else base64.b64encode(codec.encode(data)).decode()
+
+
+def _unpacked(text: str | None) -> Any:
+    return None if text is None else codec.decode(base64.b64decode(text))
 
 
 def _floats(values: Any, *shape: int) -> Floats:

@@ -13,7 +13,7 @@ from swarmkit.columns import Kind
 from swarmkit.columns.cells import GRAMMAR
 from swarmkit.columns.frames import column_names
 from swarmkit.columns.notation import numbers_of
-from swarmkit.core.arrays import Integers
+from swarmkit.core.arrays import Array, Integers
 from swarmkit.core.atomic import replacing
 from swarmkit.core.errors import naming
 from swarmkit.files import workbook
@@ -43,7 +43,7 @@ def check_destination(
 
 def check_room(data: Dataset, path: Path) -> None:
     """Refuse a workbook as the destination of more than a sheet holds."""
-    rows, columns = len(data.kept), len(data.table.header) + 1
+    rows, columns = len(data.kept), len(data.table.header) + 2
     if path.suffix.lower() == ".xlsx" and (
         rows > workbook.MAX_ROWS or columns > workbook.MAX_COLUMNS
     ):
@@ -53,14 +53,23 @@ def check_room(data: Dataset, path: Path) -> None:
         )
 
 
-def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]) -> None:
-    """Write the table of `data` with one more column, `cluster`. The suffix picks the format."""
+def write_labelled(
+    data: Dataset, labels: Integers, path: str | os.PathLike[str], outliers: Array | None = None
+) -> None:
+    """Write the table of `data` with a last column, `cluster`. The suffix picks the format.
+
+    If any row is among the `outliers`, a column `outlier` comes before it.
+    """
     path, table = Path(path), data.table
     check_destination(path, TABLE_SUFFIXES, [table.source])
     check_room(data, path)
     header = table.header if any(table.header) else table.names
-    header = [*header, column_names([*header, "cluster"])[-1]]
-    frames = _labelled(data, data.label_column(labels).alias(header[-1]))
+    added = {"outlier": outliers} if outliers is not None and outliers.any() else {}
+    added["cluster"] = labels
+    names = column_names([*header, *added])[len(header) :]
+    header = [*header, *names]
+    columns = dict(zip(names, map(data.label_column, added.values()), strict=True))
+    frames = _labelled(data, pl.DataFrame(columns))
     with naming(path), replacing(path) as scratch:
         match path.suffix.lower():
             case ".xlsx":
@@ -78,10 +87,10 @@ def write_labelled(data: Dataset, labels: Integers, path: str | os.PathLike[str]
                 _write_delimited(scratch, header, frames, table.dialect, suffix)
 
 
-def _labelled(data: Dataset, labels: pl.Series) -> Iterator[pl.DataFrame]:
+def _labelled(data: Dataset, labels: pl.DataFrame) -> Iterator[pl.DataFrame]:
     done = 0
     for cells in data.table.batches(False):
-        yield cells.with_columns(labels.slice(done, len(cells)))
+        yield cells.hstack(labels.slice(done, len(cells)))
         done += len(cells)
 
 

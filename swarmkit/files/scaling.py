@@ -1,12 +1,16 @@
 """Putting columns of different units on one scale, and back."""
 
+from collections.abc import Sequence
+
 import attrs
 import numpy as np
 
 from swarmkit.columns.column import column_range
-from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.threads import spans
 
-SCALES = ("standard", "minmax", "none")
+_VALUES_AT_ONCE = 2**16
+SCALES = ("standard", "minmax", "none", "common")
 
 
 @attrs.frozen(eq=False)
@@ -19,17 +23,28 @@ class Scaling:
 
     @classmethod
     def fit(
-        cls, name: str, X: Floats, origins: Integers | None = None, weights: Floats | None = None
+        cls,
+        name: str,
+        X: Floats,
+        weights: Floats | None = None,
+        ignored: Array | None = None,
+        indicators: Sequence[int] = (),
     ) -> "Scaling":
-        """Scale `X` in place, and say how. A column that is constant but for rounding becomes 0.
+        """Scale `X` in place, and return how. NaN is a gap.
 
-        Columns of equal `origins`, the indicators of one category, count as one column together.
+        The `ignored` rows are scaled, but have no influence. The columns that are `indicators` stay
+        0 and 1. A column that is constant but for rounding becomes 0.
         """
         if name not in SCALES:
             raise ValueError(f"the scale is one of {', '.join(SCALES)}, not {name!r}")
-        if name == "none":
-            return cls(name, np.zeros(X.shape[1]), np.ones(X.shape[1]))
-        low, high = column_range(X)
+        offset, spread = np.zeros(X.shape[1]), np.ones(X.shape[1])
+        numbers = np.delete(np.arange(X.shape[1]), list(indicators))
+        if name == "none" or not len(numbers):
+            return cls(name, offset, spread)
+        counted = X.take(numbers, axis=1) if indicators else X
+        if ignored is not None and ignored.any():
+            counted, weights = counted[~ignored], None if weights is None else weights[~ignored]
+        low, high = np.nan_to_num(column_range(counted))
         with np.errstate(over="ignore"):
             is_single = (low.astype(np.float32) == low) & (high.astype(np.float32) == high)
             rounding = np.where(is_single & (abs(high) < 1e4), 5e-7, 1e-14) * abs(high)
@@ -37,18 +52,17 @@ class Scaling:
             span = np.where(varies, high - low, np.maximum(1, abs(high)))
         if not np.isfinite(span).all():
             raise ValueError("a column's values are too far apart to scale")
-        X -= low
-        X /= span  # within [0, 1], no square overflows or vanishes
-        X[:, ~varies] = 0
-        mean, variance = np.zeros(len(span)), varies * 1.0
-        if name == "standard":
-            shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
-            X -= (mean := np.einsum("i,ij->j", shares, X))
-            variance = np.einsum("i,ij,ij->j", shares, X, X)
-        if origins is not None:
-            variance = np.bincount(origins, variance).astype(float)[origins]
-        X /= (deviation := np.sqrt(np.where(variance > 0, variance, 1)))
-        return cls(name, low + mean * span, deviation * span)
+        offset[numbers], spread[numbers] = low, span
+        if name != "minmax":
+            mean, variance = _moments(counted, weights, low, span)
+            offset[numbers] += varies * mean * span
+            spread[numbers] *= np.sqrt(np.where(varies & (variance > 0), variance, 1))
+        if name == "common" and varies.any():
+            spread[numbers[varies]] = spread[numbers[varies]].max()
+        (scaling := cls(name, offset, spread)).apply(X)
+        constant = numbers[~varies]
+        X[:, constant] *= abs(X[:, constant]) > 1e-6  # gaps and ignored rows keep their values
+        return scaling
 
     def apply(self, X: Floats) -> None:
         """Scale `X` in place."""
@@ -59,3 +73,18 @@ class Scaling:
     def restore(self, X: Floats) -> Floats:
         """`X` in the file's own units."""
         return X * self.spread + self.offset
+
+
+def _moments(X: Floats, weights: Floats | None, low: Floats, span: Floats) -> tuple[Floats, Floats]:
+    """The mean and variance of (X − low) / span, in which no square overflows or vanishes."""
+    mass, first, second = np.zeros((3, X.shape[1]))
+    for start, stop in spans(len(X), _VALUES_AT_ONCE // X.shape[1] + 1):
+        part = (X[start:stop] - low) / span
+        shares = np.ones(len(part)) if weights is None else weights[start:stop]
+        gaps = np.isnan(part)
+        part[gaps] = 0
+        mass += shares @ ~gaps if gaps.any() else shares.sum()
+        first += shares @ part
+        second += shares @ np.square(part, out=part)
+    mass[mass == 0] = 1
+    return first / mass, second / mass - (first / mass) ** 2

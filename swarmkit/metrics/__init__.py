@@ -5,8 +5,8 @@ out the rows that carry that label.
 """
 
 from swarmkit.core.fronts.indicators import hypervolume, igd_plus
-from swarmkit.metrics.agreement import jaccard, rand
+from swarmkit.metrics.agreement import adjusted_rand, jaccard, rand
 from swarmkit.metrics.density import s_dbw
 from swarmkit.metrics.scatter import beta
 
-__all__ = ["beta", "hypervolume", "igd_plus", "jaccard", "rand", "s_dbw"]
+__all__ = ["adjusted_rand", "beta", "hypervolume", "igd_plus", "jaccard", "rand", "s_dbw"]

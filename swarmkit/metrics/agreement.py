@@ -15,6 +15,13 @@ def rand(a: Any, b: Any, *, noise: Any = None) -> float:
     return (pairs - in_a - in_b + 2 * in_both) / pairs if pairs else 1.0
 
 
+def adjusted_rand(a: Any, b: Any, *, noise: Any = None) -> float:
+    """Rand's index, rescaled so that chance gives 0 and agreement 1 (Hubert and Arabie 1985)."""
+    in_a, in_b, in_both, pairs = _joined_pairs(a, b, noise)
+    most = (in_a + in_b) * pairs - 2 * in_a * in_b
+    return 2 * (in_both * pairs - in_a * in_b) / most if most else 1.0
+
+
 def jaccard(a: Any, b: Any, *, noise: Any = None) -> float:
     """Of the pairs that either partition joins, the share that both join. Higher is better."""
     in_a, in_b, in_both, _ = _joined_pairs(a, b, noise)

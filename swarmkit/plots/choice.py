@@ -1,24 +1,44 @@
-"""Why a method that keeps a hierarchy chose its k, in words and as a panel."""
+"""Why a method and a number of clusters were chosen, in words and as a panel."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
+from swarmkit.clustering.models import Candidate, Hierarchical
 from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.arrays import Array
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 TITLES = ["k", "Evidence", "Last split", "At", ""]
 LEGEND = "Evidence is a split's lead over chance, in about standard errors; those above 0 are made."
-_TALLEST = 12.0
+_TALLEST = 12.0  # bars are cut off at so many standard errors
 
 
-def candidates(result: ClusterResult) -> list[Any]:
-    """The rows of the model's own explanation, if it gives one."""
-    return result.model.candidates() if hasattr(result.model, "candidates") else []
+@runtime_checkable
+class Chosen(Protocol):
+    """The model of a recipe that chose between methods. It read these `columns`, or all."""
+
+    method: str
+    reason: str
+    columns: Array | None
 
 
-def cells(candidate: Any) -> list[str]:
+def method_of(result: ClusterResult) -> str:
+    """The recipe whose clusters these are."""
+    return result.model.method if isinstance(result.model, Chosen) else result.optimizer
+
+
+def reason_for(result: ClusterResult) -> str | None:
+    return result.model.reason if isinstance(result.model, Chosen) else None
+
+
+def candidates(result: ClusterResult) -> list[Candidate]:
+    """The numbers of clusters that the method weighed, if it found k itself."""
+    return result.model.candidates() if isinstance(result.model, Hierarchical) else []
+
+
+def cells(candidate: Candidate) -> list[str]:
     k, evidence, basis, (large, small), verdict = candidate
     if k == 1:
         return ["1", "", "", "", verdict]
@@ -26,7 +46,7 @@ def cells(candidate: Any) -> list[str]:
     return [str(k), strength, f"{large:.1%} | {small:.1%}", basis, verdict]
 
 
-def record(candidate: Any) -> dict[str, Any]:
+def record(candidate: Candidate) -> dict[str, Any]:
     """For JSON, which has no infinity."""
     evidence = candidate.evidence if math.isfinite(candidate.evidence) else None
     return candidate._asdict() | {"evidence": evidence}

@@ -9,19 +9,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmkit.clustering.inputs import as_rows_like
+from swarmkit.clustering.outliers import OutlierRule
 from swarmkit.clustering.result import ClusterResult
+from swarmkit.clustering.tables import TableRows
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.atomic import replacing
 from swarmkit.core.result import Result
 from swarmkit.core.wording import counted, printable
 from swarmkit.plots import choice
-from swarmkit.plots.contrast import contrasts
+from swarmkit.plots.profiles import Axis, Profiles
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SUFFIXES = (".png", ".svg")
-MOST_POINTS = 10_000
+MOST_POINTS, LEAST_POINTS = 10_000, 20  # in all, and of each cluster
 
 
 def overview(
@@ -32,17 +34,24 @@ def overview(
     title: str | None = None,
     restore: Callable[[Floats], Floats] | None = None,
     comparison: Sequence[dict[str, Any]] = (),
+    outliers: Array | None = None,
 ) -> "Figure":
     """The clusters, what sets each apart, and the search's progress or why k was chosen.
 
     Without `data`, it draws the sample of rows that the result keeps. `restore` takes scaled rows
     back to the units for the axes. `comparison` has the value and silhouette at each k.
+    `outliers` flags rows of `data`, and by default is found from the rows that are drawn.
     """
     from swarmkit.plots import canvas, panels
 
     rows, labels = _rows(result, data)
+    shown = _every_cluster(labels, outliers)
+    drawn = TableRows(rows[shown]).completed(labels[shown], None)
+    flags = outliers_among(drawn, labels[shown], result.k) if outliers is None else outliers[shown]
     names = [printable(name, 28) for name in feature_names(result, features)]
     sizes = np.bincount(result.labels, minlength=result.k)
+    ordinary = shown if flags.all() else shown[~flags]
+    profiles = Profiles.of(list(map(Axis, names)), rows[ordinary], labels[ordinary], result.k)
     layout = [["clusters", "contrast"], ["clusters", "search"]]
     top = min(2.6, 1.2 + 0.15 * len(names))
     heights = [top, 3.6 - top]
@@ -53,11 +62,9 @@ def overview(
         counts = f"{len(result.labels):,} rows in {counted(result.k, 'cluster')}"
         heading = f"{printable(title, 70)}: {counts}" if title else counts
         figure.suptitle(heading, x=0.01, ha="left", fontsize=14, fontweight="bold")
-        shown = _every_cluster(labels)
-        panels.clusters(
-            axes["clusters"], rows[shown], labels[shown], result.centers, names, restore
-        )
-        panels.contrast(axes["contrast"], contrasts(_thinned(rows), result.centers), sizes, names)
+        points = panels.Points(drawn, labels[shown], flags, result.centers)
+        panels.clusters(axes["clusters"], points, names, restore)
+        panels.contrast(axes["contrast"], profiles, sizes)
         if choice.candidates(result):
             choice.draw(axes["search"], result)
         else:
@@ -90,6 +97,11 @@ def feature_names(result: ClusterResult, given: Sequence[str] | None = None) -> 
     return [f"feature {at}" for at in range(count)] if names is None else list(map(str, names))
 
 
+def outliers_among(rows: Array, labels: Array, k: int) -> Array:
+    """The outliers of a sample. Those of the result itself would take a pass over all rows."""
+    return OutlierRule.fit(rows, labels, k, None).flag(rows, labels)
+
+
 def objective_name(result: ClusterResult) -> str:
     name = str(result.objective)
     return name if len(name) <= 30 else "objective"
@@ -100,19 +112,16 @@ def _rows(result: ClusterResult, data: ArrayLike | None) -> tuple[Array, Integer
         if result.sample is None:
             raise ValueError("this result keeps no rows to draw: pass the data")
         return result.sample.rows, result.labels[:: result.sample.step]
-    rows = as_rows_like(data, result.feature_names)
+    rows = result.values_of(data) if result.columns else as_rows_like(data, result.feature_names)
     shape = len(result.labels), result.centers.shape[1]
     if rows.shape != shape:
         raise ValueError(f"the data has shape {rows.shape}, but what was clustered had {shape}")
     return rows, result.labels
 
 
-def _every_cluster(labels: Integers) -> Integers:
-    """Rows to draw, in random order: a share of each cluster, but a score of even the smallest."""
-    rng, sizes = np.random.default_rng(0), np.bincount(labels)
-    chance = np.maximum(MOST_POINTS / len(labels), 20 / np.maximum(sizes, 1))
-    return rng.permutation(np.flatnonzero(rng.random(len(labels)) < chance[labels]))
-
-
-def _thinned(rows: Array) -> Array:
-    return rows[:: 1 + len(rows) // MOST_POINTS]
+def _every_cluster(labels: Integers, outliers: Array | None) -> Integers:
+    """Rows to draw, in random order: a sample, with some of each cluster and of the outliers."""
+    groups = labels if outliers is None else np.where(outliers, labels.max() + 1, labels)
+    rng, sizes = np.random.default_rng(0), np.bincount(groups)
+    chance = np.maximum(MOST_POINTS / len(labels), LEAST_POINTS / np.maximum(sizes, 1))
+    return rng.permutation(np.flatnonzero(rng.random(len(labels)) < chance[groups]))

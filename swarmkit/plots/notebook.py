@@ -7,10 +7,10 @@ import numpy as np
 
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.result import Result
-from swarmkit.core.wording import counted, number_text, printable
+from swarmkit.core.wording import counted, number_text
 from swarmkit.plots import choice
-from swarmkit.plots.contrast import contrasts, traits
-from swarmkit.plots.figures import feature_names, objective_name
+from swarmkit.plots.figures import feature_names, objective_name, outliers_among
+from swarmkit.plots.profiles import Axis, Profiles, by_level, in_words
 
 MOST_ROWS = 20
 
@@ -50,12 +50,26 @@ def _clusters(result: ClusterResult) -> str:
     rows = [
         [str(n), f"{size:,}", f"{size / len(result.labels):.1%}"] for n, size in enumerate(sizes)
     ]
-    if result.sample is not None:
-        titles.append("what sets it apart")
-        names = [printable(name, 40) for name in feature_names(result)]
-        for row, contrast in zip(rows, contrasts(result.sample.rows, result.centers), strict=False):
-            row.append(traits(contrast, names))
-    return html_table(titles, rows, result.k)
+    if result.sample is None:
+        return html_table(titles, rows, result.k)
+    values, labels = result.sample.rows, result.labels[:: result.sample.step]
+    outliers = outliers_among(values, labels, result.k)
+    axes = list(map(Axis, feature_names(result)))
+    if result.columns:
+        axes, values = by_level(result.columns, values)
+    profiles = Profiles.of(axes, values[~outliers], labels[~outliers], result.k)
+    for number, row in enumerate(rows):
+        row.append(in_words(profiles.traits(number, 3)))
+    notes = [
+        f"{choice.method_of(result)} was chosen: {why}."
+        for why in [choice.reason_for(result)]
+        if why
+    ]
+    if outliers.any():
+        count = counted(int(outliers.sum()), "outlier")
+        notes.append(f"The description leaves out {count} among {len(labels):,} rows.")
+    table = html_table([*titles, "what sets it apart, against all rows"], rows, result.k)
+    return table + "".join(f"<p>{html.escape(note)}</p>" for note in notes)
 
 
 def html_table(titles: list[str], rows: Sequence[Sequence[str]], total: int) -> str:

@@ -35,6 +35,7 @@ def test_the_value_is_of_scaled_rows_and_centres_are_in_the_files_units(run, sho
 
 def test_the_summary_explains_the_clusters_and_the_method(run, shop):
     status, out, err = run("cluster", shop, "-k", 3, "--truth", "group")
+    ages = pd.read_csv(shop).age
     assert status == 0
     for phrase in (
         "60 of 61 rows in 3 clusters",
@@ -42,17 +43,18 @@ def test_the_summary_explains_the_clusters_and_the_method(run, shop):
         "b (100%)",
         "standardised",
         "auto, which ran ",
-        "Without -k, auto finds density peaks",
-        "low age, high income",
+        "Without -k, auto finds the number of clusters",
+        f"age {ages[:10].mean():.1f}, against {ages.mean():.1f}",
     ):
         assert phrase in out
     assert "Left out 1 row with a gap" in err
 
 
-def test_without_k_the_summary_says_how_to_get_the_other_kind(run, shop):
-    out = run("cluster", shop).out
-    assert "auto, which ran peaks" in out
-    assert "With -k N, auto minimises sse" in out
+def test_without_k_the_summary_says_which_method_was_chosen_and_why(run):
+    report, out = run("cluster", "sample:wine", "--json").json, run("cluster", "sample:wine").out
+    assert f"auto, which chose {report['optimizer']}: {report['reason']}" in " ".join(out.split())
+    assert report["optimizer"] in ("mixture", "peaks")
+    assert "-k N gives N clusters" in out
 
 
 def test_an_undefined_index_is_null_or_undefined(run, shop):

@@ -91,7 +91,7 @@ def test_a_table_without_numbers_is_clustered_by_its_categories(saved, top):
         scale="standard",
     )
     assert (list(data.kinds.values()), data.X.shape) == (["category", "flag"], (12, 5))
-    assert np.allclose([data.X[:, :3].var(axis=0).sum(), data.X[:, 3:].var(axis=0).sum()], 1)
+    assert (data.rows().categories, set(data.X.ravel())) == ((range(3), range(3, 5)), {0, 1})
 
 
 def test_names_that_never_repeat_cannot_be_chosen(saved):

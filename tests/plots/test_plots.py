@@ -7,7 +7,7 @@ import pytest
 
 import swarmkit
 from swarmkit import plots
-from swarmkit.plots.contrast import contrasts, traits
+from swarmkit.plots.profiles import Axis, Profiles, in_words
 
 RNG = np.random.default_rng(0)
 NAMES = ["$cost$ or $\\bad{", "<b>x</b>\x07", "_東京"]
@@ -49,10 +49,28 @@ def test_the_curve_ends_at_the_reported_value():
 
 
 def test_a_tiny_cluster_among_many_rows_is_drawn():
-    X = np.append(RNG.normal(size=(60_000, 2)), [[500, 500]], axis=0)
+    X = np.append(RNG.normal(size=(60_000, 2)), RNG.normal(500, size=(8, 2)), axis=0)
     dots = panel(swarmkit.cluster(X, 2, seed=0).plot(X), "Clusters").collections[0].get_offsets()
     assert len(dots) < 11_000
-    assert dots.max() == 500
+    assert np.count_nonzero(dots[:, 0] > 490) == 8
+
+
+@pytest.mark.parametrize("features", [1, 2, 5])
+def test_an_outlier_is_drawn_at_the_edge_and_squeezes_nothing(features):
+    X = blobs(features, 300)
+    width = np.ptp(panel(swarmkit.cluster(X, 3, seed=0).plot(), "Clusters").get_xlim())
+    X[7, 0] = 1e5
+    axes = panel(swarmkit.cluster(X, 3, "mixture", seed=0).plot(), "Clusters")
+    assert np.ptp(axes.get_xlim()) < 1.2 * width
+    assert len(axes.collections[-1].get_offsets()) == 1
+
+
+def test_a_frame_with_categories_and_gaps_is_drawn_and_described():
+    frame = pd.DataFrame({"x": blobs(1, 90)[:, 0], "plan": ["<a>", "b", "b"] * 30})
+    frame.loc[4, "x"] = np.nan
+    result = swarmkit.cluster(frame, 3, seed=0)
+    assert "plan = &lt;a&gt;: 100%, against 33%" in result._repr_html_()
+    assert len(panel(result.plot(frame), "Clusters").collections[0].get_offsets()) == 90
 
 
 @pytest.mark.parametrize(
@@ -76,11 +94,20 @@ def test_other_data_is_refused():
         swarmkit.cluster(blobs(2), 3, seed=0).plot(np.ones((5, 2)))
 
 
-def test_contrasts_are_standard_scores():
-    rows = np.array([[0.0, 5, 1e200], [2, 5, 3e200]])
-    contrast = contrasts(rows, np.array([[3.0, 5, 1e200]]))
-    assert np.allclose(contrast, [[2, 0, -1]])
-    assert traits(contrast[0], ["a", "b", "c"]) == "high a, low c"
+def test_profiles_match_pandas_whatever_the_magnitude():
+    frame = pd.DataFrame(blobs(3) * [1, 0, 1]).mask(RNG.random((60, 3)) < 0.1)
+    labels = np.arange(60) % 3
+    profiles = Profiles.of(list(map(Axis, "abc")), frame.to_numpy() * [1, 1, 1e200], labels, 3)
+    means = frame.groupby(labels).mean()
+    assert np.allclose(profiles.means / [1, 1, 1e200], means)
+    assert np.allclose(profiles.scores, ((means - frame.mean()) / frame.std(ddof=0)).fillna(0))
+
+
+def test_a_cluster_of_most_rows_is_told_from_the_others_and_not_from_the_mean():
+    labels = np.arange(100) >= 95
+    values = np.column_stack([10 + 20 * labels, np.arange(100) % 5])
+    profiles = Profiles.of([Axis("tenure", unit="month"), Axis("x")], values, labels * 1, 2)
+    assert in_words(profiles.traits(0, 3)) == "tenure 10.0 months, against 11.0"
 
 
 def test_show_hands_the_figure_to_pyplot(monkeypatch):

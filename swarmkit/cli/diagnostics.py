@@ -1,0 +1,97 @@
+"""How far a clustering can be trusted. Each check refits a sample, so its cost has a bound."""
+
+import contextlib
+from typing import Any
+
+import numpy as np
+
+import swarmkit
+from swarmkit import ClusterResult
+from swarmkit.cli.fitting import counted_rows
+from swarmkit.core.arrays import Array, Floats
+from swarmkit.files import Dataset
+from swarmkit.metrics import adjusted_rand
+from swarmkit.plots.choice import Chosen, method_of
+
+RESAMPLES = 8
+STABLE, DOUBTFUL = 0.75, 0.5  # mean Jaccard coefficients, as Hennig reads them
+# The rows in a resample, for the methods that are resampled by default. A density needs more.
+_ROWS = {"swap": 1_000, "mixture": 1_000, "peaks": 4_000}
+_ROWS_PER_CLUSTER, _MOST_WORK = 50, 5e6  # the work is rows × columns × k
+
+_MOST_MIXTURE_FEATURES, _MOST_MIXTURE_CLUSTERS = 40, 20
+_FAR_BETTER = 0.1  # nats a row
+_ALIKE = 0.8  # the adjusted Rand index above which two partitions tell the same story
+
+
+def stability(
+    data: Dataset,
+    result: ClusterResult,
+    weights: Floats | None,
+    resamples: int | None,
+    settings: dict[str, Any],
+) -> Floats | None:
+    """For each cluster, its mean Jaccard coefficient with the most similar one in a resample.
+
+    This is the subsetting scheme of Hennig (2007): the method runs again, with the same k, on
+    random halves of the rows. With `resamples` None, it is done only where it is quick.
+    """
+    method, k = method_of(result), result.k
+    counted, name = counted_rows(len(data.X), weights), method.partition("(")[0]
+    size = min(len(counted) // 2, max(_ROWS.get(name, 1_000), _ROWS_PER_CLUSTER * k))
+    if resamples is None:
+        resamples = RESAMPLES * (name in _ROWS and size * len(data.axes) * k <= _MOST_WORK)
+    if not resamples or k == 1 or size < 2 * k:
+        return None
+    if name in _ROWS:  # it stops by itself, and would otherwise spend each budget again
+        settings = settings | {"max_seconds": None, "max_evaluations": None}
+    columns = result.model.columns if isinstance(result.model, Chosen) else None
+    rng, (totals, trials) = np.random.default_rng(0), np.zeros((2, k))
+    for seed in range(resamples):
+        some = np.sort(rng.choice(counted, size, replace=False, shuffle=False))
+        rows = data.rows(some) if columns is None else data.X[np.ix_(some, columns)]
+        again: dict[str, Any] = {"optimizer": method, "seed": seed}
+        again["sample_weight"] = None if weights is None else weights[some]
+        with contextlib.suppress(ValueError):  # these rows may not have k distinct values
+            labels = swarmkit.cluster(rows, k, **settings | again).labels
+            totals += _best_jaccard(result.labels[some], labels, k)
+            trials += np.bincount(result.labels[some], minlength=k) > 0
+    return totals / np.where(trials > 0, trials, np.nan) if trials.any() else None
+
+
+def _best_jaccard(labels: Array, others: Array, k: int) -> Floats:
+    shared = np.bincount(labels.astype(np.int64) * k + others, minlength=k * k).reshape(k, k)
+    either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
+    return (shared / np.maximum(either, 1)).max(axis=1)
+
+
+def mixture_fits_better(data: Dataset, result: ClusterResult, weights: Floats | None) -> bool:
+    """Whether `mixture` finds other clusters, with a far greater classification likelihood."""
+    k, width = result.k, len(data.axes)
+    if not (1 < k <= _MOST_MIXTURE_CLUSTERS and width <= _MOST_MIXTURE_FEATURES):
+        return False
+    some = counted_rows(len(data.X), weights, _ROWS["mixture"])
+    rows, ours = data.X[some], result.labels[some]
+    try:
+        theirs = swarmkit.cluster(rows, k, "mixture", seed=0).labels
+    except ValueError:  # the sample has too few distinct rows
+        return False
+    gain = _log_likelihood(rows, theirs) - _log_likelihood(rows, ours)
+    return gain > _FAR_BETTER and adjusted_rand(ours, theirs) < _ALIKE
+
+
+def _log_likelihood(rows: Floats, labels: Array) -> float:
+    """Of a Gaussian for each cluster, a row and up to a constant (Scott and Symons 1971).
+
+    Each covariance is shrunk toward the pooled one, so that a small cluster gains nothing.
+    """
+    rows = rows / np.where(rows.std(axis=0) > 0, rows.std(axis=0), 1)
+    groups = [rows[labels == label] for label in np.unique(labels)]
+    offsets = [group - group.mean(axis=0) for group in groups]
+    scatters = np.array([each.T @ each for each in offsets])
+    sizes, prior = np.array(list(map(len, groups))), rows.shape[1] + 2
+    pooled = scatters.sum(axis=0) / len(rows)
+    covariances = (scatters + prior * pooled) / (sizes + prior)[:, None, None]
+    volumes = np.linalg.slogdet(covariances + 1e-4 * np.eye(len(pooled)))[1]
+    shares = sizes / len(rows)
+    return float(shares @ (np.log(shares) - volumes / 2))
