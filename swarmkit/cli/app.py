@@ -17,6 +17,7 @@ from swarmkit.cli import (
     reproduce,
     terminal,
 )
+from swarmkit.cli.compile import compile_ahead
 
 app = typer.Typer(
     help="Metaheuristic clustering and optimisation. Try: swarmkit cluster sample:wine -k 3",
@@ -50,6 +51,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "reproduce": reproduce.reproduce,
     "list": listing.list_parts,
     "describe": describe.describe,
+    "compile": compile_ahead,
     "new-plugin": new_plugin.new_plugin,
 }
 for name, command in COMMANDS.items():
