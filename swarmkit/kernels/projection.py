@@ -26,7 +26,7 @@ class Projection:
     def fit(cls, rows: Array, count: int, extent: float, threads: int = 1) -> "Projection":
         """`count` axes for rows in which no feature varies by more than `extent`."""
         rough, fine = (
-            np.arange(0, len(rows), len(rows) // (size * count) + 1, np.int32)
+            np.arange(0, len(rows), len(rows) // (size * count) + 1, dtype=np.int32)
             for size in _ROWS_PER_AXIS
         )
         scaling = Scaling(rows[rough].mean(axis=0, dtype=np.float64), 1 / (extent or 1.0))
