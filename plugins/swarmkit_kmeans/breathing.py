@@ -32,7 +32,8 @@ class Timing:
     """What the result will take, as measured under a time limit. Without one, all is 0."""
 
     pass_seconds: float = 0.0  # to read the rows
-    labelling_seconds: float = 0.0  # to give them to the nearest of k centres
+    result_seconds: float = 0.0  # to check the data, and to make a result of labels
+    labelling_seconds: float = 0.0  # to give the rows to the nearest of k centres
 
     def can_label(self, run: swarmkit.Run) -> bool:
         """Whether the limit leaves room for that labelling."""
@@ -40,10 +41,8 @@ class Timing:
 
     def spare_seconds(self, run: swarmkit.Run) -> float:
         """What is left of the limit after the result has been made."""
-        problem = problem_of(run)
-        passes = tuning.RESULT_PASSES + tuning.CENTER_PASSES * problem.k / len(problem.data)
         labelling = self.labelling_seconds * self.can_label(run)
-        return run.seconds_left - OVERHEAD - passes * self.pass_seconds - labelling
+        return run.seconds_left - OVERHEAD - self.result_seconds - labelling
 
     def is_late(self, run: swarmkit.Run) -> bool:
         return self.spare_seconds(run) < 0
@@ -81,7 +80,9 @@ class Breathing:
         labelling, before = _seconds_since(run, before), run.seconds_left
         self = cls(Clustering.of(data, labels, len(centers)), candidates)
         labelling *= (k + tuning.PASS_DISTANCES) / (len(centers) + tuning.PASS_DISTANCES)
-        self.timing = Timing(_seconds_since(run, before) / 2, labelling)
+        one_pass = _seconds_since(run, before) / 2
+        passes = tuning.RESULT_PASSES + tuning.CENTER_PASSES * k / len(labels)
+        self.timing = Timing(one_pass, passes * one_pass, labelling)
         run.charge()
         if not self.clustering.sizes.all():
             self._keep(self.clustering.sizes > 0)
@@ -92,20 +93,23 @@ class Breathing:
             centers = np.pad(self.clustering.centers, ((0, missing), (0, 0)), "edge")
             self.clustering = Clustering.around(data, centers)
             self.candidates.costs.fill(0)
-        self._report(run, going=True)
+        if self._report(run, going=True) and not self.inherited:
+            self._settle(run, data, tuning.SETTLED_ROUND)
+            self._report(run, going=True)
         return self
 
     def step(self, run: swarmkit.Run, tolerance: float, effort: float) -> bool:
         """Make a round, and say whether to make another. An `effort` of 0 only moves rows."""
         data, k, swaps = data_of(run), len(self.clustering.centers), 0
-        best, inherited = (self.clustering.copy(), self.candidates.copy()), self.inherited
-        if effort and k > 1 and run.remaining >= _ROUND_PASSES:
+        best, inherited, sse = None, self.inherited, self.clustering.sse
+        if effort and k > 1 and self._has_room_to_breathe(run):
+            best = self.clustering.copy(), self.candidates.copy()
             swaps = self._breathe(run, data)
-        elif self.moved or self.inherited:
+        elif self.moved or self.inherited or run.budget.limited:
             self._sweep(run, data, self._rows_to_renew())
         self._settle(run, data, max(tolerance, tuning.SETTLED_ROUND * (effort > 0)))
-        gain = best[0].sse - self.clustering.sse
-        if len(self.clustering.centers) != k or not gain >= 0:
+        gain = sse - self.clustering.sse
+        if best and (len(self.clustering.centers) != k or not gain >= 0):
             (self.clustering, self.candidates), gain = best, 0.0
         if not 0 < swaps * self.clustering.sse / k < gain:  # gross flaws are mended at any cost
             self.work += min(k, tuning.SCANNED_CENTERS) + tuning.ROUND_DISTANCES
@@ -134,6 +138,15 @@ class Breathing:
             run.reserve(run.seconds_left)
             run.finish()
         return going
+
+    def _has_room_to_breathe(self, run: swarmkit.Run) -> bool:
+        """Unlike sweeps, a round that is cut short gains nothing."""
+        share = self._rows_to_renew() / len(self.clustering.labels)
+        seconds = (
+            share * self.timing.labelling_seconds
+            + tuning.ROUND_RESULTS * self.timing.result_seconds
+        )
+        return run.remaining >= _ROUND_PASSES and self.timing.spare_seconds(run) > seconds
 
     def _rows_to_renew(self) -> int:
         count, k = len(self.clustering.labels), len(self.clustering.centers)
@@ -173,12 +186,15 @@ class Breathing:
         shorter still, sweeps are left out.
         """
         final = problem_of(run).k
-        splitting = sweeping = 3 * self.timing.pass_seconds  # until they have been timed
+        sweeping = 1.5 * self.timing.pass_seconds  # until it has been timed
+        splitting = 2 * sweeping
         while (missing := goal - (k := len(self.clustering.centers))) and run.remaining > 3:
             levels, before = math.ceil(math.log(final / k, 1 + tuning.GROWTH)), run.seconds_left
             late = self.timing.spare_seconds(run) < levels * (splitting + sweeping)
             hurried = late or run.remaining < 2 * levels + 6
-            splits = self._find_splits(run, data, 0.0)
+            splits = self._find_splits(
+                run, data, tried=tuning.SPLITS_TRIED * missing if late else k
+            )
             typical = np.average(splits.gains, weights=splits.gains + 1e-300)
             least = typical * (tuning.LEAST_HURRIED_SPLIT if hurried else tuning.LEAST_SPLIT)
             count = k if hurried or doubling else math.ceil(tuning.GROWTH * k)
@@ -196,7 +212,7 @@ class Breathing:
         """Split some clusters, and dissolve as many. Returns their number."""
         k = len(self.clustering.centers)
         losses = np.sort(self.candidates.removal_losses(data, self.clustering)[0])
-        splits = self._find_splits(run, data, 0.0 if run.budget.limited else losses[0])
+        splits = self._find_splits(run, data, k, least=0.0 if run.budget.limited else losses[0])
         gains = np.sort(splits.gains)[::-1]
         promising = int(np.count_nonzero(gains > tuning.PROMISING * losses))
         count = min(max(promising, run.budget.limited), math.ceil(tuning.BREATH * k))
@@ -209,9 +225,19 @@ class Breathing:
             self._dissolve(data, count)
         return count
 
-    def _find_splits(self, run: swarmkit.Run, data: Data, least: float) -> Splits:
+    def _find_splits(self, run: swarmkit.Run, data: Data, tried: int, least: float = 0.0) -> Splits:
+        """Of the `tried` clusters with the greatest SSE, those that have at least `least`."""
+        costs = self.candidates.distances * (1 if data.weights is None else data.weights)
+        errors = np.bincount(self.clustering.labels, costs, len(self.clustering.centers))
+        clusters = np.sort(np.argsort(-errors, kind="stable")[:tried])
         run.charge()
-        return find_splits(data, self.clustering, self.candidates.distances, least, run.rng)
+        return find_splits(
+            data,
+            self.clustering,
+            clusters[errors[clusters] >= least],
+            self.candidates.distances,
+            run.rng,
+        )
 
     def _split(self, data: Data, splits: Splits, count: int) -> None:
         """Make the `count` splits that gain most."""

@@ -17,7 +17,7 @@ from swarmkit.kernels.nearest import nearest_centers
 from swarmkit.kernels.products import ExpandedCenters, single_threaded_blas
 from swarmkit.kernels.vectors.simd import LANES, broadcast, load, mask_bits, select, store
 from swarmkit_kmeans import tuning
-from swarmkit_kmeans.clustering import Clustering, Data
+from swarmkit_kmeans.clustering import Clustering, Data, prefetch_row
 
 _NONE = -1
 _JOB_VALUES = 2**19  # of the rows that a thread takes at a time
@@ -191,6 +191,7 @@ def _propose(
     """Sort the chosen rows' lists, and bring those that would gain by a move to the front."""
     (lists, distances, costs), movers = candidates, 0
     for place in range(len(chosen)):
+        prefetch_row(rows, chosen, place)
         row = natural(chosen[place])
         own, weight, count = natural(labels[row]), weight_of(weights, row), 0
         distances[row], sorted_costs[0] = squared_distance(rows, row, centers, own), math.inf

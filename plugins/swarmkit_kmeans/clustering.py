@@ -5,7 +5,7 @@ import math
 import attrs
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, leaf
+from swarmkit.kernels import Array, Floats, inlined, leaf
 from swarmkit.kernels.arrays import natural, readonly
 from swarmkit.kernels.groups import (
     group_error,
@@ -17,7 +17,9 @@ from swarmkit.kernels.groups import (
     weight_of,
 )
 from swarmkit.kernels.nearest import nearest_centers, nearest_labels
+from swarmkit.kernels.vectors.simd import prefetch
 
+_CACHE_LINE = 64
 _MARGIN = 1 - 1e-9  # a move must gain more than rounding could
 _ROUNDING = 1e-10  # by which an SSE that is kept up move by move may be too low
 _FALL = 1e-3  # after which such an SSE has too few digits left
@@ -90,6 +92,14 @@ class Clustering:
         self.sse += _move(data.rows, kernel_weights(data.weights), movers, targets, checked, *state)
 
 
+@inlined
+def prefetch_row(rows: Array, chosen: Array, place: int) -> None:
+    """Ask for the row after `chosen[place]`, so that it arrives while that one is worked on."""
+    if place + 1 < len(chosen):
+        for feature in range(0, rows.shape[1], _CACHE_LINE // rows.itemsize):
+            prefetch(rows, (chosen[place + 1], feature))
+
+
 @leaf
 def _move(
     rows: Array,
@@ -104,6 +114,7 @@ def _move(
 ) -> float:
     change = 0.0
     for place in range(len(movers)):
+        prefetch_row(rows, movers, place)
         row, target = natural(movers[place]), natural(targets[place])
         source, weight = natural(labels[row]), weight_of(weights, row)
         last = sizes[source] == (weight > 0)

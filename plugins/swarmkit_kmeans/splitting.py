@@ -15,7 +15,7 @@ from swarmkit.kernels.groups import (
 )
 from swarmkit_kmeans import tuning
 from swarmkit_kmeans.candidates import working_centers
-from swarmkit_kmeans.clustering import Clustering, Data
+from swarmkit_kmeans.clustering import Clustering, Data, prefetch_row
 
 _JOB_VALUES = 2**20  # of the rows that a thread takes at a time
 
@@ -26,25 +26,26 @@ class Splits(NamedTuple):
 
 
 def find_splits(
-    data: Data, clustering: Clustering, distances: Floats, least: float, rng: np.random.Generator
+    data: Data, clustering: Clustering, tried: Array, distances: Floats, rng: np.random.Generator
 ) -> Splits:
-    """A cluster is first cut across the line from its mean to a row drawn by weight × distance.
-
-    A cluster whose SSE is under `least` is left whole.
-    """
+    """Each `tried` cluster is first cut across the line from its mean to a row that is drawn by
+    weight × distance. The others get a gain of 0."""
     labels, centers = clustering.labels, working_centers(data, clustering)
     order, (k, features) = group_order(labels), centers.shape
     starts = np.append(0, np.bincount(labels, minlength=k).cumsum())
-    splits, draws = Splits(np.zeros(k), np.zeros(len(labels), np.bool_)), rng.random(len(centers))
+    splits, draws = (
+        Splits(np.zeros(k), np.zeros(len(labels), np.bool_)),
+        rng.uniform(0, 1, len(centers)),
+    )
     clusters = centers, clustering.masses, starts, draws
 
     def split(job: Array) -> None:
         halves = np.empty((2, features), centers.dtype), np.empty(2)
         weights = kernel_weights(data.weights)
-        _split(data.rows, weights, distances, order, *clusters, least, job, *halves, *splits)
+        _split(data.rows, weights, distances, order, *clusters, job, *halves, *splits)
 
-    jobs = starts[:-1] * (features + 32) // _JOB_VALUES
-    spread(split, np.split(np.arange(k), np.flatnonzero(np.diff(jobs)) + 1), data.threads)
+    jobs = np.diff(starts)[tried].cumsum() * (features + 32) // _JOB_VALUES
+    spread(split, np.split(tried, np.flatnonzero(np.diff(jobs)) + 1), data.threads)
     return Splits(np.nan_to_num(splits.gains, posinf=0.0), splits.leaving)
 
 
@@ -58,7 +59,6 @@ def _split(
     masses: Floats,
     starts: Array,
     draws: Floats,
-    least: float,
     clusters: Array,
     means: Array,
     half_masses: Floats,
@@ -67,14 +67,16 @@ def _split(
 ) -> None:
     for cluster in clusters:
         members = order[starts[cluster] : starts[cluster + 1]]
-        seed = _draw(members, weights, distances, draws[cluster], least)
+        seed = _draw(members, weights, distances, draws[cluster])
         if seed < 0 or not masses[cluster] > weight_of(weights, seed) * (1 + 1e-6):
             continue
         for feature in range(rows.shape[1]):
             means[0, feature], means[1, feature] = centers[cluster, feature], rows[seed, feature]
         half_masses[0], half_masses[1] = masses[cluster], 0.0
         _cross(rows, seed, weight_of(weights, seed), means, half_masses, leaving)
-        for row in members:  # those on the seed's side of the mean, by the law of cosines
+        # The law of cosines tells which rows are on the seed's side of the mean.
+        for place, row in enumerate(members):
+            prefetch_row(rows, members, place)
             spare = half_masses[0] > weight_of(weights, row) * (1 + 1e-6) and row != seed
             if spare and squared_distance(rows, row, rows, seed) < distances[row] + distances[seed]:
                 _cross(rows, row, weight_of(weights, row), means, half_masses, leaving)
@@ -95,13 +97,11 @@ def _split(
 
 
 @inlined
-def _draw(members: Array, weights: Floats, distances: Floats, fraction: float, least: float) -> int:
-    """The member at that fraction of the total of weight × distance; −1 if that is too low."""
+def _draw(members: Array, weights: Floats, distances: Floats, fraction: float) -> int:
+    """The member at that fraction of the total of weight × distance; −1 if that is 0."""
     sse, chosen = 0.0, -1
     for row in members:
         sse += weight_of(weights, row) * distances[row]
-    if sse < least:
-        return -1
     left = fraction * sse
     for row in members:
         share = weight_of(weights, row) * distances[row]

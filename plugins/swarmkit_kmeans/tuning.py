@@ -86,10 +86,11 @@ MOST_SEEDING = 1e9  # rows · centres · (features + 4); beyond it, clusters are
 LLOYD_ROWS = 4  # to a cluster and feature; with fewer, passes over all the rows are Hartigan's
 CANDIDATES = 6  # clusters that a row may move to
 # The first clusters are grown on a sample: rows for each, the most, and one row in how many.
-SEED_ROWS, MOST_SEEDS, SEED_RATIO = 64, 256, 8
+SEED_ROWS, MOST_SEEDS, SEED_RATIO = 48, 256, 8
 GROWTH = 0.6  # the fraction of the clusters that are split at a time
 LEAST_SPLIT, LEAST_HURRIED_SPLIT = 0.1, 1e-3  # the gain of a split, over that of a typical one
 SPLIT_PASSES = 2
+SPLITS_TRIED = 2  # for each that is wanted, where time is short
 BREATH = 0.15  # the greatest fraction of the clusters that are split and dissolved in a round
 PROMISING = 0.3  # the least ratio of a split's gain to a removal's loss
 SETTLED_ROUND = 3e-4  # a round ends with a sweep that gains less than this part of the SSE
@@ -98,7 +99,8 @@ SCANNED_CENTERS = 1000  # with more, a round renews the candidates of only some 
 PASS_DISTANCES, ROUND_DISTANCES, DEFAULT_DISTANCES = 30, 350, 2200
 SMALL_PRODUCTS = 5e9  # rows · features · distances that any run may go through
 # Checking the data and making the result take as long as passes over the rows and the centres.
-RESULT_PASSES, CENTER_PASSES = 3, 12
+RESULT_PASSES, CENTER_PASSES = 3, 30
+ROUND_RESULTS = 4  # a round takes this multiple of that, besides its renewal of candidates
 LABELLING_SHARE = 0.25  # the most of a time limit that is kept for labelling the rows exactly
 
 

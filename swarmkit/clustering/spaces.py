@@ -29,8 +29,19 @@ class Centers(Box):
         ranges: tuple[Floats, Floats],
         fixed: Floats,
     ) -> None:
-        super().__init__(*(np.append(fixed, np.tile(bound, k - len(fixed))) for bound in ranges))
         self.k, self._rows, self._weights, self._fixed = k, rows, weights, fixed
+        self.size, self._ranges = k * len(ranges[0]), ranges
+        self.integral = np.zeros(self.size, bool)
+        self.is_point = k == len(fixed) or np.array_equal(*ranges)
+
+    # Many wide centres have millions of bounds, which most of their searches never read.
+    @functools.cached_property
+    def lower(self) -> Floats:  # type: ignore[override]
+        return np.append(self._fixed, np.tile(self._ranges[0], self.k - len(self._fixed)))
+
+    @functools.cached_property
+    def upper(self) -> Floats:  # type: ignore[override]
+        return np.append(self._fixed, np.tile(self._ranges[1], self.k - len(self._fixed)))
 
     def initial(self, rng: np.random.Generator, count: int) -> Floats:
         """Centres on k different rows, since uniform ones would leave clusters empty."""

@@ -382,3 +382,17 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 def bit_count(_: Any, bits: Any) -> Any:
     """How many bits are set."""
     return bits(bits), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]` into the CPU's cache, without waiting for it."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
+        operands = address, _INT32(0), _INT32(3), _INT32(1)  # to read, into all levels, as data
+        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, operands)
+
+    return types.none(array, index), lower

@@ -23,6 +23,7 @@ from swarmkit.core._numba.simd import (
     mask_bits,
     maximum,
     minimum,
+    prefetch,
     reinterpret,
     select,
     sqrt,
@@ -34,5 +35,5 @@ from swarmkit.core._numba.simd import (
 __all__ = [
     "LANES", "Vector", "bit_count", "broadcast", "cast", "fma", "greatest", "interleave", "lane",
     "lane_numbers", "least", "load", "load_within", "lowest_bit", "mask_bits", "maximum", "minimum",
-    "reinterpret", "select", "sqrt", "store", "store_within", "total",
+    "prefetch", "reinterpret", "select", "sqrt", "store", "store_within", "total",
 ]  # fmt: skip
