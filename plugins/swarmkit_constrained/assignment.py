@@ -1,81 +1,65 @@
-"""What each unit costs at each centre, and the steps of a descent.
+"""The steps of a descent under sizes and links.
 
 A unit is a group of must-linked rows, or a row in no link.
 """
 
 import functools
-from typing import NamedTuple
 
 import numpy as np
 
-import swarmkit
-from swarmkit.kernels import Array, Floats, Integers, leaf, stream
+from swarmkit.kernels import Array, Floats, leaf, stream
 from swarmkit.kernels.arrays import readonly
 from swarmkit.kernels.groups import group_means
-from swarmkit.kernels.minkowski import cost_exponent, raised, reduced_distances
-from swarmkit.kernels.vectors.blocks import padded, to_blocks
-from swarmkit.kernels.vectors.simd import LANES, load, minimum, store
+from swarmkit_constrained import tuning
+from swarmkit_constrained.centers import Centers
 from swarmkit_constrained.exchange import Exchange, exchange
 from swarmkit_constrained.links import Links, improve, repair
 from swarmkit_constrained.transport import Network, assign, cost_matrix
-
-_GREATEST_COST = 1e295  # a high power may overflow, and the flow needs finite costs
-_LEAST_WEIGHT = 1e-12  # of the mean weight: it takes a row without weight to its nearest centre
-
-
-class _CostInputs(NamedTuple):
-    """The arguments of `_measure`, and its scratch space."""
-
-    blocks: Floats
-    weights: Floats
-    r: float
-    exponent: float
-    units: Integers
-    linked: int
-    measured: Floats  # the centres that the costs are about
-    moved: Integers  # scratch
-    tile: Floats  # likewise
 
 
 class Assignment:
     """Labels here are of units: first the linked ones, then the free rows."""
 
-    def __init__(self, problem: swarmkit.ClusteringProblem, norm: swarmkit.Minkowski) -> None:
-        assert problem.k is not None
-        wanted, k, count = problem.constraints, problem.k, len(problem.data)
-        self.problem, self.norm, self.k = problem, norm, k
-        self.weights = np.ones(count)
-        if problem.weights is not None:
-            self.weights = np.maximum(problem.weights / problem.weights.mean(), _LEAST_WEIGHT)
-        self.linked, free = len(wanted.unit_sizes), wanted.units < 0
-        self.units = np.where(free, self.linked + free.cumsum() - 1, wanted.units)
-        self.sizes = np.bincount(self.units)
-        limits = max(wanted.min_size, 1), wanted.max_size, len(self.sizes) - self.linked
-        self.links = Links(wanted.unit_sizes, *wanted.enemies, *limits, np.zeros(k, np.int64))
-        self.costs = cost_matrix(len(self.sizes), k)
-        self._limits = np.repeat(limits[:2], k).reshape(2, k)
-        self._network = Network.of(self.links.free, k)
-        self._inputs = _CostInputs(
-            to_blocks(problem.data, np.float64),
-            padded(self.weights, np.float64),
-            float(norm.r),
-            cost_exponent(norm.r, norm.p),
-            self.units,
-            self.linked,
-            measured=np.full((k, problem.data.shape[1]), np.nan),
-            moved=np.empty(k, np.int64),
-            tile=np.empty((k, LANES)),
-        )
+    settled_gain = tuning.SETTLED_GAIN
 
-    def measure(self, centers: Floats) -> None:
+    def __init__(self, centers: Centers, most_rows: int | None = None) -> None:
+        self.centers, self.problem, self.k = centers, centers.problem, centers.k
+        self.units, self.linked, self.sizes = (
+            centers.units,
+            centers.linked,
+            np.bincount(centers.units),
+        )
+        wanted, k = self.problem.constraints, self.k
+        limits = max(wanted.min_size, 1), min(most_rows or wanted.max_size, wanted.max_size)
+        free = len(self.sizes) - self.linked
+        self.links = Links(wanted.unit_sizes, *wanted.enemies, *limits, free, np.zeros(k, np.int64))
+        self.costs = cost_matrix(len(self.sizes), k)
+        self.limits = np.repeat(limits, k).reshape(2, k)
+        self.limits[0, : centers.fixed] = wanted.min_size  # a fixed centre need not have rows
+
+    @functools.cached_property
+    def _network(self) -> Network:
+        return Network.of(self.links.free, self.k)
+
+    def measure(self, centers: Array) -> None:
         """Bring `costs` up to date."""
-        _measure(self._inputs, centers, self.costs)
+        self.centers.measure(centers, self.costs)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether `costs` are those of the problem's own objective."""
+        return self.problem.is_sum and self.centers.metric is self.problem.pairs.metric
+
+    def default_effort(self) -> tuple[float, float]:
+        """The descents in vain, and the passes, that end a search with no limit."""
+        passes = self.centers.most_passes()
+        return tuning.patience(self.k, self.linked > 0), passes
 
     def value(self, labels: Array) -> float:
         return _total(self.costs, labels)
 
     def first_labels(
-        self, centers: Floats, duals: Floats, rng: np.random.Generator, perturb: bool
+        self, centers: Array, duals: Floats, rng: np.random.Generator, perturb: bool
     ) -> tuple[Array, bool]:
         """New labels, and whether they are feasible. `perturb` misplaces a linked unit."""
         labels, feasible = np.zeros(len(self.costs), np.int32), True
@@ -89,12 +73,12 @@ class Assignment:
                 labels[rng.integers(self.linked)] = rng.integers(self.k)
             if not repair(self.links, self.costs, duals, labels, draws):
                 # The problem's own assignment follows the cannot-links, which suits long chains.
-                labels[self.units] = self.problem.decode(centers.ravel(), "box")[0]
+                labels[self.units] = self.centers.labels_for(centers, self.costs)
                 feasible = repair(self.links, self.costs, duals, labels, draws)
         self._assign_free(labels, duals)
         return labels, feasible
 
-    def reassign(self, labels: Array, duals: Floats) -> Array:
+    def reassign(self, labels: Array, duals: Floats, rng: np.random.Generator) -> Array:
         """Labels that cost no more about the same centres."""
         fresh = labels.copy()
         if self.linked and improve(self.links, self.costs, duals, fresh):
@@ -106,7 +90,7 @@ class Assignment:
         return fresh
 
     def _assign_free(self, labels: Array, duals: Floats) -> None:
-        bounds, linked = self._limits, self.linked
+        bounds, linked = self.limits, self.linked
         if linked:
             loads = np.bincount(labels[:linked], self.links.sizes, self.k).astype(np.int64)
             bounds = np.maximum(bounds - loads, 0)
@@ -114,17 +98,17 @@ class Assignment:
                 bounds[0] = 0
         assign(self._network, self.costs[linked:], bounds, labels[linked:], duals)
 
-    def exchange(self, labels: Array, centers: Floats, duals: Floats) -> Array:
+    def exchange(self, labels: Array, centers: Array, duals: Floats) -> Array:
         """The labels after a sweep of exact moves and swaps."""
         fresh = labels.copy()
-        if self.norm.is_sse or self.linked:
+        if self.centers.are_means or self.linked:
             points, weights = self._points
             state = Exchange(
                 *(self.costs, duals, fresh, points, weights, self.sizes),
                 members=labels.argsort(kind="stable"),
                 member_starts=np.append(0, np.bincount(labels, minlength=self.k).cumsum()),
-                means=centers.copy() if self.norm.is_sse else np.empty((self.k, 0)),
-                masses=np.bincount(labels, weights, self.k).astype(np.float64),
+                means=centers.copy() if self.centers.are_means else np.empty((self.k, 0)),
+                masses=np.maximum(np.bincount(labels, weights, self.k), 1e-300),
                 counts=np.bincount(labels, self.sizes, self.k).astype(np.int64),
             )
             exchange(state, self.links)
@@ -132,48 +116,25 @@ class Assignment:
 
     @functools.cached_property
     def _points(self) -> tuple[Floats, Floats]:
-        points, weights = self.problem.data.astype(np.float64, copy=False), self.weights
+        """Each unit's mean, which has no columns unless centres are means; and its weight."""
+        weights = self.centers.weights
+        if not self.centers.are_means:
+            return readonly(np.empty((len(self.sizes), 0))), np.bincount(self.units, weights)
+        points = self.problem.data.astype(np.float64, copy=False)
         if self.linked:
             units = self.units.astype(np.int32)
             points, weights = group_means(points, units, len(self.sizes), weights)
         return readonly(points), weights
 
-    def recenter(self, centers: Floats, labels: Array, previous: Array | None) -> Floats:
+    def recenter(self, centers: Array, labels: Array, previous: Array | None) -> Array:
         """The best centres for the labels, given those for the previous labels."""
-        data, of_rows = self.problem.data, labels[self.units] if self.linked else labels
-        if previous is None or self.norm.is_sse:
-            return self.norm.centers(data, of_rows, self.k, self.weights)
-        changed, movers = np.zeros(self.k, bool), labels != previous
-        changed[labels[movers]] = changed[previous[movers]] = True
-        rows = changed[of_rows]  # a median takes many passes, so spare the other clusters
-        fresh = self.norm.centers(data[rows], of_rows[rows], self.k, self.weights[rows])
-        return np.where(changed[:, np.newaxis], fresh, centers)
-
-
-@leaf
-def _measure(inputs: _CostInputs, centers: Floats, costs: Floats) -> None:
-    """Recompute the columns of those centres that have moved."""
-    blocks, weights, r, exponent, units, linked, measured, moved, tile = inputs
-    count = 0
-    for center in range(len(centers)):
-        moved[count], differs = center, False
-        for feature in range(centers.shape[1]):
-            differs |= measured[center, feature] != centers[center, feature]
-            measured[center, feature] = centers[center, feature]
-        count += differs
-    for unit in range(linked):
-        for center in moved[:count]:
-            costs[unit, center] = 0.0
-    for block in range(len(blocks)):
-        for place in range(count):
-            reduced = reduced_distances(blocks, block, centers, moved[place], r)
-            cost = load(weights, block * LANES) * raised(reduced, exponent)
-            store(tile, place, minimum(cost, _GREATEST_COST))
-        for lane, unit in enumerate(units[block * LANES : (block + 1) * LANES]):
-            for place in range(count):
-                column = np.uint64(moved[place])
-                so_far = costs[unit, column] if unit < linked else 0.0
-                costs[unit, column] = so_far + tile[place, lane]
+        changed = np.full(self.k, previous is None)
+        if previous is not None:
+            movers = labels != previous
+            changed[labels[movers]] = changed[previous[movers]] = True
+        return self.centers.recenter(
+            centers, labels[self.units] if self.linked else labels, changed
+        )
 
 
 @leaf

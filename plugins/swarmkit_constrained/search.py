@@ -9,11 +9,14 @@ import swarmkit
 from swarmkit import Array, Floats
 from swarmkit_constrained import tuning
 from swarmkit_constrained.assignment import Assignment
+from swarmkit_constrained.centers import centers_for
+from swarmkit_constrained.packing import Packing
+from swarmkit_constrained.starts import first_centers
 
 
 @attrs.define(eq=False)
 class Fit:
-    centers: Floats
+    centers: Array
     duals: Floats
     labels: Array
     value: float = math.inf
@@ -29,16 +32,14 @@ class Search:
 
 def advance(run: swarmkit.Run, effort: float) -> None:
     """One descent."""
-    problem = swarmkit.ClusteringProblem.require(run.problem)
-    criterion, search = problem.criterion, run.state
-    norm = criterion if isinstance(criterion, swarmkit.Minkowski) else swarmkit.Minkowski()
-    assignment = run.cached("assignment", lambda: Assignment(problem, norm))
+    problem = swarmkit.ClusteringProblem.require(run.problem, coordinates=False)
+    assignment, search = run.cached("assignment", lambda: _assignment_for(problem)), run.state
     if run.starts:
-        centers = run.starts.pop(0).reshape(assignment.k, -1).copy()
+        centers = problem.decode(run.starts.pop(0), run.space.kind).centers.copy()
+    elif search:
+        centers = _perturbed(run, assignment, search.best)
     else:
-        centers = (
-            _perturbed(run, assignment, search.best) if search else _unconstrained(run, assignment)
-        )
+        centers = first_centers(run, assignment.centers)
     spent, best = run.spent, search and search.best
     fit = _descend(run, assignment, centers, best)
     search = run.state = search or Search(fit)
@@ -56,49 +57,37 @@ def advance(run: swarmkit.Run, effort: float) -> None:
         run.finish()
 
 
+def _assignment_for(problem: swarmkit.ClusteringProblem) -> Assignment:
+    wanted, centers = problem.constraints, centers_for(problem)
+    if wanted.capacity is None:
+        return Assignment(centers)
+    if wanted.are_numbered or np.ptp(wanted.demands):
+        return Packing(centers)
+    return Assignment(centers, int(min(wanted.most_loads[0] / wanted.demands[0], wanted.count)))
+
+
 def _has_done_enough(assignment: Assignment, search: Search, effort: float) -> bool:
-    passes = tuning.most_passes(
-        len(assignment.units), assignment.problem.data.shape[1], assignment.k
-    )
-    patience = tuning.patience(assignment.k, assignment.linked > 0)
+    patience, passes = assignment.default_effort()
     return search.failures > effort * patience or search.passes >= effort * passes
 
 
-def _unconstrained(run: swarmkit.Run, assignment: Assignment) -> Floats:
-    """The best centres for no constraints, found on at most a quarter of any budget."""
-    problem, limits = assignment.problem, run.share(0.25)
-    if run.remaining < 8:
-        return problem.space_of("box").initial(run.rng, 1).reshape(assignment.k, -1)
-    found = swarmkit.solve(
-        swarmkit.ClusteringProblem(problem.data, assignment.k, assignment.norm, problem.weights),
-        "swap(effort=0.25)",
-        seed=run.rng,
-        max_evaluations=limits.evaluations and min(run.remaining // 4, 1_000 + 100 * assignment.k),
-        max_seconds=limits.seconds or None,
-        threads=run.threads,
-    )
-    run.charge(found.evaluations)
-    return found.x.reshape(assignment.k, -1).copy()
-
-
-def _perturbed(run: swarmkit.Run, assignment: Assignment, best: Fit) -> Floats:
+def _perturbed(run: swarmkit.Run, assignment: Assignment, best: Fit) -> Array:
     """Most often one centre moves, and now and then all."""
-    data, centers = assignment.problem.data, best.centers.copy()
-    count = min(int(1 / (1 - run.rng.random())), assignment.k)
-    rows = run.rng.integers(len(data), size=(count, 2))  # the costlier of two is taken
-    gaps = data[rows] - centers[best.labels[assignment.units[rows]]]
-    costlier = (assignment.weights[rows] * (gaps**2).sum(axis=2)).argmax(axis=1)
-    sites = data[rows[np.arange(count), costlier]]
-    jitter = data[run.rng.integers(len(data), size=count)] - sites  # breaks ties on gridded data
-    centers[run.rng.permutation(assignment.k)[:count]] = sites + tuning.JITTER * jitter
+    centers, fixed, units = best.centers.copy(), assignment.centers.fixed, assignment.units
+    count = min(int(1 / (1 - run.rng.random())), assignment.k - fixed)
+    rows = run.rng.integers(len(units), size=(count, 2))  # the costlier of two is taken
+    assignment.measure(centers)
+    costlier = assignment.costs[units[rows], best.labels[units[rows]]].argmax(axis=1)
+    clusters = fixed + run.rng.permutation(assignment.k - fixed)[:count]
+    assignment.centers.place(centers, clusters, rows[np.arange(count), costlier], run.rng)
     return centers
 
 
-def _descend(run: swarmkit.Run, assignment: Assignment, centers: Floats, best: Fit | None) -> Fit:
+def _descend(run: swarmkit.Run, assignment: Assignment, centers: Array, best: Fit | None) -> Fit:
     """Alternate centres and labels, then try exchanges, until neither gains."""
     duals = best.duals.copy() if best else np.zeros(assignment.k)
     threshold = best.value if best and best.feasible else math.inf
-    tolerance = tuning.SETTLED_GAIN if len(assignment.units) > tuning.EXACT_ROWS else 0.0
+    tolerance = assignment.settled_gain if len(assignment.units) > tuning.EXACT_ROWS else 0.0
     assignment.measure(centers)
     labels, feasible = assignment.first_labels(centers, duals, run.rng, perturb=best is not None)
     fit, previous = Fit(centers, duals, labels, feasible=feasible), None
@@ -116,7 +105,7 @@ def _descend(run: swarmkit.Run, assignment: Assignment, centers: Floats, best: F
         fading = value - threshold > tuning.GAIN_AHEAD * gain or gain < tolerance * value
         if not run.remaining or (fading and not just_exchanged):
             break
-        previous, labels = labels, assignment.reassign(labels, duals)
+        previous, labels = labels, assignment.reassign(labels, duals, run.rng)
         stuck = assignment.value(labels) >= value
         if stuck:
             labels = assignment.exchange(previous, centers, duals)
@@ -124,7 +113,7 @@ def _descend(run: swarmkit.Run, assignment: Assignment, centers: Floats, best: F
         exchanged, just_exchanged = stuck, stuck and not exchanged
         if np.array_equal(labels, previous):
             break
-    if fit.value < threshold or assignment.norm is not assignment.problem.criterion:
+    if fit.value < threshold or not assignment.is_exact:
         _report(run, assignment, fit)
     return fit
 

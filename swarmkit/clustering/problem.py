@@ -29,6 +29,7 @@ from swarmkit.clustering.minkowski import Minkowski
 from swarmkit.clustering.models import Predictor
 from swarmkit.clustering.objective import ClusterObjective, PartitionObjective
 from swarmkit.clustering.outliers import Outliers, wild_rows
+from swarmkit.clustering.pairs import Pairs
 from swarmkit.clustering.result import ClusterResult, Sample
 from swarmkit.clustering.spaces import Centers, RowLabels
 from swarmkit.core.arrays import Array, Floats
@@ -185,6 +186,23 @@ class ClusteringProblem(Problem):
             **self.constraints.identity(),
             **{name: value for name, value in optional.items() if value is not None},
         }
+
+    def relaxed(self, objective: Dissimilarity, weights: Floats | None) -> "ClusteringProblem":
+        """The same rows and k under a sum of dissimilarities, with no constraint or start.
+
+        Fixed medoids stay, since the searches for medoids all honour them.
+        """
+        relaxed = copy.copy(self)
+        relaxed.pairs = (
+            self.pairs if objective is self.pairs.metric else Pairs(self.rows, objective)
+        )
+        relaxed.criterion = (
+            AboutMedoids(relaxed.pairs, objective) if self.has_medoids else objective
+        )
+        relaxed.weights, relaxed.start, relaxed.maximize = weights, None, False
+        relaxed.fixed = self.fixed if self.has_medoids else self.fixed[:0]
+        relaxed.constraints = ClusterConstraints(len(self.rows))
+        return relaxed
 
     # Encodings
 
