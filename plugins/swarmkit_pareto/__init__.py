@@ -1,5 +1,6 @@
 """Evolutionary searches for Pareto fronts."""
 
+import math
 from typing import Any, ClassVar
 
 import attrs
@@ -76,6 +77,32 @@ class NSGA3(_Genetic):
             run.state = next_generation(run, *self._variation(run))
 
 
+@attrs.frozen
+class SMSEMOA(_Evolution):
+    """SMS-EMOA: of the last front, those that add least to the hypervolume die.
+
+    Beume, Naujoks and Emmerich (2007). Departures: children come in batches. The population grows
+    from a fifth of its size, since a small one converges sooner. Beside the space's crossover and
+    mutation, reals get differential steps, interpolation and steps in one variable, each as often
+    as it has lately paid. Some infeasible members are kept too. Beyond four objectives, survivors
+    are spread by the distance of IGD+.
+    """
+
+    modules = ("swarmkit_pareto.sms_emoa",)
+
+    population: int = parameter(100, "members at the end", at_least=2, at_most=5_000)
+    offspring: int = parameter(20, "children a generation", at_least=1, at_most=5_000)
+
+    def advance(self, run: Run) -> None:
+        from swarmkit_pareto.sms_emoa import Search, next_generation
+
+        if run.state is None:
+            run.state = Search.of(run, _first_population(run, (self.population + 1) // 2))
+        else:
+            size = math.ceil(self.population * (0.2 + 0.8 * run.progress))
+            next_generation(run, self.offspring, max(size, 2))
+
+
 def _first_population(run: Run, count: int) -> Population:
     """The front that the run was handed, if any, and random members for the rest."""
     if run.incumbent is None:
@@ -86,4 +113,4 @@ def _first_population(run: Run, count: int) -> Population:
 
 @swarmkit.hookimpl
 def swarmkit_optimizers() -> dict[str, Any]:
-    return {"nsga2": NSGA2, "nsga3": NSGA3}
+    return {"nsga2": NSGA2, "nsga3": NSGA3, "sms_emoa": SMSEMOA}

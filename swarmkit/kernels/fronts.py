@@ -10,19 +10,19 @@ from swarmkit.core.fronts.evaluator import evaluate_objectives
 from swarmkit.core.fronts.sorting import Sorting, argsort, sort_fronts, sorted_fronts
 from swarmkit.core.fronts.subsets import (
     MOST_FOR_HYPERVOLUME,
-    dominated_volume,
+    contribution,
     empty_boxes,
-    exclusive_boxes,
     extent,
     farthest_first,
     scaled_columns,
+    spread,
     thin,
 )
 
 __all__ = [
-    "MOST_FOR_HYPERVOLUME", "Sorting", "argsort", "directions", "dominated_volume", "empty_boxes",
-    "evaluate_objectives", "exclusive_boxes", "extent", "farthest_first", "scaled_columns",
-    "sort_fronts", "sorted_fronts", "thin",
+    "MOST_FOR_HYPERVOLUME", "Sorting", "argsort", "contribution", "directions", "empty_boxes",
+    "evaluate_objectives", "extent", "farthest_first", "scaled_columns",
+    "sort_fronts", "sorted_fronts", "spread", "thin",
 ]  # fmt: skip
 
 

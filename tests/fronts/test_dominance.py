@@ -89,13 +89,13 @@ def test_an_archive_that_overflows_stays_bounded_and_does_not_depend_on_pauses(m
 
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(pools(25))
-def test_exclusive_boxes_add_up_to_what_the_hypervolume_loses_without_the_point(pool):
+def test_a_contribution_is_what_the_hypervolume_loses_without_the_point(pool):
     values = pool.values / (1 + pool.values.max())
     points, boxes = values.T.copy(), fronts.empty_boxes(values.shape[1])
-    used = fronts.exclusive_boxes(points, 0, np.arange(len(values)), boxes)
+    added = fronts.contribution(points, 0, np.arange(len(values)), boxes)
     rest = moocore.hypervolume(values[1:], ref=1.1) if len(values) > 1 else 0
     lost = moocore.hypervolume(values, ref=1.1) - rest
-    assert fronts.dominated_volume(points, 0, boxes[:used]) == pytest.approx(lost, abs=1e-12)
+    assert added == pytest.approx(lost, abs=1e-12)
 
 
 @pytest.mark.parametrize("objectives", [2, 3])

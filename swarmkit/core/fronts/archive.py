@@ -45,12 +45,13 @@ class ParetoArchive(Archive):
         self._capacity = max(min(_MOST_POINTS, _MOST_NUMBERS // width), 10 * self._size)
         self.log, self.logged = np.empty((min(_LOG_ROWS, self._capacity // 4), width)), 0
         self._flushed, self._next_stage = 0, _FIRST_STAGE
-        self._blocks: list[Floats] = []  # each is free of dominated points
-        self._recent: list[Floats] = []  # the same since the last stage, without the candidates
+        self._blocks: list[Floats] = []  # dominated points stay until room is needed
+        self._recent: list[Floats] = []  # the same since the last stage, and that stage; without x
         self._stages: list[Stage] = []
         self._handed_up = 0  # stages that a hybrid has taken over
         self._part: tuple[int, Floats] | None = None  # the seed and points of the latest part
         self._front: Front | None = None
+        self._scored: tuple[Front, list[tuple[Stage, float]]] | None = None
         self.source = "received"  # the optimizer that evaluated last
 
     def require_fit(self, run: "Run") -> None:
@@ -92,7 +93,7 @@ class ParetoArchive(Archive):
             self.logged, self.source, self._front = logged, source, None
 
     def flush(self, evaluations: int, time: float) -> None:
-        block = self._nondominated(self.log[: self.logged])
+        block = self.log[: self.logged].copy()
         self._flushed, self.logged = self._flushed + self.logged, 0
         self._add(block)
         if self._flushed >= self._next_stage:
@@ -143,6 +144,7 @@ class ParetoArchive(Archive):
             "front": sign * front.members.values,
             "xs": np.array(xs) if isinstance(xs[0], np.ndarray) else xs,
             "reference": sign * front.reference,
+            "earlier_fronts": [sign * stage.values for stage, _ in self._gains()],
             "maximize": problem.maximize,
         }
 
@@ -150,22 +152,29 @@ class ParetoArchive(Archive):
         self, sign: float, final_value: float, started: float, end: tuple[int, float]
     ) -> History:
         """The stages at which the hypervolume had grown, up to the final reference point."""
+        front, gains = self.incumbent, self._gains()
+        assert front is not None
+        rows = [(stage.evaluations, stage.time, volume, stage.violation) for stage, volume in gains]
+        rows.append((*end, final_value, front.violation))
+        spent, times, volumes, violations = np.array(rows).T
+        seconds = np.maximum.accumulate(np.maximum(times - started, 0))
+        sources = [*(stage.source for stage, _ in gains), self.source]
+        return History(spent.astype(np.int64), seconds, volumes, violations, sources)
+
+    def _gains(self) -> list[tuple[Stage, float]]:
+        """The stages that beat those before them but not the front, with their hypervolumes."""
         front = self.incumbent
         assert front is not None
-        rows, sources, record = [], [], Score()
-        for evaluations, time, values, violation, source in self._stages:
-            score = Score(violation, 0.0 if violation else -hypervolume(values, front.reference))
-            if front.score < score < record and evaluations < end[0] and violation < math.inf:
-                rows.append((evaluations, time, -score.value, violation))
-                sources.append(source)
-                record = score
-        spent, times, volumes, violations = np.array(
-            [*rows, (*end, final_value, front.violation)]
-        ).T
-        seconds = np.maximum.accumulate(np.maximum(times - started, 0))
-        return History(
-            spent.astype(np.int64), seconds, volumes, violations, [*sources, self.source]
-        )
+        if self._scored is None or self._scored[0] is not front:
+            gains, record = [], Score()
+            for stage in self._stages:
+                volume = 0.0 if stage.violation else hypervolume(stage.values, front.reference)
+                score = Score(stage.violation, -volume)
+                if front.score < score < record and stage.violation < math.inf:
+                    gains.append((stage, volume))
+                    record = score
+            self._scored = front, gains
+        return self._scored[1]
 
     # Saving
 
@@ -188,9 +197,6 @@ class ParetoArchive(Archive):
 
     def _values(self, points: Floats) -> Floats:
         return points[:, 1 : 1 + self.objectives]
-
-    def _nondominated(self, points: Floats) -> Floats:
-        return points[self._survivors(points)]
 
     def _survivors(self, points: Floats) -> Integers:
         """The places of the non-dominated points. Of equal ones the first stays."""

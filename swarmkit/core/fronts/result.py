@@ -31,12 +31,14 @@ class FrontResult(Result):
     `front` has a row of objectives for each candidate in `xs`, from the best in the first
     objective to the worst. `x` is the knee. `value` and the history are the hypervolume up to
     `reference`, which lies a tenth of the front's extent beyond its worst values. If nothing was
-    feasible, the front holds the least violation and `value` is 0.
+    feasible, the front holds the least violation and `value` is 0. `earlier_fronts` has a
+    thinned front for each entry of the history but the last.
     """
 
     front: Floats = attrs.field(repr=lambda front: f"<{len(front)} × {front.shape[1]}>")
     xs: Any = attrs.field(repr=False)
     reference: Floats
+    earlier_fronts: list[Floats] = attrs.field(repr=False)
     maximize: bool = attrs.field(repr=False)
 
     def compromise(self, weights: ArrayLike | None = None) -> Compromise:

@@ -9,7 +9,7 @@ import moocore
 import numpy as np
 
 from swarmkit.core._numba.jit import inlined, kernel, leaf
-from swarmkit.core.arrays import Array, Floats, Integers
+from swarmkit.core.arrays import Floats, Integers
 
 REFERENCE = 1.1  # the customary reference point of the hypervolume, on that scale
 MOST_FOR_HYPERVOLUME = 4  # objectives; beyond, exact contributions cost too much
@@ -62,8 +62,8 @@ def spread(values: Floats, count: int) -> Integers:
 
     The distance is that of IGD+, which counts only the objectives in which a point is better.
     """
-    if len(values) <= count:
-        return np.arange(len(values))
+    if len(values) <= count or not count:
+        return np.arange(min(len(values), count))
     points = np.ascontiguousarray(values.T)
     points = points - points.min(axis=1, keepdims=True)
     points /= np.maximum(points.max(axis=1, keepdims=True), 1e-300)
@@ -101,7 +101,7 @@ def farthest_first(points: Floats, first: Integers, count: int) -> Integers:
 def _by_hypervolume(points: Floats, first: Integers, count: int) -> Integers:
     """Greedy subset selection, then each point in turn is swapped for the one that adds most."""
     chosen, gains = np.empty(count, np.int64), np.ones(points.shape[1])
-    boxes, near = empty_boxes(len(points)), np.zeros(len(gains) // 8 * 8 + 8, np.uint8)
+    boxes = empty_boxes(len(points))
     for objective in range(len(points)):
         for point in range(len(gains)):
             gains[point] *= max(REFERENCE - points[objective, point], 0.0)
@@ -109,25 +109,25 @@ def _by_hypervolume(points: Floats, first: Integers, count: int) -> Integers:
         place, others, used = turn, chosen[:turn], 0
         if turn >= count:
             place, others = len(first) + (turn - count) % (count - len(first)), chosen
-            gains[chosen[place]], used = 0.0, exclusive_boxes(points, chosen[place], others, boxes)
-            _add_overlaps(points, boxes[:used], 1.0, gains, near)
+            gains[chosen[place]], used = 0.0, _exclusive_boxes(points, chosen[place], others, boxes)
+            _add_overlaps(points, boxes[:used], 1.0, gains)
         pick = first[turn] if turn < len(first) else _greatest(gains)
         if turn < count or pick != chosen[place]:
             chosen[place] = pick
-            used = exclusive_boxes(points, pick, others, boxes)
-        _add_overlaps(points, boxes[:used], -1.0, gains, near)
+            used = _exclusive_boxes(points, pick, others, boxes)
+        _add_overlaps(points, boxes[:used], -1.0, gains)
         gains[pick] = -math.inf
     return chosen
 
 
 @kernel
 def empty_boxes(objectives: int) -> Floats:
-    """Room for `exclusive_boxes`: for each box, its lower and its upper corner."""
+    """Scratch space: for each of many boxes, its lower and its upper corner."""
     return np.empty((_MOST_BOXES, 2, objectives))
 
 
 @leaf
-def exclusive_boxes(points: Floats, point: int, others: Integers, boxes: Floats) -> int:
+def _exclusive_boxes(points: Floats, point: int, others: Integers, boxes: Floats) -> int:
     """Cut what a point dominates and no other does into disjoint boxes, and count them."""
     objectives, used, corner = len(points), 1, boxes[-1, 1]
     for j in range(objectives):
@@ -177,30 +177,59 @@ def _copy_box(boxes: Floats, source: int, target: int) -> None:
         boxes[target, 0, j], boxes[target, 1, j] = boxes[source, 0, j], boxes[source, 1, j]
 
 
-@inlined
-def dominated_volume(points: Floats, point: int, boxes: Floats) -> float:
-    """How much of these boxes a point dominates."""
+@leaf
+def contribution(points: Floats, point: int, others: Integers, boxes: Floats) -> float:
+    """The hypervolume that a point adds to the others. `boxes` is from `empty_boxes`."""
     total = 0.0
-    for box in range(len(boxes)):
+    for box in range(_exclusive_boxes(points, point, others, boxes)):
         volume = 1.0
         for j in range(len(points)):
-            volume *= max(boxes[box, 1, j] - max(boxes[box, 0, j], points[j, point]), 0.0)
+            volume *= boxes[box, 1, j] - boxes[box, 0, j]
         total += volume
     return total
 
 
-@leaf
-def _add_overlaps(points: Floats, boxes: Floats, sign: float, gains: Floats, near: Array) -> None:
+@kernel
+def _add_overlaps(points: Floats, boxes: Floats, sign: float, gains: Floats) -> None:
     """Add to each point's gain, or take from it, the volume that it dominates in these boxes."""
-    near[: len(gains)] = 1
+    near = _reaching(points, boxes)
+    own, volumes, totals = _gather(points, near), np.empty(len(near)), np.zeros(len(near))
+    for box in range(len(boxes)):
+        volumes[:] = sign
+        for j in range(len(points)):
+            row, lower, upper = own[j], boxes[box, 0, j], boxes[box, 1, j]
+            for place in range(len(near)):
+                volumes[place] *= max(upper - max(lower, row[place]), 0.0)
+        for place in range(len(near)):
+            totals[place] += volumes[place]
+    for place in range(len(near)):
+        gains[near[place]] += totals[place]
+
+
+@kernel
+def _reaching(points: Floats, boxes: Floats) -> Integers:
+    """The few points that reach into the bounding box of these boxes."""
+    total = points.shape[1]
+    flags, places, count = np.zeros(total // 8 * 8 + 8, np.uint8), np.empty(total + 8, np.int64), 0
+    flags[:total] = 1
     for j in range(len(points)):
         row, corner = points[j], -math.inf
         for box in range(len(boxes)):
             corner = max(corner, boxes[box, 1, j])
-        for point in range(len(gains)):
-            near[point] &= row[point] < corner
-    for word, flags in enumerate(near.view(np.int64)):
-        if flags:
+        for point in range(total):
+            flags[point] &= row[point] < corner
+    for word, eight_flags in enumerate(flags.view(np.int64)):
+        if eight_flags:
             for point in range(8 * word, 8 * word + 8):
-                if near[point]:
-                    gains[point] += sign * dominated_volume(points, point, boxes)
+                places[count] = point
+                count += int(flags[point] != 0)
+    return places[:count]
+
+
+@kernel
+def _gather(points: Floats, places: Integers) -> Floats:
+    gathered = np.empty((len(points), len(places)))
+    for j in range(len(points)):
+        for place in range(len(places)):
+            gathered[j, place] = points[j, places[place]]
+    return gathered
