@@ -91,6 +91,7 @@ class Folder:
     def finish(self, study: Study, control: str) -> None:
         from swarmkit.studies import report
 
+        self._indices = list(study.indices)
         self._write_runs(study.runs)
         (self._path / FIGURES).mkdir(exist_ok=True)
         for name, content in report.files(study, self._plan, self._settings.versions, control):

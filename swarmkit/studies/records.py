@@ -55,6 +55,9 @@ class Record:
 
     `k` is the number of clusters found. `x` is the solution, except in clustering. `probes`
     are points by which a study's folder notices an edited objective.
+
+    With several objectives, `fronts` has one for each point of the curve, and the last is the
+    result. `value` is its hypervolume, which a Study takes again on a scale that all runs share.
     """
 
     problem: str = typed(str)
@@ -70,6 +73,7 @@ class Record:
     error: str = typed(str, default="")
     x: list[float] = typed(list, float, factory=list, repr=False)
     probes: list[Probe] = typed(list, tuple, factory=list, repr=False)
+    fronts: list[list[list[float]]] = typed(list, list, factory=list, repr=False)
     curve: Curve = attrs.field(factory=Curve, repr=False)
 
     @property

@@ -119,6 +119,8 @@ def _description(trials: Trials) -> str:
         )
     else:
         task = f"{aim} a function of {problem.space.size:,} variables"
+    if problem.objectives > 1:
+        task += f" for {problem.objectives} objectives; the value is the front's hypervolume"
     if problem.constrained:
         task += f", under constraints (handler {options['handler']})"
     if problem.optimum is not None:

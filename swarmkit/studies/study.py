@@ -1,5 +1,6 @@
 """What `compare` returns."""
 
+import itertools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Self
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import unknown
 from swarmkit.core.wording import counted
-from swarmkit.studies import tables
+from swarmkit.studies import fronts, tables
 from swarmkit.studies.ranking import Costs, run_costs
 from swarmkit.studies.records import MEASURES, Record
 from swarmkit.studies.targets import TARGETS, Goal, expected_running_time
@@ -26,6 +27,7 @@ class Study:
 
     A measure is an index's name, or "value", "seconds", "evaluations", "violation", "k" or
     "error": how much worse the value is than the problem's `optimum`, where that is known.
+    With several objectives, "value" is the hypervolume, and "igd_plus" is an index.
     """
 
     problems: list[str]
@@ -42,12 +44,20 @@ class Study:
         cls, plan: Mapping[str, Trials], seed: int, seeds: list[int], runs: list[Record]
     ) -> Self:
         every = list(plan.values())
-        maximized = [trials.case.problem.maximize for trials in every]
+        problems = {name: trials.case.problem for name, trials in plan.items()}
+        maximized = [each.maximize or each.objectives > 1 for each in problems.values()]
+        runs = [
+            run
+            for name, own in itertools.groupby(runs, lambda run: run.problem)
+            for run in fronts.scored(list(own), problems[name])
+        ]
         indices = {
             name: index.higher_is_better
             for trials in every
             for name, index in trials.indices.items()
         }
+        if any(each.objectives > 1 for each in problems.values()):
+            indices[fronts.IGD_PLUS] = False
         goals, optimizers = (
             [Goal.of(each.case.problem) for each in every],
             list(every[0].optimizers),

@@ -22,7 +22,9 @@ from swarmkit.studies.cases import Case
 from swarmkit.studies.records import Curve, Record
 from swarmkit.studies.targets import Goal
 
-_warm: set[tuple[str, bool]] = set()  # recipes that have run here, and whether they clustered
+_warm: set[tuple[str, bool, bool]] = (
+    set()
+)  # recipes that have run here, and on what kind of problem
 
 
 @attrs.frozen(eq=False)
@@ -61,6 +63,8 @@ class Trials:
         result = solve(problem, method, seed=seed, threads=1, **self.options)
         if isinstance(result, ClusterResult):
             solution: dict[str, Any] = {"k": result.k, "indices": self._scores(result)}
+        elif problem.objectives > 1:
+            solution = {"fronts": _feasible_fronts(result)}
         else:
             solution = {"x": problem.space.encode(result.x).tolist()}
         if self.is_stored:
@@ -96,6 +100,11 @@ class Trials:
         return scores
 
 
+def _feasible_fronts(result: Any) -> list[Any]:
+    pairs = zip([*result.earlier_fronts, result.front], result.history.violations, strict=True)
+    return [front.tolist() for front, violation in pairs if violation == 0]
+
+
 def load_kernels() -> None:
     """Start Numba, which takes most of a new worker's first second."""
     ClusteringProblem([0, 1])
@@ -103,14 +112,18 @@ def load_kernels() -> None:
 
 def _warm_up(optimizer: Optimizer, problem: Problem) -> None:
     """Run once on a toy, so that whichever optimizer comes first is not timed on imports."""
-    clustering = isinstance(problem, ClusteringProblem)
-    if (str(optimizer), clustering) in _warm:
+    key = str(optimizer), isinstance(problem, ClusteringProblem), problem.objectives > 1
+    if key in _warm:
         return
-    _warm.add((str(optimizer), clustering))
+    _warm.add(key)
     with contextlib.suppress(Exception):  # the real run will say what is wrong
         if isinstance(problem, ClusteringProblem):
             rows = np.random.default_rng(0).random((40, 2)).astype(problem.data.dtype)
             toy: Problem = ClusteringProblem(rows, problem.k and 2)
+        elif problem.objectives > 1:
+            toy = FunctionProblem(
+                lambda x: (x[0], x @ x), [(-1, 1)] * 2, objectives=2, front_size=5
+            )
         else:
             toy = FunctionProblem(lambda x: x @ x, [(-1, 1)] * 2)
         solve(toy, optimizer, seed=0, threads=1, max_evaluations=200, max_seconds=1)
