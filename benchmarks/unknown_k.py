@@ -7,7 +7,7 @@ import genieclust
 import numba
 import numpy as np
 from sklearn.cluster import HDBSCAN, KMeans, MeanShift
-from sklearn.datasets import load_digits, make_blobs
+from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import scale
 
@@ -16,7 +16,15 @@ from benchmarks import drawn
 from benchmarks.everything.inputs import blobs
 from benchmarks.harness import data_dir, load, section, table, timed
 
-METHODS = ["peaks", "HDBSCAN", "peaks, told k", "Genie, told k", "KMeans, told k"]
+METHODS = [
+    "auto",
+    "auto, scaled",
+    "peaks",
+    "HDBSCAN",
+    "peaks, told k",
+    "Genie, told k",
+    "KMeans, told k",
+]
 BLOBS = (1_000_000, 2, 50, 4.0), (50_000, 10, 10, 7.0), (30_000, 2, 10, 1.0)  # box, bandwidth
 HDBSCAN_ROWS = 100_000  # fast_hdbscan takes most of a minute on a million
 DRAWS, UNSEEN_SEED = 8, 1000
@@ -33,14 +41,17 @@ SHAPES = (
 
 
 def scores(rows, classes):
-    """The k that peaks finds, and each method's adjusted Rand. Class 0 is noise, and not scored."""
+    """The k that auto finds, and each method's adjusted Rand. Class 0 is noise, and not scored."""
     scored = classes != 0
     k = len(set(classes[scored]))
     result = swarmkit.cluster(rows, seed=0)
+    peaks = swarmkit.cluster(rows, optimizer="peaks", seed=0)
     labelings = [
         result.labels,
+        swarmkit.cluster(scale(rows), seed=0).labels,
+        peaks.labels,
         HDBSCAN(min_cluster_size=15, copy=True).fit_predict(rows),
-        result.model.cut(k),
+        peaks.model.cut(k),
         genieclust.Genie(n_clusters=k).fit_predict(rows if rows.shape[1] > 1 else rows * [1, 0]),
         KMeans(k, n_init=10, random_state=0).fit_predict(rows),
     ]
@@ -62,19 +73,12 @@ def sets_in(folder):
 def accuracy():
     section(
         "Shapes without k",
-        """Adjusted Rand against the known classes, on raw features, with one setting for all sets.
+        """Adjusted Rand against the known classes, on raw features, with one setting for all sets;
+        "scaled" standardises them, as the command line does.
         Rows of class 0 are noise and are not scored. HDBSCAN has min_cluster_size=15, and its noise
-        counts as one cluster. The constants of peaks were chosen with these sets in view, along
-        with their subsamples, the tables below and generated data.""",
+        counts as one cluster. The constants were chosen with these sets in view.""",
     )
     compare({name: (rows, y.astype(int)) for name, (rows, y) in sets_in("shapes").items()})
-    section("Tables without k", "The same, on standardised features; digits is left in its units.")
-    tables = {
-        name: (scale(rows), np.unique(classes, return_inverse=True)[1] + 1)
-        for name, (rows, classes) in sets_in("uci").items()
-    }
-    digits = load_digits()
-    compare(tables | {"digits": (digits.data, digits.target + 1)})
 
 
 def halved(rng, rows, classes):
@@ -109,7 +113,8 @@ def small_tables():
         their defaults. fast_hdbscan is left out above 30 features, where it needs pynndescent.""",
     )
     methods = {
-        "peaks": lambda x: swarmkit.cluster(x, threads=1),
+        "auto": lambda x: swarmkit.cluster(x, seed=0, threads=1),
+        "peaks": lambda x: swarmkit.cluster(x, optimizer="peaks", threads=1),
         "apc": lambda x: swarmkit.cluster(x, optimizer="apc", seed=0, threads=1),
         "HDBSCAN": HDBSCAN(copy=True).fit,
         "fast_hdbscan": lambda x: fast_hdbscan.HDBSCAN().fit(x),
@@ -140,7 +145,8 @@ def speed():
             count, features, centers=12, center_box=(-box, box), random_state=0
         )
         methods = {
-            "peaks": lambda x: swarmkit.cluster(x, seed=0, threads=1).labels,
+            "auto": lambda x: swarmkit.cluster(x, seed=0, threads=1).labels,
+            "peaks": lambda x: swarmkit.cluster(x, optimizer="peaks", seed=0, threads=1).labels,
             "apc": lambda x: swarmkit.cluster(x, optimizer="apc", seed=0, threads=1).labels,
             f"MeanShift({bandwidth:g})": MeanShift(
                 bandwidth=bandwidth, bin_seeding=True
@@ -150,7 +156,7 @@ def speed():
             ),
         }
         for name, method in methods.items():
-            method(data[: 25_000 if name in ("peaks", "apc") else 2_000])
+            method(data[: 25_000 if name in ("auto", "peaks", "apc") else 2_000])
             seconds, labels = timed(lambda method=method, data=data: method(data))
             agreement = adjusted_rand_score(classes[: len(labels)], labels)
             rows.append(

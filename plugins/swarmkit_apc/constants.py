@@ -20,6 +20,7 @@ LEAST_INVERSE_DIMENSION = 0.08
 OUTLIER_DEPTH = 3.0  # an outlier's neighbours are e³ times as far as is usual in its cluster
 SPIKE_RATIO, SPIKE_SHARE = 30, 0.005  # of its neighbours' weight, and of all weight
 SPIKES_TOTAL = 0.6  # the share of all weight without which they are only duplicated records
+LEAST_BALANCED, BALANCING_STEPS = 1_000, 3  # points, and steps of `density.balanced`
 RANDOM_ROUGHNESS = 0.41  # a little below what `_regularity` measures on independent draws
 LINE_RADIUS_RATIO, LINE_VARIANCE_SHARE = 1.75, 0.98
 

@@ -8,7 +8,8 @@ import swarmkit
 from swarmkit_auto import fronts, functions
 from swarmkit_auto.unknown_k import PeaksOrMixture
 
-_MOST_MIXTURE_FEATURES = 200  # in more, a mixture has no correlations, and is slow
+# Beyond both, a mixture has no correlations and is slow.
+_MOST_MIXTURE_FEATURES, _MOST_MIXTURE_VALUES = 200, 250_000
 
 
 @attrs.frozen
@@ -37,7 +38,8 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if is_table and problem.is_sse and not problem.constrained:
         return "mixture"
     if problem.k is None:
-        return "peaks_or_mixture" if len(problem.lower) <= _MOST_MIXTURE_FEATURES else "peaks"
+        most = max(_MOST_MIXTURE_FEATURES, _MOST_MIXTURE_VALUES // len(rows))
+        return "peaks_or_mixture" if len(problem.lower) <= most else "peaks"
     if problem.constrained:
         by_rows = isinstance(problem.criterion, swarmkit.Minkowski)
         return "constrained_kmeans" if by_rows else "chain(constrained_kmeans, abc)"

@@ -8,11 +8,8 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 
-# The density at a boundary of the mixture, over that at the two centres, below which it is a
-# valley. Gaussians 3.5σ apart have 0.5, and the pieces of a ring or a bar 0.65 to 1.
-_VALLEY = 0.6
 _AS_FINE = 0.05  # nats, within which two partitions say as much
-_PROBE_ROWS = 2_000
+_PROBE_ROWS, _LEAST_POINTS = 2_000, 20
 
 
 @attrs.frozen
@@ -35,7 +32,7 @@ class PeaksOrMixture(swarmkit.Partitioner):
         mixture = swarmkit.cluster(
             problem.rows, problem.k, "mixture", sample_weight=problem.weights, **options
         )
-        method, reason, chosen = "mixture", "every column is a flag", mixture
+        method, reason, chosen = "mixture", "the columns are flags, which have no density", mixture
         if len(columns):
             peaks = swarmkit.cluster(rows, problem.k, "peaks", sample_weight=weights, **options)
             method, reason = _choose(peaks, mixture, weights)
@@ -55,8 +52,8 @@ def _choose(
         return "mixture", f"the density has one peak, but {mixture.k} components fit best"
     if _entropy(peaks.labels, weights) > _entropy(mixture.labels, weights) + _AS_FINE:
         return "peaks", f"its {peaks.k} peaks say more than the {mixture.k} of the best mixture"
-    if mixture.model.overlap() >= _VALLEY:
-        return "peaks", f"the best mixture, of {mixture.k}, cuts where the density has no valley"
+    if mixture.model.cuts_dense_regions:
+        return "peaks", "the mixture that fits best cuts where the density has no valley"
     return "mixture", (
         f"valleys part its {mixture.k} components, which say at least as much as {peaks.k} peaks"
     )
@@ -73,9 +70,10 @@ def _measurements(problem: swarmkit.ClusteringProblem) -> Array:
     some = problem.data[:: len(problem.data) // _PROBE_ROWS + 1]
     between = ((some > problem.lower) & (some < problem.upper)).any(axis=0)
     flags = ~between & (problem.upper > problem.lower)
-    if not between.any():  # two kinds of row are two groups, which no mixture of flags can tell
-        patterns = len(np.unique(some, axis=0))
-        return np.arange(len(flags) if patterns <= 2 else 0)
+    if flags.any() and len(np.unique(some[:, between], axis=0)) < _LEAST_POINTS:
+        # Too little is left for a density. But two kinds of row are two groups, which a mixture
+        # of flags cannot tell from one.
+        return np.arange(len(flags) if len(np.unique(some, axis=0)) <= 2 else 0)
     return np.flatnonzero(~flags)
 
 

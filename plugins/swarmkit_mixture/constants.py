@@ -7,9 +7,13 @@ of `benchmarks/drawn.py`. Run that benchmark after changing one.
 
 # Real groups are never quite Gaussian, so n rows count as n·α/(n + α) when k is chosen: the
 # coarsened posterior of Miller and Dunson (2019).
-COARSENING = 200.0
-ENTROPY_WEIGHT = 1.0  # 1 is the ICL of Biernacki, Celeux and Govaert (2000), and 0 is BIC
+COARSENING = 300.0
 LEVEL_PARAMETER = 0.4  # most levels' probabilities hardly differ between components
+# A mixture's gain over one component counts in full up to the first overlap (see `overlap.py`),
+# and hardly at all from the second. Above VALLEY, it is said to cut through dense regions.
+DISCOUNTED_OVERLAPS = (0.3, 1.0)
+VALLEY = 0.48
+MOST_OVERLAP_FEATURES = 500  # with levels; it takes their number cubed
 
 # Priors, in rows
 PRIOR_ROWS = 400  # the most that the data counts as against them, when k is chosen

@@ -47,15 +47,12 @@ class _Sorted(NamedTuple):
         totals = (self.shares.cumsum(axis=1) + offsets).ravel()
         return self.values.ravel()[totals.searchsorted(_QUANTILES + offsets)]
 
-    def chance_of_a_tie(self) -> Floats:
-        """The probability that two draws from a column are equal.
-
-        For a rounded Gaussian this is step/√12 standard deviations, the size of the rounding error.
-        """
-        before = self.shares.cumsum(axis=1) - self.shares
+    def modal_share(self) -> Floats:
+        """The share of each column's commonest value."""
+        totals = self.shares.cumsum(axis=1)
         is_new = np.diff(self.values, prepend=-np.inf) > 0
-        tied_before = before - np.maximum.accumulate(before * is_new, axis=1)
-        return np.vecdot(self.shares, 2 * tied_before + self.shares)
+        run_starts = np.maximum.accumulate((totals - self.shares) * is_new, axis=1)
+        return (totals - run_starts).max(axis=1)
 
 
 @attrs.frozen(eq=False)
@@ -188,7 +185,10 @@ class Encoding:
 
 
 def _floors(columns: _Sorted, transform: Transform) -> Floats:
-    """The variance of rounding to the finest step, or that which the ties imply if it is more."""
+    """The variance of rounding: to the finest step, or to one that explains the commonest value.
+
+    If a rounded Gaussian has a share p at its mode, the rounding error is about p/√2 deviations.
+    """
     steps = np.diff(transform.apply(columns.values.copy()))
     rounding = steps.min(axis=1, where=steps > 0, initial=1e3) / math.sqrt(12)
-    return np.maximum(rounding, columns.chance_of_a_tie()) ** 2 + _LEAST_VARIANCE
+    return np.maximum(rounding, columns.modal_share() / math.sqrt(2)) ** 2 + _LEAST_VARIANCE

@@ -1,6 +1,5 @@
 """From a table to a MixtureModel: sample, search, then refine on all rows that memory allows."""
 
-import itertools
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +10,7 @@ from swarmkit_mixture import constants
 from swarmkit_mixture.encoding import Encoding
 from swarmkit_mixture.fitting import Sample, distinct
 from swarmkit_mixture.model import MixtureModel, Step
+from swarmkit_mixture.overlap import mean_overlap
 from swarmkit_mixture.search import Fit
 
 if TYPE_CHECKING:
@@ -36,22 +36,16 @@ def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
         robust=method.robust,
         seed=int(run.rng.integers(2**63)),
     )
-    fit, fits = _search(sample, k)
+    fit, path = _search(sample, k)
     if straightened := sample.straightened(fit):
         sample = straightened
-        fit, fits = _search(sample, k)
+        fit, path = _search(sample, k)
     if np.count_nonzero(weights) > len(chosen):
         more, masses = _draw(weights, max(size, _rows_to_refine(fit)), run.rng)
         fit = sample.refined(fit, rows[more], masses)
     fitted = sample.fitted(fit, lambda: _distinct_rows(problem))
-    path = [
-        Step(
-            each.icl(_coarsened(sample)),
-            _parts(before, each),
-            fitted if size == fitted.k else sample.fitted(each),
-        )
-        for size, before, each in zip(itertools.count(1), fits[:1] + fits, fits)
-    ]
+    if path:
+        path[fitted.k - 1] = path[fitted.k - 1]._replace(fitted=fitted)
     return MixtureModel(fitted, fitted.k, path, sample, rows)
 
 
@@ -64,19 +58,29 @@ def _distinct_rows(problem: swarmkit.ClusteringProblem) -> Array:
     return problem.rows.values[problem.rows.first_distinct(problem.k or 1, problem.weights)]
 
 
-def _search(sample: Sample, k: int | None) -> tuple[Fit, list[Fit]]:
-    """The best fit and, if k is not given, that of each k that was tried."""
+def _search(sample: Sample, k: int | None) -> tuple[Fit, list[Step]]:
+    """The best fit and, if k is not given, a record of each k that was tried.
+
+    Further components also mend the shape of a cluster, with no valley between them. So k has the
+    greatest gain in ICL over one component, after a discount for overlap.
+    """
     if k is not None:
         return sample.best_fit(k), []
     most = min(constants.MOST_COMPONENTS, len(distinct(sample.rows)), int(sample.count) // 2)
-    size = _coarsened(sample)
-    fits = sample.search(min(sample.count, constants.PRIOR_ROWS)).path(size, most)
-    return max(fits, key=lambda fit: fit.icl(size)), fits
-
-
-def _coarsened(sample: Sample) -> float:
-    """The number of rows that the sample counts as, when k is chosen."""
-    return max(2.0, sample.count / (1 + sample.count / constants.COARSENING))
+    size = max(2.0, sample.count / (1 + sample.count / constants.COARSENING))
+    search = sample.search(min(sample.count, constants.PRIOR_ROWS))
+    fits = search.path(size, most)
+    path = [
+        Step(fit.icl(size) - fits[0].icl(size), 0.0, _parts(before, fit), sample.fitted(fit))
+        for before, fit in zip(fits[:1] + fits, fits, strict=False)
+    ]
+    best, points = 0, search.views[0]
+    for place in np.argsort([-step.gain for step in path], kind="stable"):
+        if path[place].gain > path[best].score and len(points) <= constants.MOST_OVERLAP_FEATURES:
+            overlap = mean_overlap(points, fits[place].responsibilities)
+            path[place] = path[place]._replace(overlap=overlap)
+        best = place if path[place].score > path[best].score else best
+    return fits[best], path
 
 
 def _parts(before: Fit, after: Fit) -> tuple[float, float]:

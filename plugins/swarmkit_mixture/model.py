@@ -8,18 +8,23 @@ import numpy as np
 
 import swarmkit
 from swarmkit.kernels import Array, Floats
+from swarmkit_mixture import constants
 from swarmkit_mixture.fitting import Fitted, Sample, distinct
-from swarmkit_mixture.overlap import greatest_overlap
 
 _CLOSE = 1.5  # standard errors
 
 
 class Step(NamedTuple):
-    """One k on the way to the best: its criterion, and the parts of the component that was cut."""
+    """One k that was tried. `parts` are the shares of the two halves that made it."""
 
-    criterion: float
+    gain: float  # in ICL over one component
+    overlap: float  # measured only where it could change the choice
     parts: tuple[float, float]
     fitted: Fitted
+
+    @property
+    def score(self) -> float:
+        return self.gain * float(np.interp(self.overlap, constants.DISCOUNTED_OVERLAPS, [1, 0.05]))
 
 
 @attrs.frozen(eq=False)
@@ -76,11 +81,10 @@ class MixtureModel:
         rows = self.rows if rows is None else self._checked(rows)
         return self.fitted.probabilities(self.sample.encoding, rows, threads)
 
-    def overlap(self) -> float:
-        """The density at the least clear boundary, over that at the means on either side of it."""
-        sample = self.sample
-        points = np.nan_to_num(np.concatenate(sample.encoding.apply(sample.rows)))
-        return greatest_overlap(points, sample.weights, self.probabilities(sample.rows))
+    @property
+    def cuts_dense_regions(self) -> bool:
+        """Whether the mixture that fits best has its boundaries where the rows have no valleys."""
+        return max(self.path, key=lambda step: step.gain).overlap >= constants.VALLEY
 
     def without_rows(self) -> "MixtureModel":
         """Enough for `predict` and `at`, at a size that does not grow with the data."""
@@ -94,13 +98,13 @@ class MixtureModel:
         ]
 
     def _candidate(self, k: int) -> swarmkit.Candidate:
-        criteria, step = [step.criterion for step in self.path], self.path[k - 1]
-        verdict = "close" if _as_z(max(criteria) - step.criterion) < _CLOSE else ""
+        scores, step = [step.score for step in self.path], self.path[k - 1]
+        verdict = "close" if _as_z(max(scores) - step.score) < _CLOSE else ""
         if k in (self.found, self.k):
             verdict = "found" if k == self.found else "given"
         if k == 1:
             return swarmkit.Candidate(k, math.nan, "", step.parts, verdict)
-        evidence = _as_z(max(criteria[k - 1 :]) - max(criteria[: k - 1]))
+        evidence = _as_z(max(scores[k - 1 :]) - max(scores[: k - 1]))
         basis = f"a mixture, {step.fitted.form} covariance"
         return swarmkit.Candidate(k, evidence, basis, step.parts, verdict)
 

@@ -1,4 +1,8 @@
-"""Whether the rows themselves have a valley between components, as the mixture supposes."""
+"""Whether the rows themselves have valleys between the components, as a mixture supposes.
+
+The overlap of two groups is the density at their boundary over that at their means. It is 0 for a
+wide gap, about 0.45 for equal Gaussians 3.5σ apart, and about 1 for two halves of a bar.
+"""
 
 import numpy as np
 
@@ -6,13 +10,14 @@ from swarmkit.kernels import Array, Floats
 
 _PLACES = np.array([0.0, 1.0, 0.4, 0.5, 0.6])  # on a line with the two means at 0 and 1
 _BANDWIDTH, _RIDGE = 0.1, 0.1
+_PSEUDO_ROWS = 2  # at each place, so that a few rows show no valley
 _LEAST_ROWS, _PARTNERS = 5, 2
 
 
-def greatest_overlap(columns: Floats, weights: Floats, probabilities: Floats) -> float:
-    """The greatest `_overlap` of a component with those that it shares most rows with."""
-    labels, weights = probabilities.argmax(axis=1), weights / weights.mean()
-    shared = probabilities.T @ probabilities
+def mean_overlap(columns: Floats, responsibilities: Floats) -> float:
+    """The mean, over components, of the greater overlap with the two that share most rows."""
+    labels, weights = responsibilities.argmax(axis=0), responsibilities.sum(axis=0)
+    shared = (responsibilities / weights) @ responsibilities.T
     np.fill_diagonal(shared, -1)
     is_large = np.bincount(labels, minlength=len(shared)) >= _LEAST_ROWS
     pairs = {
@@ -21,17 +26,27 @@ def greatest_overlap(columns: Floats, weights: Floats, probabilities: Floats) ->
         for b in partners
         if a != b and is_large[a] and is_large[b]
     }
-    return max((_overlap(columns, weights, labels == a, labels == b) for a, b in pairs), default=0)
+    greatest = np.zeros(len(shared))
+    for a, b in pairs:
+        both = (labels == a) | (labels == b)
+        overlap = _overlap(columns[:, both], weights[both] * len(weights), labels[both] == b)
+        greatest[[a, b]] = np.maximum(greatest[[a, b]], overlap)
+    return float(greatest[greatest > 0].mean()) if pairs else 0.0
 
 
-def _overlap(columns: Floats, weights: Floats, one: Array, other: Array) -> float:
-    """On Fisher's discriminant, the least density between two groups over that at their means."""
-    means = np.array([np.average(columns[:, side], 1, weights[side]) for side in (one, other)])
-    both = one | other
-    offsets, gap = columns[:, both] - means[other[both] * 1].T, means[1] - means[0]
-    scatter = (offsets * weights[both]) @ offsets.T
+def _overlap(columns: Floats, weights: Floats, side: Array) -> float:
+    """On Fisher's discriminant, where each row is placed as if it had not helped to fit it."""
+    members = np.array([~side, side]) * weights
+    sizes, own = members.sum(axis=1), side * 1
+    means = members @ columns.T / sizes[:, None]
+    offsets, gap = columns - means[own].T, means[1] - means[0]
+    scatter = (offsets * weights) @ offsets.T
     ridge = _RIDGE * np.trace(scatter) / len(gap) + 1e-9
-    direction = np.linalg.solve(scatter + ridge * np.eye(len(gap)), gap)
-    places = direction @ offsets / (direction @ gap + 1e-300) + other[both]
-    densities = np.exp(-0.5 * ((places - _PLACES[:, None]) / _BANDWIDTH) ** 2) @ weights[both] + 0.5
+    inverse = np.linalg.inv(scatter + ridge * np.eye(len(gap)))
+    length = gap @ inverse @ gap + 1e-300
+    leverages = weights * ((inverse @ offsets) * offsets).sum(axis=0)
+    places = own + gap @ inverse @ offsets / length / np.maximum(1 - leverages, 0.2)
+    places -= 2 * (2 * own - 1) * leverages / (length * sizes[own])
+    densities = np.exp(-0.5 * ((places - _PLACES[:, None]) / _BANDWIDTH) ** 2) @ weights
+    densities += _PSEUDO_ROWS
     return float(densities[2:].min() / np.sqrt(densities[0] * densities[1]))

@@ -50,9 +50,7 @@ class Fit(NamedTuple):
     def icl(self, size: float) -> float:
         """BIC less the entropy of the labels (Biernacki, Celeux and Govaert 2000)."""
         shares = self.responsibilities
-        return self.bic(size) + constants.ENTROPY_WEIGHT * size * float(
-            np.vdot(shares, np.log(shares / self.em.weights))
-        )
+        return self.bic(size) + size * float(np.vdot(shares, np.log(shares / self.em.weights)))
 
 
 def converge(
@@ -123,8 +121,10 @@ class Search:
         return self._prune(path, size)
 
     def _prune(self, path: list[Fit], size: float) -> list[Fit]:
-        """Try the best fit with one component fewer, for as long as that is better still."""
-        fit = max(path, key=lambda fit: fit.icl(size))
+        """Swap the best fit's components, then remove one for as long as that is better still."""
+        fit = self._swap(max(path, key=lambda fit: fit.icl(size)))
+        place = len(fit.responsibilities) - 1
+        fit = path[place] = max(path[place], fit, key=lambda fit: fit.icl(size))
         while (k := len(fit.responsibilities)) > 2:
             smaller = converge(fit.em, self._without_one(fit, min(k, constants.SPLITS)))
             path[k - 2] = max(path[k - 2], smaller, key=lambda fit: fit.icl(size))

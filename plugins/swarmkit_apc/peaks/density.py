@@ -86,6 +86,20 @@ def estimate_density(points: Floats, weights: Floats, threads: int) -> Density:
     )
 
 
+def balanced(points: Floats, threads: int) -> Floats:
+    """The points, with features rescaled so that the density's gradient is as steep along each.
+
+    The gradient is read from the mean shift of each point's neighbours, relative to their radius.
+    """
+    points = (points - middle_row(points)) / np.ptp(points, axis=0).max()
+    for _ in range(constants.BALANCING_STEPS):
+        neighbors, squares = nearest_neighbors(points, SCALES[-1], threads)
+        shifts = np.array([column[neighbors].mean(axis=1) - column for column in points.T])
+        steepness = (shifts**2 / squares.mean(axis=1)).mean(axis=1)
+        points = points * np.sqrt(steepness / steepness.max())
+    return points
+
+
 def _inverse_dimensions(distances: Floats, scales: Integers) -> Floats:
     """1/d at each point and scale: doubling the neighbours multiplies the radius by 2^(1/d)."""
     growth = distances.take(scales - 1, 1) / distances.take((scales - 1) // 2, 1)

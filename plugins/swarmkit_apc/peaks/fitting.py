@@ -3,7 +3,8 @@
 import numpy as np
 
 import swarmkit
-from swarmkit_apc.constants import LOW_DIMENSION
+from swarmkit_apc.constants import LEAST_BALANCED, LOW_DIMENSION
+from swarmkit_apc.peaks.density import balanced
 from swarmkit_apc.peaks.rounding import dithered
 from swarmkit_apc.peaks.splitting import find_splits
 from swarmkit_apc.shared.arrays import reduced
@@ -17,5 +18,9 @@ def fit_peaks(run: swarmkit.Run, size: int | None) -> Hierarchy:
     few_features = np.count_nonzero(problem.upper > problem.lower) <= LOW_DIMENSION
     sample = Sample.draw(run, size or (20_000 if few_features else 8_000), rescale=False)
     points, weights = reduced(sample.anchors.points), sample.weights
-    splits = find_splits(dithered(points), weights, run.threads)
+    splits = find_splits(points := dithered(points), weights, run.threads)
+    if splits.found == 1 and 1 < points.shape[1] <= LOW_DIMENSION and len(points) >= LEAST_BALANCED:
+        # Standardising can squeeze the gaps of a drawing until neighbourhoods span them.
+        rescaled = find_splits(balanced(points, run.threads), weights, run.threads)
+        splits = rescaled if rescaled.found > 1 else splits
     return sample.hierarchy(splits, len(points), run.threads)
