@@ -93,11 +93,10 @@ class EM:
         log_likelihoods = softmax(joint, self.weights) @ self.weights
         return joint, log_likelihoods + self.form.shared_term(mixtures.gaussians, self._total)
 
-    def parameters(self, k: int) -> float:
-        """The free parameters of a mixture of k components."""
+    def parameters(self, k: int) -> tuple[int, int]:
+        """The free parameters of k components: shares and Gaussians, and multinomials."""
         features, (levels, variables) = len(self.prior.floors), self._membership.shape
-        own = 1 + features + constants.LEVEL_PARAMETER * (levels - variables)
-        return k * own - 1 + self.form.parameters(k, features)
+        return k * (1 + features) - 1 + self.form.parameters(k, features), k * (levels - variables)
 
 
 def softmax(joint: Floats, weights: Floats) -> Floats:

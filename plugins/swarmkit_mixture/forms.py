@@ -168,7 +168,7 @@ def _invert(covariances: Floats, means: Floats, prior: Prior) -> tuple[Floats, F
     """The constants, linear terms and precisions of Gaussians, once their prior is applied."""
     features = len(prior.floors)
     constant, linear = np.empty(means.shape[:2]), np.empty(means.shape)
-    inflation = 1 + constants.DIAGONAL_PRIOR * features * prior.row
+    inflation = 1 + (features * prior.row) ** 2  # shrinks correlations where rows are few
     scratch = np.empty((features, features))
     _invert_each(
         covariances, np.ascontiguousarray(means), inflation, prior.floors, scratch, constant, linear

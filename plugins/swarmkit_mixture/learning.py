@@ -51,7 +51,7 @@ def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
 
 def _rows_to_refine(fit: Fit) -> int:
     k, terms = fit.mixture.coefficients.shape[1:]
-    return int(min(_MOST_VALUES // (terms + k), _ROWS_PER_PARAMETER * fit.em.parameters(k)))
+    return int(min(_MOST_VALUES // (terms + k), _ROWS_PER_PARAMETER * sum(fit.em.parameters(k))))
 
 
 def _distinct_rows(problem: swarmkit.ClusteringProblem) -> Array:

@@ -24,7 +24,7 @@ class Step(NamedTuple):
 
     @property
     def score(self) -> float:
-        return self.gain * float(np.interp(self.overlap, constants.DISCOUNTED_OVERLAPS, [1, 0.05]))
+        return self.gain * float(np.interp(self.overlap, constants.DISCOUNTED_OVERLAPS, [1, 0]))
 
 
 @attrs.frozen(eq=False)

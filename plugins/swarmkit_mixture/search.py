@@ -39,13 +39,17 @@ class Fit(NamedTuple):
         return self._replace(mixture=self.mixture.reordered(order), responsibilities=shares[order])
 
     def bic(self, size: float) -> float:
-        """The log-likelihood of `size` such rows, less ½·parameters·log(size).
+        """The log-likelihood of `size` such rows, less ½·log(size) for each parameter.
 
-        As in AICc, the parameters count for more as k nears the number of rows.
+        A level's probability is charged only for overfitting the sample, as in AIC, since most
+        hardly differ between components. As in AICc, all cost more as k nears the number of rows.
         """
-        k = len(self.responsibilities)
-        parameters = self.em.parameters(k) * (1 + k / max(size - k, 1))
-        return size * self.log_likelihood - 0.5 * parameters * math.log(size)
+        k, rows = self.responsibilities.shape
+        gaussian, multinomial = self.em.parameters(k)
+        penalty = (
+            0.5 * gaussian * math.log(size) + constants.LEVEL_PENALTY * multinomial * size / rows
+        )
+        return size * self.log_likelihood - penalty * (1 + k / max(size - k, 1))
 
     def icl(self, size: float) -> float:
         """BIC less the entropy of the labels (Biernacki, Celeux and Govaert 2000)."""
