@@ -45,7 +45,12 @@ from .core.objective import (
     Moves as Moves,
     Objective as Objective,
 )
-from .core.operators import Crossover as Crossover, Neighbourhood as Neighbourhood
+from .core.operators import (
+    Crossover as Crossover,
+    Neighbourhood as Neighbourhood,
+    Operator as Operator,
+    Selection as Selection,
+)
 from .core.optimizer import (
     AskTell as AskTell,
     MultiSpaceOptimizer as MultiSpaceOptimizer,
@@ -67,6 +72,8 @@ from .parts import (
     indices as indices,
     metric as metric,
     objective as objective,
+    operator as operator,
+    operator_parameter as operator_parameter,
     optimizer as optimizer,
     optimizers as optimizers,
     register as register,

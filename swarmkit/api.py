@@ -51,6 +51,7 @@ class Options(TypedDict, total=False):
     handler: str | ConstraintHandler
     threads: int | None
     callback: Callback | None
+    callback_every: int | None
     checkpoint: str | os.PathLike[str] | None
 
 
@@ -87,7 +88,8 @@ def start(
     if problem.start:
         if not run.optimizer.iterative:
             raise Unsuitable(f"{run.optimizer.name} takes no starting point")
-        run.receive(problem.start)
+        for solution in problem.start, *problem.other_starts:
+            run.receive(solution)
     return run
 
 
@@ -95,21 +97,25 @@ def solve(problem: Problem, optimizer: Recipe = "auto", **options: Unpack[Option
     """Run an optimizer on any Problem.
 
     The first of `max_evaluations`, `max_seconds` and `target` to be reached stops the run; with no
-    limit, the optimizer's own rule does. `callback` gets a Progress now and then, and stops the
-    run by returning True. The same `seed` gives the same result for any number of `threads`.
-    With `checkpoint`, the run is saved to that file as it goes, and resumes from it if it exists.
+    limit, the optimizer's own rule does. `callback` gets a Progress now and then, and stops the run
+    by returning True; with `callback_every`, after that many evaluations, rounded up to whole
+    steps, so that 1 shows every generation. The same `seed` gives the same result for any number of
+    `threads`. With `checkpoint`, the run is saved to that file as it goes, and resumes from it if
+    it exists.
     """
     check_keywords(options, Options, solve)
     settings: dict[str, Any] = dict(options)
     callback = settings.pop("callback", None)
     check_callback(callback)
+    if (every := settings.pop("callback_every", None)) is not None:
+        check("callback_every", every, "int", at_least=1)
     if (checkpoint := settings.pop("checkpoint", None)) is None:
-        return complete(start(problem, optimizer, **settings), callback)
+        return complete(start(problem, optimizer, **settings), callback, every=every)
     with CheckpointSaver(checkpoint) as saver:
         if settings.get("seed") is None:
             settings["seed"] = saver.seed
         run = saver.begin(start(problem, optimizer, **settings), parts.optimizer(optimizer))
-        return complete(run, callback, saver)
+        return complete(run, callback, saver, every)
 
 
 def cluster(

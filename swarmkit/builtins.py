@@ -12,6 +12,7 @@ from swarmkit.clustering.dissimilarities.products import Cosine
 from swarmkit.clustering.minkowski import SSE, Distance, Minkowski
 from swarmkit.clustering.objective import Index
 from swarmkit.core.handler import Deb
+from swarmkit.operators.built_in import OPERATORS
 from swarmkit.registry.hooks import hookimpl
 
 
@@ -28,6 +29,11 @@ def swarmkit_metrics() -> dict[str, Any]:
 @hookimpl
 def swarmkit_handlers() -> dict[str, Any]:
     return {"deb": Deb}
+
+
+@hookimpl
+def swarmkit_operators() -> dict[str, Any]:
+    return OPERATORS
 
 
 @hookimpl

@@ -1,5 +1,6 @@
-"""Optimizers, objectives, metrics, handlers and indices by name."""
+"""Optimizers, objectives, metrics, handlers, indices and operators by name."""
 
+import numbers
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,10 @@ from swarmkit.clustering.objective import ClusterObjective, CostFunction, Index,
 from swarmkit.core.configured import class_of, configure
 from swarmkit.core.handler import ConstraintHandler
 from swarmkit.core.objective import Objective
+from swarmkit.core.operators import Crossover, Neighbourhood, Operator, Selection
 from swarmkit.core.optimizer import Optimizer
+from swarmkit.core.parameters import check, plain
+from swarmkit.operators.functions import FunctionOperator, KernelOperator
 from swarmkit.registry.catalog import Entry, catalog, require_name
 from swarmkit.registry.recipes import build
 
@@ -94,6 +98,41 @@ def index(name: str) -> Index:
     return attrs.evolve(found, label=name) if isinstance(name, str) else found
 
 
+def operator(recipe: object, /, **parameters: Any) -> Operator:
+    """An Operator from a recipe, a class, a function, or a kernel's record such as a Crossover.
+
+    A move, mutation or repair is `f(rng, x) -> x`, and a crossover `f(rng, a, b) -> (a, b)`; they
+    get copies, as the objective does. A selection is `f(rng, values, count) -> indices`, with the
+    members' values from best to worst. `rng` is a NumPy Generator, also under `@numba.njit`.
+    """
+    if isinstance(recipe, Neighbourhood | Crossover | Selection):
+        return KernelOperator(recipe)
+    if callable(recipe) and not issubclass(class_of(recipe), Operator):
+        return FunctionOperator(recipe)
+    made = _configured("operator", Operator, recipe, parameters)
+    is_unnamed = isinstance(made, FunctionOperator | KernelOperator) and isinstance(recipe, str)
+    return attrs.evolve(made, label=recipe) if is_unnamed else made
+
+
+def operator_parameter(doc: str, *, several: bool = False, or_rate: bool = False) -> Any:
+    """Like `parameter`, for a field that is None or takes whatever `operator` does.
+
+    With `several` a list of them becomes a tuple, and with `or_rate` it may be a probability.
+    """
+
+    def convert(given: Any) -> Any:
+        if given is None or (or_rate and isinstance(given, numbers.Real)):
+            return plain(given)
+        is_list = several and isinstance(given, list | tuple)
+        return tuple(map(operator, given)) if is_list else operator(given)
+
+    def validate(part: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
+        if isinstance(value, numbers.Real):
+            check(f"{part.name}: {field.name}", value, "float", at_least=0, at_most=1)
+
+    return attrs.field(default=None, converter=convert, validator=validate, metadata={"doc": doc})
+
+
 def register(name: str, offer: object) -> None:
     """Give a class, a configured part or an optimizer's recipe a name, without packaging it.
 
@@ -118,12 +157,13 @@ def _kind_of(offer: object) -> str:
         "index": (Index,),
         "objective": (ClusterObjective, Objective),
         "handler": (ConstraintHandler,),
+        "operator": (Operator,),
     }
     for kind, bases in kinds.items():
         if issubclass(class_of(offer), bases):
             return kind
     raise TypeError(
-        f"only an optimizer, objective, handler or index can be registered, not {offer!r}"
+        f"only an optimizer, objective, handler, index or operator can be registered, not {offer!r}"
     )
 
 

@@ -17,25 +17,38 @@ class AntColony(swarmkit.MultiSpaceOptimizer):
     as published; the ants of a round then share them. On labels, Shelokar, Jayaraman and Kulkarni
     (2004): an ant labels each row by a table of pheromone, and the best fifth try a small change
     and lay more. Departures there: each lays the same amount, not 1 / value, so that any objective
-    serves; and a trail never fades away altogether.
+    serves; and a trail never fades away altogether. On permutations, the MAX-MIN ant system
+    (Stützle and Hoos 2000), guided by the space's `costs` if it has any. Departure: without those,
+    pheromone lies both on an item's place and on its predecessor.
     """
 
-    spaces: ClassVar[tuple[str, ...]] = ("box", "labels")
+    spaces: ClassVar[tuple[str, ...]] = ("box", "labels", "permutation")
 
     ants: int | None = parameter(
-        None, "ants in each round; by default 10 on a box and 50 on labels", at_least=1
+        None, "ants in each round; by default 10 on a box, 50 on labels, else 20", at_least=1
     )
     archive: int = parameter(50, "on a box, K: the solutions kept", at_least=2)
     locality: float = parameter(0.1, "on a box, q: less favours the best guides more", above=0)
     spread: float = parameter(0.85, "on a box, ξ: more converges more slowly", above=0)
     rotate: bool = parameter(False, "on a box, whether the axes follow the archive")
-    evaporation: float = parameter(0.1, "on labels, ρ: the share that fades", above=0, at_most=1)
+    evaporation: float = parameter(0.1, "off a box, ρ: the share that fades", above=0, at_most=1)
     greed: float = parameter(
         0.0, "on labels, q₀: the chance of taking the strongest trail", at_least=0, at_most=1
     )
     change: float = parameter(
         0.01, "on labels, the share of rows that a small change relabels", at_least=0, at_most=1
     )
+    guidance: float = parameter(3.0, "on permutations, β: the power of 1 / cost", at_least=0)
+    trails: str | None = parameter(
+        None,
+        "on permutations, what pheromone lies on; by default successors with costs, else both",
+        choices=("successors", "places", "both"),
+    )
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        space = super().choose_space(problem)
+        preferred = problem.space_of()
+        return preferred if preferred.kind in self.spaces and not self.form else space
 
     def advance(self, run: Run) -> None:
         if run.space.continuous:
@@ -43,6 +56,11 @@ class AntColony(swarmkit.MultiSpaceOptimizer):
 
             ants = self.ants or 10
             search_box(run, self.archive, ants, self.locality, float(self.spread), self.rotate)
+        elif isinstance(run.space, swarmkit.Permutation):
+            from swarmkit_aco.max_min import search_permutations
+
+            rates = float(self.evaporation), float(self.guidance)
+            search_permutations(run, self.ants or 20, *rates, self.trails)
         else:
             from swarmkit_aco.trails import Settings, search_labels
 

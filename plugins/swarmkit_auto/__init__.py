@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 
 import swarmkit
-from swarmkit_auto import fronts, functions
+from swarmkit_auto import discrete, fronts, functions
 from swarmkit_auto.unknown_k import PeaksOrMixture
 
 # Beyond both, a mixture has no correlations and is slow.
@@ -28,7 +28,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if problem.objectives > 1:
         return fronts.recipe(problem, budget)
     if not isinstance(problem, swarmkit.ClusteringProblem):
-        return functions.recipe(problem, budget)
+        return (discrete if discrete.suits(problem) else functions).recipe(problem, budget)
     if problem.metric or problem.has_medoids:
         return _recipe_for_metric(problem)
     rows = problem.rows

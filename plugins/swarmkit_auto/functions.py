@@ -17,8 +17,6 @@ _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better ba
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     space = problem.space
-    if not space.continuous:
-        return "portfolio(ga, sa)"
     free = space.lower < space.upper
     variables, reals = int(free.sum()), int((free & ~space.integral).sum())
     effort = budget.evaluations / max(variables, 1) if budget.evaluations else _AMPLE_EFFORT

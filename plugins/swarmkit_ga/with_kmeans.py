@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import ClusteringProblem, Run
+from swarmkit import ClusteringProblem, Run, operator
 from swarmkit.kernels import (
     Array,
     Evaluator,
@@ -111,7 +111,7 @@ def _evaluate_child(evaluator: Evaluator, children: Pool, child: int) -> None:
 
 def breed_kga(run: Run, crossover: float, mutation: float) -> None:
     """Breed until the slice ends."""
-    grouping, offspring = _grouping(run), Offspring.of(run.state)
+    grouping, offspring = _grouping(run), Offspring.of(run, operator("roulette"))
     centers = offspring.children.x.reshape(-1, *grouping.means.shape)
     rates, space = (crossover, mutation), run.space
     run.call(_breed_kga, run.state, offspring, grouping, centers, rates, space.lower, space.upper)
@@ -132,7 +132,7 @@ def _breed_kga(
     (crossover, mutation), rng = rates, evaluator.rng
     children, order = offspring.children, offspring.ranking.order
     while going(evaluator):
-        select(evaluator, parents, offspring, True)
+        select(evaluator, parents, offspring)
         for child in range(1, len(children.x), 2):
             if uniform(rng) < crossover:
                 one_point_crossover(rng, children.x[child - 1], children.x[child])

@@ -147,7 +147,7 @@ def _four_cuts(rng: Stream, graph: Graph, cycle: Cycle) -> tuple[int, int, int, 
         if abs(step(cycle, node, 1) - node) == graph.cities:  # a city's two nodes stay together
             node = step(cycle, node, 1)
         place = int(cycle.places[node])
-        if place == a or place == b or place == c:
+        if place in (a, b, c):
             node = below(rng, size) if below(rng, 4) == 0 else node  # the walk may be shut in
         else:
             a, b, c, d = min(a, place), _middle(a, b, place), _middle(b, c, place), max(c, place)

@@ -105,7 +105,7 @@ def _best_step(
     best, after_t2 = Step(0, 0, 0, 0, 0.0), step(cycle, t2, forward)
     for i in range(candidates.shape[1]):
         t3, g1 = natural(candidates[t2, i]), g0 - lengths[t2, i]
-        if t3 == t1 or t3 == after_t2:
+        if t3 in (t1, after_t2):
             continue
         if g1 <= 0:
             break
@@ -118,7 +118,7 @@ def _best_step(
             beyond_t4 = step(cycle, t4, side)
             for j in range(candidates.shape[1]):
                 t5, g3 = natural(candidates[t4, j]), g2 - lengths[t4, j]
-                if t5 == t3 or t5 == beyond_t4 or t5 == t1:
+                if t5 in (t3, beyond_t4, t1):
                     continue
                 if g3 <= 0:
                     break

@@ -3,11 +3,21 @@
 from typing import Any
 
 import attrs
+import numpy as np
 
 import swarmkit
-from swarmkit import Population, Problem, Run, Space, parameter
+from swarmkit import (
+    Neighbourhood,
+    Operator,
+    Population,
+    Problem,
+    Run,
+    Space,
+    operator_parameter,
+    parameter,
+)
 
-_COOLING_CONTINUOUS, _COOLING_DISCRETE = 1e-12, 1e-4
+_COOLING_CONTINUOUS, _COOLING_DISCRETE, _COOLING_ADAPTIVE = 1e-12, 1e-4, 0.04
 
 
 @attrs.frozen
@@ -20,6 +30,10 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
     after every trial; some moves are jumps, such as a centre's to a row; under constraints, half
     of them change several variables at once; and the last quarter of the run starts from the best
     so far.
+
+    The `adaptive` form prefers the kinds of move that gain, and puts off single moves that went far
+    uphill. It cools as Lundy and Mees (1986) do, and then to 0. In place of Deb's rules it uses a
+    penalty whose weight keeps it near the edge of the feasible region.
     """
 
     acceptance: float = parameter(
@@ -27,28 +41,47 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
     )
     cooling: float | None = parameter(
         None,
-        "the last temperature over the first; by default 1e-12 on a box and 1e-4 elsewhere",
+        "the last temperature over the first: 0.04 if adaptive, 1e-12 on a box, else 1e-4",
         above=0,
         at_most=1,
     )
     leaps: float = parameter(
         0.05, "the share of moves that are jumps, where the space has any", at_least=0, at_most=1
     )
+    adaptive: bool | None = parameter(
+        None, "whether it learns which moves pay; by default, except on a box or a clustering"
+    )
+    move: Any = operator_parameter("operators in place of the space's moves", several=True)
+    repair: Any = operator_parameter("an operator that is applied to every candidate")
 
     def choose_space(self, problem: Problem) -> Space:
-        return super().choose_space(problem).require("steps")
+        space = super().choose_space(problem)
+        if self.move or self.repair:  # refuse any that do not suit the space
+            self.steps(space, np.random.default_rng(0))
+            self.repairing(space, np.random.default_rng(0))
+        return space if self.move else space.require("steps")
 
     def default_evaluations(self, problem: Problem, space: Space) -> int:
         return problem.default_moves(space)
 
-    def advance(self, run: Run) -> None:
-        from swarmkit_sa.chain import Chain, Schedule, anneal
+    def steps(self, space: Space, rng: np.random.Generator) -> list[Neighbourhood]:
+        """The moves that were given, or else the space's."""
+        moves = [self.move] if isinstance(self.move, Operator) else self.move or ()
+        given = [move.neighbourhood(space, rng) for move in moves]
+        return given or [*space.require("steps").steps()]
 
-        if run.state is None:
-            run.state = Chain.start(run)
+    def repairing(self, space: Space, rng: np.random.Generator) -> Neighbourhood | None:
+        return self.repair and self.repair.neighbourhood(space, rng)
+
+    def advance(self, run: Run) -> None:
+        from swarmkit_sa.chain import Schedule, anneal
+
+        is_published = run.space.continuous or isinstance(run.problem, swarmkit.ClusteringProblem)
+        adaptive = not is_published if self.adaptive is None else self.adaptive
         usual = _COOLING_CONTINUOUS if run.space.continuous else _COOLING_DISCRETE
-        schedule = Schedule(float(self.acceptance), float(self.cooling or usual))
-        if anneal(run, schedule, self.leaps) and run.incumbent:
+        cooling = self.cooling or (_COOLING_ADAPTIVE if adaptive else usual)
+        if anneal(run, self, Schedule(float(self.acceptance), float(cooling), adaptive)):
+            assert run.incumbent
             self.receive(run, Population.of(run.incumbent))
 
 

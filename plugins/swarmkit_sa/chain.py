@@ -1,12 +1,12 @@
 """The Markov chain of simulated annealing: propose a move, accept it or not, and cool."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 import numpy as np
 
-from swarmkit import Run
+from swarmkit import Neighbourhood, Run
 from swarmkit.kernels import (
     Array,
     Evaluator,
@@ -29,13 +29,20 @@ from swarmkit.kernels import (
 )
 from swarmkit.kernels.acceptance import metropolis, rise
 from swarmkit.kernels.arrays import natural
+from swarmkit.kernels.repair import repaired, with_repair
 from swarmkit.kernels.selection import Pool
+from swarmkit_sa.learning import Experience, count_trial, next_due, postpone, reweigh
+from swarmkit_sa.penalty import Penalty, adapt, penalised
+
+if TYPE_CHECKING:
+    from swarmkit_sa import Annealing
 
 # Chosen by trial on the functions and clusterings of benchmarks/against_pygmo.py and baselines.py.
-_SAMPLES = 100  # values of ΔE that are measured, at temperature 0, for the first temperature
+_SAMPLES = 100  # values of |ΔE| that are measured at temperature 0; their geometric mean is typical
 _TRIALS = 32  # at one temperature
 _RETURN_TO_BEST = 0.75  # the progress at which the chain goes on from the best so far
-_CONSTRAINED_SHARE = 0.5  # of the moves
+_QUENCH = 0.3  # the last share of an adaptive run, in which the temperature goes to 0
+_JOINT_SHARE = 0.5  # of the moves, under constraints
 _FIRST_SCALE, _FINEST_SCALE = 0.1, 1e-7
 _GROWTH, _DECAY = 1.21, 1 / 1.1  # a step size is at rest where one move in three is accepted
 
@@ -51,17 +58,15 @@ class Counters:
 class Chain(NamedTuple):
     population: Pool  # the current solution alone
     scales: Floats  # each variable's step size, as a share of its range
+    experience: Experience
+    penalty: Penalty
     counters: Counters
-
-    @staticmethod
-    def start(run: Run) -> "Chain":
-        first = run.best(run.evaluate(run.sample(len(run.starts) or 1)), 1)
-        return Chain(Pool.of(first), np.full(run.space.size, _FIRST_SCALE), as_record(Counters()))
 
 
 class Schedule(NamedTuple):
     acceptance: float
     cooling: float
+    is_adaptive: bool
 
 
 class Proposals(NamedTuple):
@@ -71,33 +76,61 @@ class Proposals(NamedTuple):
     move: Move
 
 
-def anneal(run: Run[Chain], schedule: Schedule, leaps: float) -> bool:
+def anneal(run: Run[Chain], method: "Annealing", schedule: Schedule) -> bool:
     """Anneal until the run must pause or, which gives True, should return to its best."""
-    _, proposals = run.cached("proposals", lambda: _proposals(run, leaps))
+    neighbourhoods, _, proposals = run.cached(
+        "proposals", lambda: _proposals(run, method, schedule.is_adaptive)
+    )
+    if run.state is None:
+        run.state = _start(run, method, neighbourhoods if schedule.is_adaptive else [], proposals)
     return bool(run.call(_anneal, run.state, schedule, proposals, slots=1))
 
 
-def _proposals(run: Run[Chain], leaps: float) -> tuple[OperatorTable, Proposals]:
-    space = run.space
-    steps, jumps = space.steps(), space.jumps()
-    constrained = space.constrained_steps() if run.problem.constrained else ()
+def _proposals(
+    run: Run[Chain], method: "Annealing", is_adaptive: bool
+) -> tuple[list[Neighbourhood], OperatorTable, Proposals]:
+    space, leaps = run.space, method.leaps
+    steps = method.steps(space, run.rng)
+    jumps = () if method.move else space.jumps()
+    is_joint = not method.move and (run.problem.constrained or is_adaptive)
+    joint = space.constrained_steps() if is_joint else ()
     weights = [(1 - leaps if jumps else 1) / len(steps)] * len(steps)
     weights += [leaps / jump.cost for jump in jumps]
-    odds = _CONSTRAINED_SHARE / (1 - _CONSTRAINED_SHARE)
-    weights += [odds * sum(weights) / len(constrained) for _ in constrained]
-    table = OperatorTable([*steps, *jumps, *constrained], weights)
-    free = np.flatnonzero(space.lower < space.upper)
-    return table, Proposals(table.entries, len(steps), free, empty_moves(1, space.size)[0])
+    weights += [_JOINT_SHARE / (1 - _JOINT_SHARE) * sum(weights) / len(joint) for _ in joint]
+    every = [*steps, *jumps, *joint]
+    if repair := method.repairing(space, run.rng):
+        every = [with_repair(each, repair, space.size) for each in every]
+    table, free = OperatorTable(every, weights), np.flatnonzero(space.lower < space.upper)
+    return every, table, Proposals(table.entries, len(steps), free, empty_moves(1, space.size)[0])
+
+
+def _start(
+    run: Run[Chain], method: "Annealing", learnt: list[Neighbourhood], proposals: Proposals
+) -> Chain:
+    x = repaired(run.sample(1), method.repairing(run.space, run.rng), run.rng)
+    oscillates = bool(learnt) and run.problem.constrained and run.handler.name == "deb"
+    return Chain(
+        Pool.of(run.evaluate(x)),
+        np.full(run.space.size, _FIRST_SCALE),
+        Experience.empty(learnt, len(proposals.free), run.rng),
+        as_record(Penalty(oscillates)),
+        as_record(Counters()),
+    )
 
 
 @leaf
 def _anneal(evaluator: Evaluator, chain: Chain, schedule: Schedule, proposals: Proposals) -> bool:
     counters = chain.counters
     while going(evaluator):
-        if progress(evaluator) >= _RETURN_TO_BEST and not counters.returned_to_best:
+        share, before = progress(evaluator), evaluator.spent
+        if share >= _RETURN_TO_BEST and not counters.returned_to_best:
             counters.returned_to_best = True
             return True
-        temperature, before = _temperature(counters, schedule, progress(evaluator)), evaluator.spent
+        typical = math.exp(counters.sum_of_logs / _SAMPLES) if counters.samples == _SAMPLES else 0.0
+        temperature = _temperature(schedule, typical, share)
+        if schedule.is_adaptive:
+            reweigh(chain.experience, proposals.neighbourhoods)
+            adapt(chain.penalty, typical, share)
         for _ in range(_TRIALS):
             _trial(evaluator, chain, proposals, temperature)
         if evaluator.spent == before:  # the space may offer no move at all from here
@@ -106,29 +139,39 @@ def _anneal(evaluator: Evaluator, chain: Chain, schedule: Schedule, proposals: P
 
 
 @inlined
-def _temperature(counters: Counters, schedule: Schedule, share: float) -> float:
-    """T = T₀ · cooling^share, where exp(−ΔE / T₀) = acceptance for the geometric mean of |ΔE|."""
-    if counters.samples < _SAMPLES:
-        return 0.0
-    first = math.exp(counters.sum_of_logs / _SAMPLES) / -math.log(schedule.acceptance)
+def _temperature(schedule: Schedule, typical: float, share: float) -> float:
+    """T falls from T₀ to T₀ · cooling, where exp(−ΔE / T₀) = acceptance for the typical |ΔE|."""
+    first = typical / -math.log(schedule.acceptance)
+    if schedule.is_adaptive:  # 1 / T grows evenly
+        return first / (1 + share * (1 / schedule.cooling - 1)) * min(1.0, (1 - share) / _QUENCH)
     return first * math.exp(share * math.log(schedule.cooling))
 
 
 @inlined
 def _trial(evaluator: Evaluator, chain: Chain, proposals: Proposals, temperature: float) -> None:
-    """Propose a move at the next variable, and make it if Metropolis' rule accepts it."""
-    (x, values, violations), scales, counters = chain
-    rng, move, at = evaluator.rng, proposals.move, _next_variable(counters, proposals.free)
+    """Propose the next move, and make it if Metropolis' rule accepts it."""
+    (x, values, violations), scales, experience, penalty, counters = chain
+    rng, move = evaluator.rng, proposals.move
     which = draw_operator(rng, proposals.neighbourhoods)
     neighbourhood, is_step = proposals.neighbourhoods[which], which < proposals.step_count
-    choice = below(rng, neighbourhood.choices) if neighbourhood.choices > 1 else 0
+    if len(experience.due):
+        number, place, choice = next_due(experience, which, neighbourhood.choices)
+    else:
+        number, place = -1, _next_place(counters, len(proposals.free))
+        choice = below(rng, neighbourhood.choices) if neighbourhood.choices > 1 else 0
+    at = natural(proposals.free[natural(place)])
     scale = scales[at] if is_step else _FINEST_SCALE ** uniform(rng)
     propose(neighbourhood, rng, x[0], at, choice, scale, move)
     if move.count == 0:
+        postpone(experience, number, -1.0, temperature)
         return
 
     value, violation = evaluate_move(evaluator, x[0], values[0], move)
     delta = rise(evaluator, value, violation, values[0], violations[0])
+    if is_step:
+        _sample_delta(counters, value - values[0] if penalty.is_used else delta)
+    if penalty.is_used:
+        delta = penalised(penalty, delta, value - values[0], violation, violations[0])
     accepted = metropolis(evaluator, delta, temperature)
     if accepted:
         commit_move(evaluator, x[0], move)
@@ -136,14 +179,16 @@ def _trial(evaluator: Evaluator, chain: Chain, proposals: Proposals, temperature
 
     if is_step:  # Corana's adaptation of the step size
         scales[at] = min(scale * (_GROWTH if accepted else _DECAY), 1.0)
-        _sample_delta(counters, delta)
+    if len(experience.records):
+        count_trial(experience, which, delta)
+        postpone(experience, number, delta, temperature)
 
 
 @inlined
-def _next_variable(counters: Counters, free: Integers) -> int:
-    position = natural(counters.position)
-    counters.position = position + 1 if position + 1 < len(free) else 0
-    return natural(free[position])
+def _next_place(counters: Counters, count: int) -> int:
+    place = natural(counters.position)
+    counters.position = place + 1 if place + 1 < count else 0
+    return place
 
 
 @inlined

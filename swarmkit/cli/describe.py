@@ -16,7 +16,7 @@ Name = Annotated[str, Argument(metavar="NAME", help="A name from `list`, or a re
 
 
 def describe(name: Name) -> None:
-    """Show what an optimizer, objective, metric, handler or index does, and its parameters."""
+    """Show what an optimizer or any other part does, and its parameters."""
     installed, head = catalog(), name.partition("(")[0]
     kinds = [kind for kind in KINDS if installed.claims(kind, head)]
     if not kinds:

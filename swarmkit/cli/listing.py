@@ -13,11 +13,12 @@ KINDS = {
     "metric": "Metrics",
     "handler": "Constraint handlers",
     "index": "Indices",
+    "operator": "Operators",
 }
 
 
 def list_parts(as_json: options.Json = False) -> None:
-    """List the installed optimizers, objectives, metrics, constraint handlers and indices."""
+    """List the installed optimizers, objectives, metrics, handlers, indices and operators."""
     installed = catalog()
     found = {kind: [_row(kind, entry) for entry in installed.entries(kind)] for kind in KINDS}
     if as_json:

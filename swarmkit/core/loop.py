@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 from swarmkit.core.counters import UNLIMITED
 from swarmkit.core.driven import DrivenRun
@@ -29,16 +29,25 @@ def check_callback(callback: object) -> None:
 
 
 def complete(
-    run: DrivenRun, callback: Callback | None = None, saver: Saver | None = None
+    run: DrivenRun,
+    callback: Callback | None = None,
+    saver: Saver | None = None,
+    every: int | None = None,
 ) -> Result:
-    """Advance a run to its end. A callback that returns True ends it early."""
+    """Advance a run to its end. A callback that returns True ends it early.
+
+    It is due after `every` evaluations, or else after every tenth more of them.
+    """
+    due = 0
     try:
         while not (reason := run.stop_reason):
-            # A callback is due after every tenth more of the evaluations.
-            until = run.spent * 11 // 10 + 1 if callback or saver else UNLIMITED
-            run.advance(until, _SLICE_SECONDS)
+            if run.spent >= due:
+                due = run.spent + (every or run.spent // 10 + 1)
+            run.advance(due if callback or saver else UNLIMITED, _SLICE_SECONDS)
             if saver:
                 run = saver.between_steps(run)
+            if every and run.spent < due and not run.stop_reason:
+                continue
             if callback and run.incumbent and plain(callback(_progress(run))) is True:
                 reason = run.stop_reason or "callback"
                 break
@@ -75,7 +84,7 @@ def conclude(run: DrivenRun, stop_reason: str) -> Result:
     if best.value == best.violation == math.inf:
         fields["value"], stop_reason = math.nan, "no_usable_value"
     result = kind(
-        **fields,
+        **_population(run) | fields,
         evaluations=run.spent,
         failures=run.counters.failures,
         history=run.history(fields["value"]),
@@ -89,6 +98,16 @@ def conclude(run: DrivenRun, stop_reason: str) -> Result:
     return result
 
 
+def _population(run: DrivenRun) -> dict[str, Any]:
+    """The optimizer's members and their values, best first, as the user sees them."""
+    if run.state is None or not (members := run.optimizer.members(run)):
+        return {}
+    if members.values.ndim == 1:
+        members = run.best(members, len(members))
+    decoded = run.problem.encodings()[run.space.kind].decode_rows(run.space.repair(members.x))
+    return {"population": decoded, "population_values": run.sign * members.values}
+
+
 def _progress(run: DrivenRun) -> Progress:
     best, seconds = run.incumbent, run.counters.seconds
     assert best is not None
@@ -99,6 +118,7 @@ def _progress(run: DrivenRun) -> Progress:
         x=run.problem.solution_of(best),
         value=best.user_value(run.sign),
         front=run.sign * best.as_population().values if run.problem.objectives > 1 else None,
+        **_population(run),
         violation=best.violation,
         evaluations=run.spent,
         seconds=seconds,

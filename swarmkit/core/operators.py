@@ -1,10 +1,16 @@
-"""The operators that a space brings, as kernels. `context` is as for `Compiled`."""
+"""The operators that a space or a user brings. A kernel's `context` is as for `Compiled`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
+import numpy as np
 
+from swarmkit.core.configured import Configured
+from swarmkit.core.errors import Unsuitable
 from swarmkit.core.objective import Kernel
+
+if TYPE_CHECKING:
+    from swarmkit.core.space import Space
 
 
 @attrs.frozen(eq=False)
@@ -31,3 +37,34 @@ class Crossover:
 
     kernel: Kernel
     context: tuple[Any, ...] = ()
+
+
+@attrs.frozen(eq=False)
+class Selection:
+    """A kernel `select(context, rng, values, violations, order, parents)`.
+
+    It fills `parents` with the indices of members. `order` lists the members from best to worst.
+    """
+
+    kernel: Kernel
+    context: tuple[Any, ...] = ()
+
+
+class Operator(Configured):
+    """A move, mutation, repair, crossover or selection that an optimizer takes as a parameter.
+
+    A subclass defines the methods for the roles that it can play; a mutation and a repair are
+    neighbourhoods. They may raise `Unsuitable`, and are called once for each run.
+    """
+
+    def neighbourhood(self, space: "Space", rng: np.random.Generator) -> Neighbourhood:
+        """It as a move, a mutation or a repair."""
+        raise Unsuitable(f"cannot use {self} as a move, a mutation or a repair")
+
+    def crossover(self, space: "Space", rng: np.random.Generator) -> Crossover:
+        """It as a crossover."""
+        raise Unsuitable(f"cannot use {self} as a crossover")
+
+    def selection(self, space: "Space", rng: np.random.Generator) -> Selection:
+        """It as a selection of parents."""
+        raise Unsuitable(f"cannot use {self} as a selection")

@@ -1,7 +1,7 @@
 """What is to be solved: a space, an objective and constraints, in one or more encodings."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -33,6 +33,11 @@ class Encoding:
         """The solution that a candidate stands for, in the problem's own terms."""
         return self.space.decode(x)
 
+    def decode_rows(self, x: Floats) -> Any:
+        """Candidates as a result shows its population: the rows of an array, or else a list."""
+        space = self.space
+        return space.decode(x) if space.only_casts else [space.decode(row) for row in x]
+
     def encode(self, solution: Any) -> Floats:
         """A candidate that stands for a solution, or for one near it."""
         return self.space.encode(solution)
@@ -49,6 +54,7 @@ class Problem:
     objectives: int = 1  # with more, the objective gives a row of them for each candidate
     front_size: int = 100  # the most points of a Pareto front in the result
     start: Solution | None = None  # a first candidate; its value is not read
+    other_starts: Sequence[Solution] = ()  # the rest of a first population
     optimum: float | None = None  # the best known value, for studies; no search reads it
     tolerance: float = 1e-8  # the error up to which a study counts a run as a success
 
@@ -85,13 +91,14 @@ class Problem:
 
     def identity(self) -> dict[str, Any]:
         """The named settings and arrays by which a checkpoint or a study knows this problem."""
-        space = self.space
+        space, others = self.space, [each.x for each in self.other_starts]
         return {
             "the number of variables": space.size,
             "the space": np.stack((space.lower, space.upper, space.integral)),
             "the direction": "maximum" if self.maximize else "minimum",
             "being constrained": self.constrained,
             "the start": self.start and self.start.x,
+            "the other starts": np.array(others) if others else None,
             "being noisy": self.noisy or None,
             "the number of objectives": self.objectives if self.objectives > 1 else None,
             "front_size": self.front_size if self.objectives > 1 else None,

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class Result:
     """The best solution by Deb's rules, with its true value: no penalty, and the user's sign.
 
-    `x` is as the space decodes it.
+    `x` is as the space decodes it. `population` has the last members in that form, best first,
+    beside their `population_values`; both are None for a hybrid or a method without members.
     `stop_reason` is "max_evaluations", "max_seconds", "target", "converged" (the optimizer's own
     rule), "exhausted" (every point was evaluated), "callback", "interrupted", "error",
     "no_usable_value" or, in a Session, "unfinished". `failures` counts the evaluations that gave
@@ -33,6 +34,8 @@ class Result:
     optimizer: str
     seed: int
     history: History
+    population: Any = attrs.field(default=None, repr=False)
+    population_values: Floats | None = attrs.field(default=None, repr=False)
 
     @property
     def feasible(self) -> bool:
@@ -50,7 +53,8 @@ class Result:
 class Progress:
     """The best so far. `fraction` is the share of the budget used, or None if that is open.
 
-    With several objectives, `x`, `value` and `front` are as in a FrontResult.
+    With several objectives, `x`, `value` and `front` are as in a FrontResult. `population` and
+    `population_values` are as in a Result.
     """
 
     x: Any
@@ -59,6 +63,8 @@ class Progress:
     evaluations: int
     seconds: float
     fraction: float | None
+    population: Any = attrs.field(default=None, repr=False)
+    population_values: Floats | None = attrs.field(default=None, repr=False)
     front: Floats | None = attrs.field(default=None, repr=False)
 
     @property

@@ -144,8 +144,14 @@ class Run(ABC, Generic[State]):
         return self.with_starts(self.space.initial(self.rng, count))
 
     def with_starts(self, x: Floats) -> Floats:
-        """Write the starting points over the first rows of x. They are handed out once."""
-        for row, start in zip(x, self.starts, strict=False):
+        """Write the starting points over the first rows of x. They are handed out once.
+
+        If there are too many, all are evaluated and the best are taken.
+        """
+        starts: Any = self.starts
+        if len(starts) > len(x):
+            starts = self.best(self.evaluate(np.array(starts)), len(x)).x
+        for row, start in zip(x, starts, strict=False):
             row[:] = start
         self.starts = []
         return x

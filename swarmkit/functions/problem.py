@@ -77,7 +77,10 @@ class FunctionProblem(Problem):
         self.equalities = _as_functions(equalities, "equalities", args)
         self._space = space = _as_space(bounds, integrality)
         if x0 is not None:
-            self.start = Solution.unevaluated(_as_start(x0, space), space.kind)
+            self.start, *self.other_starts = (
+                Solution.unevaluated(_as_start(each, space), space.kind)
+                for each in _rows(x0, space)
+            )
         constraints = self.inequalities + self.equalities
         self.functions = Functions(
             function, constraints, vectorized, space.decode, _as_errors(catch), objectives
@@ -257,6 +260,13 @@ def _as_space(bounds: Any, integrality: Any) -> Space:
             f"bounds must be a (lower, upper) pair of numbers for each variable, not {bounds!r:.80}"
         ) from None
     return Box(lower, upper, False if integrality is None else integrality)
+
+
+def _rows(x0: Any, space: Space) -> list[Any]:
+    """The members of a population, or else x0 alone."""
+    one = space.decode(space.repair(space.lower))
+    depth = np.array(x0, object).ndim - np.array(one, object).ndim
+    return list(np.asarray(x0, object)) if depth == 1 and len(x0) else [x0]
 
 
 def _as_start(x0: Any, space: Space) -> Floats:

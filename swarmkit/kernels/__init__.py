@@ -19,7 +19,13 @@ from swarmkit.core.compiled.moves import (
     price_move,
     write_move,
 )
-from swarmkit.core.compiled.operators import OperatorTable, cross, draw_operator, propose
+from swarmkit.core.compiled.operators import (
+    OperatorTable,
+    cross,
+    draw_operator,
+    propose,
+    select_parents,
+)
 from swarmkit.core.compiled.ordering import better, sort_key
 from swarmkit.core.compiled.random import (
     Stream,
@@ -42,6 +48,6 @@ __all__ = [
     "commit_move", "compiler", "cross", "draw_operator", "empty_moves", "evaluate",
     "evaluate_batch", "evaluate_move", "exponential", "fill_uniform", "forget_moves", "going",
     "has_moves", "inlined", "is_compiled", "kernel", "layout", "leaf", "normal", "other_than",
-    "perf_counter", "price_move", "progress", "propose", "remaining", "report", "sort_key", "spans",
-    "spread", "stream", "uniform", "unpack", "write_move",
+    "perf_counter", "price_move", "progress", "propose", "remaining", "report", "select_parents",
+    "sort_key", "spans", "spread", "stream", "uniform", "unpack", "write_move",
 ]  # fmt: skip

@@ -14,10 +14,11 @@ import pluggy
 from swarmkit.core.configured import class_of, give_name, take_name
 from swarmkit.core.errors import unknown
 from swarmkit.core.handler import ConstraintHandler
+from swarmkit.core.operators import Operator
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.registry import hooks
 
-_BASES = {"optimizer": Optimizer, "handler": ConstraintHandler}
+_BASES = {"optimizer": Optimizer, "handler": ConstraintHandler, "operator": Operator}
 _LOADING = threading.RLock()
 
 

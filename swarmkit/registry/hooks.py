@@ -13,6 +13,7 @@ HOOKS = {
     "metric": "swarmkit_metrics",
     "handler": "swarmkit_handlers",
     "index": "swarmkit_indices",
+    "operator": "swarmkit_operators",
 }
 
 
@@ -39,3 +40,8 @@ def swarmkit_handlers() -> Any:
 @hookspec
 def swarmkit_indices() -> Any:
     """Index instances."""
+
+
+@hookspec
+def swarmkit_operators() -> Any:
+    """Operator classes or instances. `swarmkit.operator` makes one of a function."""

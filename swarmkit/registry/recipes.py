@@ -23,7 +23,7 @@ _BREAKS = re.compile(r"[^\S ]")
 
 
 def build(kind: str, recipe: str, /, **parameters: Any) -> Any:
-    """The optimizer, objective or handler of a recipe, with further parameters for its head."""
+    """The optimizer or other part of a recipe, with further parameters for its head."""
     return _Builder(kind).from_text(recipe, 0, parameters)
 
 
@@ -82,6 +82,10 @@ class _Builder:
                     return -number if isinstance(sign, ast.USub) else number
             case ast.List(elts=items) | ast.Tuple(elts=items) if depth <= MOST_DEPTH:
                 return tuple(self.value(text, item, depth + 1) for item in items)
+            case ast.Call(func=ast.Name(id=name)) if not catalog().claims(
+                self.kind, name
+            ) and catalog().claims("operator", name):
+                return _Builder("operator", self.built).from_node(text, node, depth, {})
             case ast.Call():
                 return self.from_node(text, node, depth, {})
         message = "expected a number, a word, a quoted string, a list or a recipe"

@@ -20,6 +20,9 @@ class SameVectors(Encoding):
     def decode(self, x: Floats) -> Any:
         return self.original.decode(x)
 
+    def decode_rows(self, x: Floats) -> Any:
+        return Encoding(self.original, self.objective).decode_rows(x)
+
     def encode(self, solution: Any) -> Floats:
         return self.original.encode(solution)
 
@@ -32,6 +35,9 @@ class RandomKeys(Encoding):
 
     def decode(self, x: Floats) -> Any:
         return self.original.decode(_sorted_items(x))
+
+    def decode_rows(self, x: Floats) -> Any:
+        return Encoding(self.original, self.objective).decode_rows(_sorted_items(x))
 
     def encode(self, solution: Any) -> Floats:
         return (self.original.encode(solution).argsort() + 0.5) / self.space.size

@@ -73,3 +73,6 @@ def uniform_crossover(context: int, rng: Stream, a: Floats, b: Floats) -> None:
         for i in range(len(own)):
             is_exchanged = (word >> np.uint64(i)) & np.uint64(1)
             own[i], other[i] = (other[i], own[i]) if is_exchanged else (own[i], other[i])
+
+
+CROSSOVERS = {"uniform": uniform_crossover, "one_point": one_point, "two_point": two_point}

@@ -97,3 +97,6 @@ def _swap_into_place(child: Floats, other: Floats, start: int, stop: int, places
         source = places[int(other[place])]
         places[int(child[place])] = source
         child[place], child[source] = child[source], child[place]
+
+
+KERNELS = {"order": order, "position": position, "pmx": partially_mapped, "cycle": cycle}

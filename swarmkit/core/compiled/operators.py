@@ -2,30 +2,34 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
+from numba import int64, none
 
 from swarmkit.core._numba.jit import inlined, leaf
 from swarmkit.core._numba.pointers import address_of, call_at, pack
-from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.compiled.random import Stream, uniform
 from swarmkit.core.compiled.record import CROSS, PROPOSE, Move
-from swarmkit.core.operators import Crossover, Neighbourhood
+from swarmkit.core.operators import Crossover, Neighbourhood, Selection
 
 LinkedOperator: TypeAlias = Any
+KernelOperator: TypeAlias = Neighbourhood | Crossover | Selection
 
-_ENTRY = np.dtype(
-    [("kernel", np.int64), ("choices", np.int64), ("context", np.int64), ("cumulative", np.float64)]
-)
-_call_propose, _call_cross = call_at(PROPOSE), call_at(CROSS)
+_SELECT = none(*CROSS.args, int64[::1], int64[::1])
+_call_propose, _call_cross, _call_select = call_at(PROPOSE), call_at(CROSS), call_at(_SELECT)
 
 
 class OperatorTable:
     """Weighted operators of one sort. Pass `entries` to a kernel, and keep the table meanwhile."""
 
+    ENTRY: ClassVar[np.dtype] = np.dtype(
+        [(name, np.int64) for name in ("kernel", "choices", "context")] + [("cumulative", float)]
+    )
+
     def __init__(
-        self, operators: Sequence[Neighbourhood | Crossover], weights: Sequence[float] | None = None
+        self, operators: Sequence[KernelOperator], weights: Sequence[float] | None = None
     ) -> None:
         self._contexts = [pack(operator.context) for operator in operators]
         totals = list(itertools.accumulate(weights or [1.0] * len(operators)))
@@ -34,15 +38,15 @@ class OperatorTable:
                 (*_kernel_of(operator), context, total / totals[-1])
                 for operator, context, total in zip(operators, self._contexts, totals, strict=True)
             ],
-            _ENTRY,
+            self.ENTRY,
         )
 
 
-def _kernel_of(operator: Neighbourhood | Crossover) -> tuple[int, int]:
+def _kernel_of(operator: KernelOperator) -> tuple[int, int]:
     """The address of its kernel, and its number of choices."""
     if isinstance(operator, Neighbourhood):
         return address_of(operator.kernel, PROPOSE), operator.choices
-    return address_of(operator.kernel, CROSS), 1
+    return address_of(operator.kernel, CROSS if isinstance(operator, Crossover) else _SELECT), 1
 
 
 @inlined
@@ -73,3 +77,16 @@ def propose(
 def cross(crossover: LinkedOperator, rng: Stream, a: Floats, b: Floats) -> None:
     """Turn two parents into their children."""
     _call_cross(crossover.kernel, (crossover.context, rng, a, b))
+
+
+@inlined
+def select_parents(
+    selection: LinkedOperator,
+    rng: Stream,
+    values: Floats,
+    violations: Floats,
+    order: Integers,
+    parents: Integers,
+) -> None:
+    """Fill `parents` with the indices of members, which `order` lists from best to worst."""
+    _call_select(selection.kernel, (selection.context, rng, values, violations, order, parents))
