@@ -1,27 +1,48 @@
-"""The recipes for permutations, labels and other discrete spaces."""
+"""The recipes for permutations, labels and other discrete spaces.
+
+Effort is the number of evaluations for each variable.
+"""
 
 import swarmkit
+from swarmkit_auto import functions
 
-# Chosen by trial on the problems of benchmarks/permutations.py and subsets.py.
-_FEWEST_VARIABLES = 13  # of 0 and 1 on a box; fewer have so few points that any search finds all
-_MOVES_PER_PAIR = 250  # of variables; beyond this, several runs of annealing do better than one
+# Chosen by trial on the problems of benchmarks/permutations.py and subsets.py, and on cuts,
+# colourings, assignments to machines and knapsacks with several limits.
+_FEWEST_VARIABLES = 13  # for whole numbers on a box to be taken as labels
+_MOST_LABELS = 8  # likewise; more values than this are likely to be quantities
+_POPULATION_EFFORT = 50  # with less, a population does not converge
+_EVALUATIONS_PER_MEMBER = 250
+_ANNEAL_LABELS = "sa(form='labels', uphill=0.02)"
+_RUN_EFFORT = 250  # times the variables; beyond it, several runs of annealing do better than one
 
 
 def suits(problem: swarmkit.Problem) -> bool:
-    """Whether the problem is best searched by the moves of a discrete space."""
+    """Whether the problem's space is discrete, or a box that is best searched as labels."""
     if not problem.space.continuous:
         return True
-    return not problem.space_of().continuous and problem.space.size >= _FEWEST_VARIABLES
+    labels = _labels(problem)
+    return labels is not None and labels.size >= _FEWEST_VARIABLES and 1 < labels.k <= _MOST_LABELS
 
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
+    space = problem.space
     if isinstance(problem, swarmkit.problems.Tour) and not (
         problem.constrained or problem.maximize
     ):
         return "lin_kernighan"
-    space = problem.space_of()
-    if budget.seconds is not None and budget.evaluations is None:
-        return "restarts(sa, count=3)" if space.size <= 100 else "sa"
     evaluations = budget.evaluations or problem.default_moves(space)
-    runs = evaluations // (_MOVES_PER_PAIR * space.size**2)
-    return "sa" if runs < 2 or not budget.limited else f"restarts(sa, count={min(runs, 10)})"
+    if (labels := _labels(problem)) is None:
+        runs = min(evaluations // (_RUN_EFFORT * space.size**2), 10) if budget.limited else 1
+        return "sa" if runs < 2 else f"restarts(sa, count={runs})"
+    if space.continuous and labels.k > 2:  # the numbers may well have an order
+        return f"chain({functions.recipe(problem, budget)}, {_ANNEAL_LABELS}, shares=[1, 2])"
+    if problem.constrained or labels.k > 2 or evaluations < _POPULATION_EFFORT * space.size:
+        return _ANNEAL_LABELS
+    # A penalty inside the function walls a single chain in, but not a population.
+    members = min(max(evaluations // _EVALUATIONS_PER_MEMBER, 10), 200)
+    return f"chain(ga(population={members}), {_ANNEAL_LABELS}, shares=[2, 1])"
+
+
+def _labels(problem: swarmkit.Problem) -> swarmkit.Labels | None:
+    space = getattr(problem.encodings().get("labels"), "space", None)
+    return space if isinstance(space, swarmkit.Labels) else None

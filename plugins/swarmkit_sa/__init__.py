@@ -51,6 +51,12 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
     adaptive: bool | None = parameter(
         None, "whether it learns which moves pay; by default, except on a box or a clustering"
     )
+    uphill: float = parameter(
+        0.3,
+        "if adaptive, the share of uphill moves above which it cools faster",
+        above=0,
+        at_most=1,
+    )
     move: Any = operator_parameter("operators in place of the space's moves", several=True)
     repair: Any = operator_parameter("an operator that is applied to every candidate")
 
@@ -80,7 +86,8 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
         adaptive = not is_published if self.adaptive is None else self.adaptive
         usual = _COOLING_CONTINUOUS if run.space.continuous else _COOLING_DISCRETE
         cooling = self.cooling or (_COOLING_ADAPTIVE if adaptive else usual)
-        if anneal(run, self, Schedule(float(self.acceptance), float(cooling), adaptive)):
+        schedule = Schedule(float(self.acceptance), float(cooling), float(self.uphill), adaptive)
+        if anneal(run, self, schedule):
             assert run.incumbent
             self.receive(run, Population.of(run.incumbent))
 

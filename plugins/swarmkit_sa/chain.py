@@ -42,6 +42,7 @@ _SAMPLES = 100  # values of |ΔE| that are measured at temperature 0; their geom
 _TRIALS = 32  # at one temperature
 _RETURN_TO_BEST = 0.75  # the progress at which the chain goes on from the best so far
 _QUENCH = 0.3  # the last share of an adaptive run, in which the temperature goes to 0
+_CORRECTION_RATE = 0.5  # of the temperature's logarithm, for a whole excess share of uphill moves
 _JOINT_SHARE = 0.5  # of the moves, under constraints
 _FIRST_SCALE, _FINEST_SCALE = 0.1, 1e-7
 _GROWTH, _DECAY = 1.21, 1 / 1.1  # a step size is at rest where one move in three is accepted
@@ -53,6 +54,8 @@ class Counters:
     samples: int = 0
     sum_of_logs: float = 0.0  # of the sampled |ΔE|
     returned_to_best: bool = False
+    uphill_moves: int = 0  # accepted at the present temperature
+    log_correction: float = 0.0  # of the temperature; at most 0
 
 
 class Chain(NamedTuple):
@@ -66,6 +69,7 @@ class Chain(NamedTuple):
 class Schedule(NamedTuple):
     acceptance: float
     cooling: float
+    uphill: float
     is_adaptive: bool
 
 
@@ -129,6 +133,7 @@ def _anneal(evaluator: Evaluator, chain: Chain, schedule: Schedule, proposals: P
         typical = math.exp(counters.sum_of_logs / _SAMPLES) if counters.samples == _SAMPLES else 0.0
         temperature = _temperature(schedule, typical, share)
         if schedule.is_adaptive:
+            temperature *= _correction(counters, schedule.uphill * math.sqrt(1 - share))
             reweigh(chain.experience, proposals.neighbourhoods)
             adapt(chain.penalty, typical, share)
         for _ in range(_TRIALS):
@@ -145,6 +150,15 @@ def _temperature(schedule: Schedule, typical: float, share: float) -> float:
     if schedule.is_adaptive:  # 1 / T grows evenly
         return first / (1 + share * (1 / schedule.cooling - 1)) * min(1.0, (1 - share) / _QUENCH)
     return first * math.exp(share * math.log(schedule.cooling))
+
+
+@inlined
+def _correction(counters: Counters, most_uphill: float) -> float:
+    """A factor below 1 while too many moves go uphill, as when a penalty inflated the first ΔE."""
+    excess = counters.uphill_moves / _TRIALS - most_uphill
+    counters.log_correction = min(counters.log_correction - _CORRECTION_RATE * excess, 0.0)
+    counters.uphill_moves = 0
+    return math.exp(counters.log_correction)
 
 
 @inlined
@@ -180,6 +194,7 @@ def _trial(evaluator: Evaluator, chain: Chain, proposals: Proposals, temperature
     if is_step:  # Corana's adaptation of the step size
         scales[at] = min(scale * (_GROWTH if accepted else _DECAY), 1.0)
     if len(experience.records):
+        counters.uphill_moves += accepted and delta > 0
         count_trial(experience, which, delta)
         postpone(experience, number, delta, temperature)
 
