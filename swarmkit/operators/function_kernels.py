@@ -117,7 +117,7 @@ def _call(
 
 
 def _vector_at(start: int, length: int) -> Floats:
-    return np.frombuffer((ctypes.c_char * (8 * length)).from_address(start))
+    return np.frombuffer(memoryview((ctypes.c_char * (8 * length)).from_address(start)))
 
 
 def _variation(call: _Call, space: Space) -> _Variation:
@@ -206,10 +206,10 @@ def _select(
     for place, member in enumerate(order):
         ranked[place] = values[member]
     _adapt(unpack(context, _CALL), ranked, places)
-    for i, place in enumerate(places):
-        if not 0 <= place < len(ranked):
+    for i in range(len(out)):
+        if not 0 <= places[i] < len(ranked):
             raise IndexError("a selection must return indices of the values that it is given")
-        out[i] = order[int(place)]
+        out[i] = order[int(places[i])]
 
 
 @leaf
