@@ -189,7 +189,7 @@ def test_a_study_is_stored_and_read_again(tmp_path):
     options = {"runs": 2, "seed": 0, "max_evaluations": 300, "workers": 1, "progress": False}
     problems = {"cost": (cost, Permutation(9)), "tour": swarmkit.problems.tour(COSTS)}
     first, again = (
-        swarmkit.compare(problems, ["sa", "de"], output=tmp_path, **options).records for _ in range(2)
+        swarmkit.compare(problems, ["sa", "de"], output=tmp_path, **options).runs for _ in range(2)
     )
     assert [each.seconds for each in first] == [each.seconds for each in again]
     assert all(each.value == cost(map(int, each.x)) for each in again if each.problem == "cost")
