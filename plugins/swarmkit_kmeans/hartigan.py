@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, inlined, leaf
+from swarmkit.kernels import Array, inlined, leaf, linked
 from swarmkit.kernels.arrays import natural
 from swarmkit.kernels.groups import hartigan_factor
 from swarmkit.kernels.table import Table
@@ -53,6 +53,7 @@ class Lists(NamedTuple):
         return cls(scratch[0], scratch[1:3], scratch[3])
 
 
+@linked
 @leaf
 def sweep(
     table: Table, part: Partition, lists: Lists, trials: Trials, active: int, mode: int
@@ -105,12 +106,14 @@ def sweep(
     return gain
 
 
+@linked
 @inlined
 def existing(bits: int, blocks: int) -> int:
     """Bits for a group's blocks, without any past the number that are left."""
     return bits & (1 << blocks) - 1 if blocks < LANES else bits & (1 << LANES) - 1
 
 
+@linked
 @inlined
 def _mark_blocks(
     boxes: Array,
@@ -141,6 +144,7 @@ def _mark_blocks(
     return blocks
 
 
+@linked
 @inlined
 def _list_centers(lists: Lists, near: Array, k: int, place: int, ring: int) -> int:
     """List the centres of one ring about the block at that place in its group."""
@@ -163,6 +167,7 @@ Costs = tuple[Vector, Vector, Vector, Vector]
 """Of a block's rows: distance, saving, the least cost seen in another cluster, and that cluster."""
 
 
+@linked
 @inlined
 def _compare(
     table: Table,
@@ -191,6 +196,7 @@ def _compare(
     return costs
 
 
+@linked
 @inlined
 def _with_cluster(
     costs: Costs, members: tuple[Vector, Vector, bool], records: Array, cluster: int, to: Vector
@@ -212,6 +218,7 @@ def _with_cluster(
     )
 
 
+@linked
 @inlined
 def _move(
     points: Array, weights: Array, clusters: Clusters, rows: Rows, row: int, target: int, mode: int

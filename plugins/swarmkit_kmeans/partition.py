@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 from numpy.typing import DTypeLike
 
-from swarmkit.kernels import Array, Floats, inlined, leaf
+from swarmkit.kernels import Array, Floats, inlined, leaf, linked
 from swarmkit.kernels.arrays import aligned_zeros
 from swarmkit.kernels.groups import hartigan_factor
 from swarmkit.kernels.records import record_dtype
@@ -88,6 +88,7 @@ def _layout(
     return words, fields
 
 
+@linked
 @inlined
 def copy(source: Array, target: Array) -> None:
     """Copy whole vectors of int32: a partition's memory, or its labels."""
@@ -95,12 +96,14 @@ def copy(source: Array, target: Array) -> None:
         store(target, at, load(source, at))
 
 
+@linked
 @inlined
 def features_of(rows: Array, row: int, at: int) -> Vector:
     """32 of a row's features, with zeros past the last."""
     return select(lane_numbers() < rows.shape[1] - at, load(rows, (row, at)), 0)
 
 
+@linked
 @inlined
 def distance_to(points: Array, row: int, centers: Array, cluster: int) -> float:
     """The squared distance from one of the table's rows to a centre."""
@@ -111,6 +114,7 @@ def distance_to(points: Array, row: int, centers: Array, cluster: int) -> float:
     return total(squares)
 
 
+@linked
 @inlined
 def add_row(
     clusters: Clusters, cluster: int, points: Array, row: int, weight: float, sign: float
@@ -125,6 +129,7 @@ def add_row(
         store(sums, (cluster, at), fma(x, sign * weight, load(sums, (cluster, at))))
 
 
+@linked
 @inlined
 def recenter(clusters: Clusters, cluster: int) -> float:
     """Put a centre on its cluster's mean. Returns the fall in SSE."""
@@ -140,6 +145,7 @@ def recenter(clusters: Clusters, cluster: int) -> float:
     return record.mass * total(squares)
 
 
+@linked
 @leaf
 def measure(distances: Array, weights: Array) -> float:
     """The SSE as a sum of the rows' distances, in which nothing cancels."""

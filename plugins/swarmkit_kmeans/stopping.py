@@ -10,7 +10,7 @@ import math
 import attrs
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Stream, below, inlined, perf_counter, uniform
+from swarmkit.kernels import Array, Floats, Stream, below, inlined, linked, perf_counter, uniform
 from swarmkit_kmeans import tuning
 from swarmkit_kmeans.summaries import Plan, Summary
 
@@ -112,12 +112,14 @@ def review(trials: Trials, on_boundary: Array) -> None:
         trials.futile_patience *= 1 if is_separated(trials) else 2
 
 
+@linked
 @inlined
 def begin_step(trials: Trials) -> None:
     """Start the clock. A kernel does this, so that compiling it is not counted."""
     trials.passes, trials.gains, trials.deadline = 1, 0, perf_counter() + trials.seconds
 
 
+@linked
 @inlined
 def out_of_budget(trials: Trials) -> bool:
     """Whether no further pass is allowed."""
@@ -125,6 +127,7 @@ def out_of_budget(trials: Trials) -> bool:
     return late | (trials.passes >= trials.most_passes)
 
 
+@linked
 @inlined
 def wants_swap(trials: Trials) -> bool:
     """Whether the step goes on."""
@@ -134,6 +137,7 @@ def wants_swap(trials: Trials) -> bool:
     return patient and not (ended | out_of_budget(trials))
 
 
+@linked
 @inlined
 def begin_swap(trials: Trials, rng: Stream, value: float) -> tuple[float, float]:
     """Count a swap. Returns the value that it must get under, by Metropolis' rule, and from 0 to 1
@@ -144,12 +148,14 @@ def begin_swap(trials: Trials, rng: Stream, value: float) -> tuple[float, float]
     return value * (1 - trials.temperature * math.log(1 - uniform(rng))), thorough
 
 
+@linked
 @inlined
 def tournament_size(k: int, rng: Stream, greedy: bool) -> int:
     """Among how many random clusters a swap chooses: up to 7, or up to 2k if it is greedy."""
     return 1 + (int((2.0 * k) ** math.sqrt(uniform(rng))) if greedy else below(rng, 7))
 
 
+@linked
 @inlined
 def end_swap(trials: Trials, gains: Floats, k: int, before: float, after: float) -> bool:
     """Note where a descent ended, and say whether that is the best so far.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, uniform
+from swarmkit.kernels import Array, Floats, Stream, below, inlined, leaf, linked, uniform
 from swarmkit.kernels.arrays import natural
 from swarmkit.kernels.seeding import accumulate, best_of_four, draw
 from swarmkit.kernels.table import Table
@@ -139,6 +139,7 @@ def _search(
         _descend(table, part, lists, trials, sse, np.inf, np.inf, True)
 
 
+@linked
 @leaf
 def _descend(
     table: Table,
@@ -172,6 +173,7 @@ def _descend(
     return measure(distances, table.weights)
 
 
+@linked
 @inlined
 def _activate(records: Array, active: Array, idle: float) -> int:
     """List the changed clusters, but for those whose turnover² / size is under `idle` times the
@@ -188,6 +190,7 @@ def _activate(records: Array, active: Array, idle: float) -> int:
     return count
 
 
+@linked
 @leaf
 def _load(table: Table, part: Partition, memory: Array, labels: Array) -> float:
     """Make a partition of these labels, which leave no cluster empty. Returns its SSE."""
@@ -208,6 +211,7 @@ def _load(table: Table, part: Partition, memory: Array, labels: Array) -> float:
     return measure(rows.distance, table.weights)
 
 
+@linked
 @leaf
 def _recenter_changed(clusters: Clusters) -> float:
     """Put the centres of changed clusters on their means. Returns the fall in SSE."""
@@ -218,6 +222,7 @@ def _recenter_changed(clusters: Clusters) -> float:
     return fall
 
 
+@linked
 @inlined
 def _row_of_worst_cluster(
     weights: Array, rows: Rows, rng: Stream, totals: Floats, errors: Floats
@@ -235,6 +240,7 @@ def _row_of_worst_cluster(
     return chosen
 
 
+@linked
 @inlined
 def _cheapest_to_remove(
     weights: Array, rows: Rows, near: Array, trials: Trials, rng: Stream, k: int, size: int
@@ -257,6 +263,7 @@ def _cheapest_to_remove(
     return chosen
 
 
+@linked
 @inlined
 def _place_center(
     points: Array,
@@ -277,6 +284,7 @@ def _place_center(
     records[cluster].join = records[cluster].leave = 1
 
 
+@linked
 @inlined
 def _cut_across_one_feature(
     table: Table, labels: Array, centers: Array, cluster: int, donor: int

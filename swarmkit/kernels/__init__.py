@@ -1,7 +1,7 @@
 """Compiled parts that plugins share. This module has what every compiled optimizer needs."""
 
 from swarmkit.core._numba.interpreter import perf_counter
-from swarmkit.core._numba.jit import compiler, inlined, kernel, leaf
+from swarmkit.core._numba.jit import compiler, inlined, kernel, leaf, linked
 from swarmkit.core._numba.pointers import layout, unpack
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.compiled.counting import charge, going, progress, remaining, report
@@ -47,7 +47,7 @@ __all__ = [
     "as_record", "below", "better", "bits", "change", "changed_indices", "changed_values", "charge",
     "commit_move", "compiler", "cross", "draw_operator", "empty_moves", "evaluate",
     "evaluate_batch", "evaluate_move", "exponential", "fill_uniform", "forget_moves", "going",
-    "has_moves", "inlined", "is_compiled", "kernel", "layout", "leaf", "normal", "other_than",
-    "perf_counter", "price_move", "progress", "propose", "remaining", "report", "select_parents",
-    "sort_key", "spans", "spread", "stream", "uniform", "unpack", "write_move",
+    "has_moves", "inlined", "is_compiled", "kernel", "layout", "leaf", "linked", "normal",
+    "other_than", "perf_counter", "price_move", "progress", "propose", "remaining", "report",
+    "select_parents", "sort_key", "spans", "spread", "stream", "uniform", "unpack", "write_move",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, Stream, leaf, uniform
+from swarmkit.kernels import Array, Floats, Stream, leaf, linked, uniform
 from swarmkit.kernels.table import Table
 from swarmkit.kernels.vectors.blocks import distances_to_four, distances_to_one
 from swarmkit.kernels.vectors.simd import LANES, broadcast, fma, load, minimum, store, total
@@ -62,6 +62,7 @@ def _seed(
     return count
 
 
+@linked
 @leaf
 def _add_center(table: Table, centers: Array, center: int, distances: Array) -> None:
     """Lower the rows' distances to those from one more centre."""
@@ -70,6 +71,7 @@ def _add_center(table: Table, centers: Array, center: int, distances: Array) -> 
         store(distances, block * LANES, minimum(to_center, load(distances, block * LANES)))
 
 
+@linked
 @leaf
 def accumulate(weights: Array, costs: Array, totals: Floats) -> None:
     """The running total of weight × cost at the end of each block, for `draw`."""
@@ -79,6 +81,7 @@ def accumulate(weights: Array, costs: Array, totals: Floats) -> None:
         totals[block] = running
 
 
+@linked
 @leaf
 def draw(weights: Array, rng: Stream, costs: Array, totals: Floats) -> int:
     """A row, with a chance in proportion to weight × cost."""
@@ -96,6 +99,7 @@ def draw(weights: Array, rng: Stream, costs: Array, totals: Floats) -> int:
     return chosen
 
 
+@linked
 @leaf
 def best_of_four(table: Table, rng: Stream, costs: Array, totals: Floats) -> tuple[int, float]:
     """Of four drawn rows, the one where a new centre would save most, and that saving."""

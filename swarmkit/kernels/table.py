@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import attrs
 import numpy as np
 
-from swarmkit.kernels import Array, Floats, inlined, leaf
+from swarmkit.kernels import Array, Floats, inlined, leaf, linked
 from swarmkit.kernels.arrays import aligned, middle_row, readonly
 from swarmkit.kernels.vectors.blocks import block_count
 from swarmkit.kernels.vectors.simd import LANES, greatest, least, load
@@ -102,6 +102,7 @@ def _fill(
     return scale, spread
 
 
+@linked
 @leaf
 def _order_by_splits(rows: Array, origin: Floats, scale: float, order: Array, keys: Array) -> None:
     """Halve the blocks again and again, each time across the axis of widest spread."""
@@ -119,6 +120,7 @@ def _order_by_splits(rows: Array, origin: Floats, scale: float, order: Array, ke
         parts *= 2
 
 
+@linked
 @leaf
 def _widest_axis(rows: Array, order: Array, start: int, stop: int) -> int:
     step, widest, axis = (stop - start) // (2 * _PROBES), -1.0, 0
@@ -133,6 +135,7 @@ def _widest_axis(rows: Array, order: Array, start: int, stop: int) -> int:
     return axis
 
 
+@linked
 @leaf
 def _split(keys: Array, order: Array, start: int, middle: int, stop: int) -> None:
     """Quickselect without branches: the least keys end before `middle`."""
@@ -149,6 +152,7 @@ def _split(keys: Array, order: Array, start: int, middle: int, stop: int) -> Non
         start, stop = (cut, stop) if cut < middle else (start, cut)
 
 
+@linked
 @inlined
 def _partition(keys: Array, order: Array, start: int, stop: int, pivot: float, ties: bool) -> int:
     cut = np.uint64(start)

@@ -11,6 +11,7 @@ from numba.core.registry import CPUDispatcher
 
 from swarmkit.core import clock
 from swarmkit.core._numba.cache import KernelCache
+from swarmkit.core._numba.linking import Linked
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,6 +57,12 @@ inlined = compiler(_nrt=False, forceinline=True)
 
 inlined_view = compiler(_nrt=True, forceinline=True)
 """Like `inlined`, for a function that returns a view of memory which it does not own."""
+
+
+def linked(function: Function) -> Function:
+    """On top of `leaf` or `inlined`: only kernels call it, so compile it only as part of them."""
+    variant = cast(_Kernel, function)
+    return cast(Function, Linked(variant.py_func, variant.targetoptions))
 
 
 class _StopTheClock(event.Listener):
