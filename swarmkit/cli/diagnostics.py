@@ -19,9 +19,10 @@ STABLE, DOUBTFUL = 0.75, 0.5  # mean Jaccard coefficients, as Hennig reads them
 _ROWS = {"swap": 1_000, "mixture": 1_000, "peaks": 4_000}
 _ROWS_PER_CLUSTER, _MOST_WORK = 50, 5e6  # the work is rows × columns × k
 
+# Chosen so that Gaussian noise gets no advice, and iris and the Palmer penguins do.
 _MOST_MIXTURE_FEATURES, _MOST_MIXTURE_CLUSTERS = 40, 20
-_FAR_BETTER = 0.1  # nats a row
-_ALIKE = 0.8  # the adjusted Rand index above which two partitions tell the same story
+_FAR_BETTER, _BEYOND_CHANCE = 0.05, 15.0  # nats for each row, and for all
+_ALIKE = 0.9  # the adjusted Rand index above which two partitions tell the same story
 
 
 def stability(
@@ -77,11 +78,13 @@ def mixture_fits_better(data: Dataset, result: ClusterResult, weights: Floats | 
     except ValueError:  # the sample has too few distinct rows
         return False
     gain = _log_likelihood(rows, theirs) - _log_likelihood(rows, ours)
-    return gain > _FAR_BETTER and adjusted_rand(ours, theirs) < _ALIKE
+    return (
+        gain > max(_FAR_BETTER, _BEYOND_CHANCE / len(rows)) and adjusted_rand(ours, theirs) < _ALIKE
+    )
 
 
 def _log_likelihood(rows: Floats, labels: Array) -> float:
-    """Of a Gaussian for each cluster, a row and up to a constant (Scott and Symons 1971).
+    """The mean log-likelihood of a row under a Gaussian for each cluster, up to a constant.
 
     Each covariance is shrunk toward the pooled one, so that a small cluster gains nothing.
     """

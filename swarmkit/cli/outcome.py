@@ -16,7 +16,7 @@ from swarmkit.cli.refit import Earlier
 from swarmkit.cli.terminal import finite
 from swarmkit.clustering.outliers import Limits
 from swarmkit.clustering.tables import TableRows
-from swarmkit.columns import Kind, TypedTable
+from swarmkit.columns import TypedTable
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.files import Dataset, Model
 from swarmkit.metrics.sampling import PAIRWISE_ROWS
@@ -87,6 +87,8 @@ class Outcome:
             found, labels=numbers.take(found.labels), centers=found.centers[order]
         )
         recipe = asked if found.model is None else choice.method_of(found)
+        if isinstance(found.model, choice.Chosen) and found.model.columns is not None:
+            recipe = found.optimizer  # which alone knows the columns to hand to its method
         is_checked = not (fit.interrupted or request.rules.are_given or resamples == 0)
         is_sse_by_default = asked == "auto" and objective == "sse" and found.model is None
         return cls(
@@ -120,9 +122,6 @@ class Outcome:
         """Of the features, in the file's units."""
         data, rows = self.data, self._described_rows
         axes, values = by_level(data.columns, data.scaling.restore(data.X[rows]))
-        for at, column in enumerate(axes):  # so that rounding does not hide a flag
-            if data.kinds[column.column] == Kind.FLAG:
-                values[:, at] = values[:, at].round()
         return self._profiles(axes, values)
 
     @functools.cached_property

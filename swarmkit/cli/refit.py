@@ -35,11 +35,11 @@ class Earlier:
         return range(given[0] or k, (given[0] or k) + 1)
 
     def fill_in(self, given: options.Features) -> options.Features:
-        """The model's columns, scaling and filling of gaps, unless others were asked for."""
-        unless_chosen = None if given.columns or given.ignore or given.categories else self.features
+        """The model's columns, weights, scaling and rule for gaps, unless others were given."""
         return attrs.evolve(
             given,
-            columns=given.columns or unless_chosen,
+            columns=given.columns or (None if given.categories else self.features),
+            weights=given.weights or self.model.weights,
             scale=given.scale or self.model.scaling.name,
             missing=given.missing or self.model.missing,
         )

@@ -1,6 +1,5 @@
 """A clustering, for a person to read."""
 
-import shlex
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,17 +12,22 @@ from swarmkit.columns import Kind
 from swarmkit.core.arrays import Array
 from swarmkit.core.wording import counted, listing, number_text, printable
 from swarmkit.files import Dataset, Model
+from swarmkit.files.scaling import FARTHEST
 from swarmkit.plots import choice
 from swarmkit.plots.figures import objective_name
 from swarmkit.plots.profiles import aligned, in_words, percent
 
-MOST_ROWS, MOST_COLUMNS, NAME_WIDTH, MOST_OUTLIERS = 20, 6, 32, 4
+MOST_ROWS, MOST_COLUMNS, NAME_WIDTH, MOST_OUTLIERS = 20, 6, 40, 4
 SCALES = {
     "standard": "each column standardised to mean 0 and deviation 1 (--scale none keeps its units)",
     "minmax": "each column scaled to run from 0 to 1",
     "common": "one scale for all columns, which keeps their proportions",
     "none": "none: each column counts in its own units",
 }
+NO_CLUSTERS = """
+These rows form one group: nothing in these features divides them into clusters.
+You can still cut them into segments of similar rows. Add -k 4 to this command for four,
+or -k 2..8 to compare several numbers."""
 STOPS = {
     "max_evaluations": "all evaluations spent",
     "max_seconds": "time up",
@@ -39,7 +43,7 @@ def show(outcome: Outcome) -> None:
     if outcome.comparison:
         _show_comparison(outcome)
     if result.k == 1 and not outcome.k_given:
-        _show_no_clusters(data)
+        say(NO_CLUSTERS)
     else:
         _show_clusters(outcome)
         _show_centers(outcome)
@@ -89,8 +93,9 @@ def outlier_line(data: Dataset, outliers: Array, model: Model) -> str:
     for at, row in enumerate(data.X[flagged[:MOST_OUTLIERS]] if model.outlier_rule else ()):
         lower, upper = model.outlier_rule.limits  # type: ignore[union-attr]
         for axis in np.flatnonzero((row < lower) | (row > upper))[:1]:
-            value = data.scaling.restore(row)[axis]
-            named[at] += f" ({printable(data.axes[axis], NAME_WIDTH)} {value:,.8g})"
+            is_clipped = data.scaling.name != "none" and abs(row[axis]) == FARTHEST
+            value = "" if is_clipped else f" {data.scaling.restore(row)[axis]:,.8g}"
+            named[at] += f" ({printable(data.axes[axis], NAME_WIDTH)}{value})"
     which = f"data row{'s' * (len(named) > 1)} {listing(named, MOST_OUTLIERS)}"
     return f"{counted(len(named), 'row')} far from the rest: {which}"
 
@@ -113,13 +118,6 @@ def method_line(result: swarmkit.ClusterResult, asked: str, k_given: bool) -> st
     if ran == "peaks":
         return f"{method}.\nWith the same -k, auto minimises sse: compact clusters about centres."
     return f"{method}.\nWithout -k, auto finds the number of clusters, of any shape."
-
-
-def _show_no_clusters(data: Dataset) -> None:
-    source = "-" if data.table.source == "standard input" else shlex.quote(data.table.source)
-    say("\nThese rows form one group: nothing in these features divides them into clusters.")
-    say("You can still cut them into segments of similar rows. Add -k 4, or compare several:")
-    say(f"  swarmkit cluster {source} -k 2..8")
 
 
 def show_candidates(result: swarmkit.ClusterResult) -> None:
@@ -212,18 +210,20 @@ def _show_centers(outcome: Outcome) -> None:
     places = {name: at for at, name in enumerate(data.axes)}
     for at in np.sort(profiles.most_telling(most_features)):
         axis = profiles.axes[at]
-        name = axis.column if axis.column in places else f"{axis.column}={axis.level}"
-        values = np.append(centers[:most_clusters, places[name]], profiles.overall[at])
         if axis.level is None:
-            grid.append([printable(name, NAME_WIDTH), *aligned(values)])
+            values = np.append(centers[:most_clusters, places[axis.column]], profiles.overall[at])
+            grid.append([printable(axis.column, NAME_WIDTH), *aligned(values)])
         else:  # shares among the rows that have a level
-            values[:-1] = profiles.means[:most_clusters, at]
-            grid.append([printable(name, NAME_WIDTH), *map(percent, values)])
+            values = np.append(profiles.means[:most_clusters, at], profiles.overall[at])
+            name = printable(f"{axis.column} = {axis.level}", NAME_WIDTH)
+            grid.append([name, *map(percent, values)])
     titles, *rows = zip(*grid, strict=True) if by_cluster else grid
     say()
     show_table(titles, rows, "<" + ">" * len(titles))
-    if k > most_clusters or d > most_features:
-        say("These are the first clusters and the most telling features; --json has all.")
+    shown = [f"the first {most_clusters} clusters"] * (k > most_clusters)
+    shown += ["the features that differ most"] * (d > most_features)
+    if shown:
+        say(f"These are {' and '.join(shown)}; --json has all.")
 
 
 def _indices(outcome: Outcome) -> Iterator[tuple[str, str, str]]:

@@ -97,8 +97,9 @@ class OutlierRule:
         for span in _spans(values):
             part = slice(*span)
             present = counted[part, None] & ~np.isnan(values[part])
-            np.add.at(sums, labels[part], np.where(present, values[part], 0))
-            np.add.at(counts, labels[part], present)
+            cells = (labels[part, None] * np.intp(sums.shape[1]) + np.arange(sums.shape[1])).ravel()
+            for totals, terms in (sums, np.where(present, values[part], 0)), (counts, present):
+                totals += np.bincount(cells, terms.ravel(), totals.size).reshape(totals.shape)
         means = sums / np.maximum(counts, 1)
         some = np.flatnonzero(counted)[:: len(values) // _SAMPLE_ROWS + 1]
         offsets = np.nan_to_num(np.abs(values[some] - means[labels[some]]))

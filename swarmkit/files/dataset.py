@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -274,6 +275,10 @@ def _not_features(
     if len(unused) == len(typed.columns):  # with nothing else to go by, a count is the measurement
         unused = {name: column for name, column in unused.items() if column.reason != "row number"}
     reasons = {name: str(column.reason) for name, column in unused.items()}
+    if "earlier clusters" in reasons.values():  # `write_labelled` wrote this table
+        flags = {column.name for column in typed.columns if column.kind == Kind.FLAG} - chosen
+        earlier = [name for name in flags if re.fullmatch(r"outlier(_\d+)?", name)]
+        reasons |= dict.fromkeys(earlier, "earlier outliers")
     first = typed.columns[0]
     is_unnamed = first.name == table.names[0] and not table.header[0].strip()
     if is_unnamed and not first.reason and first.name not in chosen:

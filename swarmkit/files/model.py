@@ -42,6 +42,7 @@ class Model:
     outlier_rule: OutlierRule | None = None
     optimizer: str = "auto"  # the recipe that refits these clusters to other rows
     missing: str | None = None  # the rule for gaps that was asked for
+    weights: str | None = None  # the column of sample weights
 
     @classmethod
     def of(
@@ -69,6 +70,7 @@ class Model:
             result.outlier_rule,
             optimizer,
             missing,
+            next((name for name, why in data.left_out.items() if why == "weights"), None),
         )
 
     @property
@@ -178,6 +180,7 @@ def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
     added = {
         "outlier_rule": None,
         "optimizer": optimizer,
+        "weights": None,
         "missing": None if stored["fill"] is None else "mean",
     }
     return stored | {"columns": columns} | added
@@ -187,7 +190,7 @@ def _from_json(stored: dict[str, Any]) -> Model:
     columns = [Column(**column) for column in stored["columns"]]
     scaling, method = stored["scaling"], _unpacked(stored["method"])
     texts = [text for c in columns for text in (c.name, c.unit or "", c.decimal or "", *c.levels)]
-    texts += [stored["objective"], stored["optimizer"], scaling["name"]]
+    texts += [stored["objective"], stored["optimizer"], stored["weights"] or "", scaling["name"]]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("a name is not text")
     _floats([(column.magnitude, column.marker or 0) for column in columns], len(columns), 2)
@@ -216,6 +219,7 @@ def _from_json(stored: dict[str, Any]) -> Model:
         rule,
         stored["optimizer"],
         stored["missing"],
+        stored["weights"],
     )
 
 

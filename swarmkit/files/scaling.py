@@ -10,6 +10,7 @@ from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.threads import spans
 
 _VALUES_AT_ONCE = 2**16
+FARTHEST = 1e6  # scaled values stop here, so that a wild one can be squared and rounds no other
 SCALES = ("standard", "minmax", "none", "common")
 
 
@@ -67,8 +68,10 @@ class Scaling:
     def apply(self, X: Floats) -> None:
         """Scale `X` in place."""
         if self.name != "none":
-            X -= self.offset
-            X /= self.spread
+            with np.errstate(over="ignore"):
+                X -= self.offset
+                X /= self.spread
+            X.clip(-FARTHEST, FARTHEST, out=X)
 
     def restore(self, X: Floats) -> Floats:
         """`X` in the file's own units."""

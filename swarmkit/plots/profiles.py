@@ -75,10 +75,11 @@ class Profiles:
             return totals
 
         low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-        is_flag = ((values == 0) | (values == 1) | ~present).all(axis=0) & (low < high)
+        is_flag = ((values == low) | (values == high) | ~present).all(axis=0)
+        is_flag &= np.isclose(high - low, 1)  # such as 0 and 1, or a code of 1 and 2
         axes = [
-            axis._replace(level="1") if flag and axis.level is None else axis
-            for axis, flag in zip(axes, is_flag, strict=True)
+            axis._replace(level=f"{top:z.8g}") if flag and axis.level is None else axis
+            for axis, flag, top in zip(axes, is_flag, high.round(8), strict=True)
         ]
         span = np.where(high > low, high - low, 1.0)
         unit = np.where(present, (values - low) / span, 0)  # in [0, 1], no square overflows
@@ -93,6 +94,7 @@ class Profiles:
             standardised = np.nan_to_num(
                 [(mean - overall) / deviation, effects], posinf=0, neginf=0
             )
+        low[is_flag] = 0  # so that the mean is the share of the greater value
         return cls(axes, sums(present), low + mean * span, low + overall * span, *standardised)
 
     def most_telling(self, count: int) -> Integers:

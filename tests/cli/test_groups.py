@@ -64,6 +64,16 @@ def test_a_typing_error_is_flagged_and_changes_no_other_row(cluster, column, opt
     assert (typo["k"], typo["labels"]) == (clean["k"], clean["labels"])
 
 
+@pytest.mark.parametrize("options", ["", "-k 3"])
+@pytest.mark.parametrize("size", [1e5, 1e30, 1e300])
+def test_no_size_of_wild_values_changes_the_other_rows(cluster, options, size):
+    frame, group = customers()
+    frame.loc[:1, "tenure"], frame.loc[2:4, "bill"] = [size, -size], size
+    report = cluster(frame, f"{options} --ignore shoe --resamples 0 --json").json
+    assert np.flatnonzero(report["outliers"]).tolist() == [0, 1, 2, 3, 4]
+    assert report["labels"][5:] == group[5:].tolist()
+
+
 def test_outliers_are_named_written_and_predicted(cluster, run):
     frame = penguins()
     frame.loc[20, "mass"] = 38_000
@@ -71,6 +81,8 @@ def test_outliers_are_named_written_and_predicted(cluster, run):
     written = pd.read_csv("out.csv")
     assert list(written.columns[-2:]) == ["outlier", "cluster"]
     assert np.flatnonzero(written.outlier).tolist() == [20]
+    again = run("cluster", "out.csv", "--categories", "--json").json
+    assert again["left_out"] == {"outlier": "earlier outliers", "cluster": "earlier clusters"}
     Path("new.csv").write_text("bill,depth,flipper,mass\n39,18,190,3700\n39,18,19,3700\n,,,1\n")
     assert run("predict", "m.json", "new.csv", "--json").json["outliers"] == [False, True, None]
     assert "data row 2 (flipper 19)" in run("predict", "m.json", "new.csv", "-o", "b.xlsx").out
@@ -113,7 +125,7 @@ def test_a_long_narrow_drawing_keeps_its_proportions(cluster):
 def test_one_blob_is_called_one_group_with_a_way_to_cut_it(cluster):
     out = cluster(np.random.default_rng(0).normal(size=(400, 4))).out
     assert "These rows form one group" in out
-    assert "swarmkit cluster a.csv -k 2..8" in out
+    assert "-k 2..8 to compare" in out
 
 
 def test_categories_and_gaps_go_to_a_mixture_as_they_are(cluster, run):
@@ -179,6 +191,13 @@ def test_a_refit_keeps_the_numbers_when_the_sizes_change_places(cluster, options
     assert (second["features"], second["optimizer"]) == (first["features"], first["optimizer"])
     assert np.mean(second["labels"] == group) > 0.98
     assert second["unchanged"] > 0.98
+
+
+def test_a_refit_weighs_the_rows_as_the_model_did(cluster):
+    frame = customers()[0]
+    first = cluster(frame, "-k 3 --weights shoe --save m.json --json").json
+    assert cluster(frame, "--init m.json --json").json["value"] == pytest.approx(first["value"])
+    assert cluster(frame, "--init m.json --ignore bill --json").json["features"] == ["tenure"]
 
 
 def test_a_refit_can_add_a_cluster_but_not_drop_one(cluster):
