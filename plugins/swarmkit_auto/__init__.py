@@ -6,6 +6,7 @@ import attrs
 
 import swarmkit
 from swarmkit_auto import discrete, fronts, functions
+from swarmkit_auto.log_scale import LogScale
 from swarmkit_auto.unknown_k import PeaksOrMixture
 
 # Beyond both, a mixture has no correlations and is slow.
@@ -62,4 +63,4 @@ def _recipe_for_metric(problem: swarmkit.ClusteringProblem) -> str:
 
 @swarmkit.hookimpl
 def swarmkit_optimizers() -> dict[str, Any]:
-    return {"auto": Auto, "peaks_or_mixture": PeaksOrMixture}
+    return {"auto": Auto, "log_scale": LogScale, "peaks_or_mixture": PeaksOrMixture}

@@ -6,36 +6,80 @@ Effort is the number of evaluations for each variable.
 """
 
 import swarmkit
+from swarmkit_auto.log_scale import KIND, has_log_scale
 
 Stage = tuple[str, float]
 
+# These and the stages' shares were fitted on BBOB's instances 1 to 5, CEC 2006 and the design
+# problems of the benchmarks.
 _AMPLE_EFFORT = 10_000  # enough for two population searches; assumed where it is not known
 _SWEEP_EFFORT = 20  # with less, a sweep ends before it has made its moves
-_MOST_FOR_SLSQP = 1_500  # variables; beyond, one of its steps would hold the run up for seconds
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
+_SURROGATE_EFFORT, _MOST_FOR_SURROGATE = 50, 20  # the second in variables
+_MOST_OPTIONS = 500  # of all choices, for the surrogate
+_MOST_FOR_SLP = 2_000  # variables, whose differences take 250 MB
 
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     space = problem.space
-    free = space.lower < space.upper
-    variables, reals = int(free.sum()), int((free & ~space.integral).sum())
-    effort = budget.evaluations / max(variables, 1) if budget.evaluations else _AMPLE_EFFORT
-    suits_slsqp = isinstance(problem, swarmkit.FunctionProblem) and 0 < reals <= _MOST_FOR_SLSQP
-    if problem.constrained and not suits_slsqp:
-        return "de"
-    if not reals:
-        return _chain([_sweep(effort, 12), ("de", 1.0)]) if effort >= _SWEEP_EFFORT else "de"
-    if effort <= 1 and not problem.constrained:  # no gradient: `local` only prices its start
-        return _chain([("local(spread=0.1)", 1e-4), ("cma_es(step=0.05)", 1.0)])
+    if not space.continuous:
+        return "portfolio(ga, sa)"
+    evaluations = budget.evaluations or _AMPLE_EFFORT * _variables(space)
+    if not (share := _log_share(problem)):
+        return _chain(_stages(problem, evaluations, budget.limited))
+    on_logs = _chain(_stages(problem, share * evaluations, budget.limited))
+    others = _stages(problem, (1 - share) * evaluations, budget.limited)
+    return _chain([(f"log_scale({on_logs})", share), *others])
+
+
+def _variables(space: swarmkit.Space) -> int:
+    return max(int((space.lower < space.upper).sum()), 1)
+
+
+def _log_share(problem: swarmkit.Problem) -> float:
+    """The budget's share for a log scale: from none at two decades to a half at six."""
+    if not has_log_scale(problem):
+        return 0.0
+    logs = problem.space_of(KIND)
+    decades = (logs.upper - logs.lower)[logs.upper != problem.space.upper].max()
+    return min(0.5, (decades - 2) / 8)
+
+
+def _stages(problem: swarmkit.Problem, evaluations: float, is_limited: bool) -> list[Stage]:
+    space = problem.space
+    variables = _variables(space)
+    reals, effort = ((space.lower < space.upper) & ~space.integral).sum(), evaluations / variables
+    is_measurable = isinstance(problem, swarmkit.FunctionProblem)
+    if problem.constrained and not is_measurable:
+        return [("de", 1.0)]
+    if _suits_surrogate(problem, variables, reals) and effort <= _SURROGATE_EFFORT:
+        return [("surrogate", 1.0)]
+    if problem.noisy:
+        return [("cma_es", 1.0)]
     if problem.constrained:
-        stages = _constrained(effort, reals < variables)
+        stages = _constrained(effort, variables, reals)
     elif reals < variables:
-        stages = [_sweep(effort, 12), ("local(polishes=0)", 0.15), ("de", 0.95)]
+        stages = [_sweep(effort, 12)] * (effort >= _SWEEP_EFFORT)
+        stages += [("local(polishes=0)", 0.15)] * bool(reals) + [("de", 0.95)]
+    elif effort <= 1:  # there is no gradient to be had: `local` only evaluates its start
+        return [("local(spread=0.1)", 1e-4), ("cma_es(step=0.05)", 1.0)]
     else:
         stages = _continuous(effort, variables)
+    if not reals:
+        return [*stages[:-1], ("de", 1.0)]
     # The last stage polishes what has no gradient, with whatever `local` does not need.
-    finish = [("local", 0.9), ("cma_es(step=0.001)", 1.0)] if budget.limited else [("local", 1.0)]
-    return _chain(stages + finish)
+    return stages + (
+        [("local", 0.9), ("cma_es(step=0.001)", 1.0)] if is_limited else [("local", 1.0)]
+    )
+
+
+def _suits_surrogate(problem: swarmkit.Problem, variables: int, reals: int) -> bool:
+    """Gradients follow a constraint's edge sooner, and only they can keep to an equality."""
+    space = problem.space
+    if variables > _MOST_FOR_SURROGATE or space.upper[space.unordered].sum() > _MOST_OPTIONS:
+        return False
+    is_smooth = reals == variables and not problem.noisy
+    return not (problem.constrained and (is_smooth or getattr(problem, "equalities", ())))
 
 
 def _continuous(effort: float, variables: int) -> list[Stage]:
@@ -49,9 +93,13 @@ def _continuous(effort: float, variables: int) -> list[Stage]:
     ]
 
 
-def _constrained(effort: float, has_integers: bool) -> list[Stage]:
-    share = 0.1 if has_integers else min(0.95, max(0.2, 500 / effort))
-    return [("local(starts=50)", share), ("de", 0.95)]
+def _constrained(effort: float, variables: int, reals: int) -> list[Stage]:
+    if reals == variables:
+        return [("local(starts=50)", min(0.95, max(0.2, 500 / effort))), ("de", 0.95)]
+    stages = [("slp", min(0.8, max(0.1, 20 / effort)))] * (
+        variables <= _MOST_FOR_SLP and effort > 4
+    )
+    return stages + [("local(starts=50)", 0.1)] * bool(reals) + [("de", 0.95)]
 
 
 def _sweep(effort: float, points: int, most: float = 0.25) -> Stage:
@@ -59,6 +107,8 @@ def _sweep(effort: float, points: int, most: float = 0.25) -> Stage:
 
 
 def _chain(stages: list[Stage]) -> str:
+    if len(stages) == 1:
+        return stages[0][0]
     left, shares = 100.0, []
     for _, share in stages:
         shares.append(float(f"{left * share:.2g}"))

@@ -128,7 +128,7 @@ def _take_back(run: Run[Cycle], explorer: DrivenRun, refiner: DrivenRun) -> None
         run.team.hand(explorer, outcome, place if has_members else None)
         pool, _ = _pool(explorer)
     value = float(pool.values[place])
-    if refiner.stop_reason == "converged" or value == member.value:
+    if refiner.stop_reason in ("converged", "plateau") or value == member.value:
         cycle.settled.append(value)
     run.team.drop(f"refiner {cycle.refinements}")
     cycle.refinements, cycle.member = cycle.refinements + 1, None

@@ -20,6 +20,7 @@ class Stage:
     share: float = 1.0  # of what was left when it began
     first: Solution | None = None  # of an open-ended problem: later stages keep to its size
     cut_short: int | None = None  # the latest part, by index, that its share of the budget ended
+    is_on_plateau: bool = False  # whether the latest part ended on one
 
 
 @attrs.frozen
@@ -55,7 +56,8 @@ class _Sequence(Hybrid):
         stage, part = run.state, self._current(run)
         if not run.team.drive(part):
             return False
-        if part.stop_reason != "converged":
+        stage.is_on_plateau = part.stop_reason == "plateau"
+        if part.stop_reason not in ("converged", "plateau"):
             stage.cut_short = stage.number % len(self.parts)
         run.team.drop(str(stage.number))
         stage.number, stage.begun = stage.number + 1, False
@@ -122,7 +124,7 @@ class Chain(_Sequence):
             if run.budget.limited and stage.cut_short not in (None, len(self.parts) - 1):
                 stage.number, stage.cut_short = stage.number + stage.cut_short, None
             else:
-                run.finish()
+                run.finish("plateau" if stage.is_on_plateau else "converged")
 
     def _weights(self, run: Run[Stage]) -> list[float]:
         """Those of the current stage and of the stages after it."""

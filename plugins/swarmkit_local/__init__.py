@@ -1,16 +1,31 @@
-"""A local finish by gradients."""
+"""Local searches on finite differences: `local` for real variables, and `slp` for integers too."""
 
+import contextlib
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 import swarmkit
-from swarmkit import parameter
+from swarmkit import Run, Score, parameter
+from swarmkit_local.optima import Optima
+from swarmkit_local.outcomes import Stop, require_measurable
 
-_MOST_BLIND_STARTS = 50
-_MOST_FOR_SLSQP = 100  # variables; its steps cost their cube
-_SPARE_GRADIENTS = 10  # SLSQP overtakes L-BFGS-B after about one for each variable, and these
+if TYPE_CHECKING:
+    from swarmkit_local.descent import Descent
+
+_MOST_BLIND_STARTS = 50  # that fail to beat a plateau
+# In variables. SLSQP's steps cost their cube, and take seconds beyond the second number.
+_MOST_FOR_SLSQP, _MOST_FOR_CONSTRAINED_SLSQP = 100, 1_500
+_SPARE_GRADIENTS = 10  # on BBOB, SLSQP overtakes L-BFGS-B after one for each variable, and these
+
+
+@attrs.define
+class Multistart:
+    descent: "Descent"
+    optima: Optima
+    plateau: Score = attrs.Factory(Score)  # the best start that had no slope
+    blind_starts: int = 0
 
 
 @attrs.frozen
@@ -18,10 +33,11 @@ class Local(swarmkit.Optimizer):
     """Descend from the start to a local optimum, by SciPy's SLSQP or L-BFGS-B.
 
     Kraft (1988), A software package for sequential quadratic programming; Byrd, Lu, Nocedal and Zhu
-    (1995). Gradients are finite differences inside the box, priced as one batch. Integers keep
-    their starting values. The solver models each constraint, so the handler plays no part. A run
-    pauses, to be saved or to call back, only between calls of the solver. Further starts end once
-    all optima seem found (Boender and Rinnooy Kan 1987), or seem too many for the budget.
+    (1995). Gradients are finite differences, evaluated as one batch. Their steps suit the noise and
+    precision that six evaluations show (Moré and Wild 2011); with too much noise it stops. Integers
+    keep their starting values. The solver models each constraint, so the handler plays no part. A
+    run pauses only between calls of the solver. Further starts end once all optima seem found
+    (Boender and Rinnooy Kan 1987), or seem too many for the budget.
     """
 
     modules = ("swarmkit_local.descent",)
@@ -38,62 +54,104 @@ class Local(swarmkit.Optimizer):
     )
     method: str = parameter(
         "auto",
-        f"by default SLSQP, or unconstrained L-BFGS-B above {_MOST_FOR_SLSQP} variables or on a "
-        "small budget",
-        choices=("auto", "slsqp", "lbfgsb"),
+        f"by default SLSQP; unconstrained, L-BFGS-B above {_MOST_FOR_SLSQP} variables or on a "
+        f"small budget; constrained, spectral SQP above {_MOST_FOR_CONSTRAINED_SLSQP:,}",
+        choices=("auto", "slsqp", "lbfgsb", "spectral"),
     )
     iterations: int = parameter(
         300, "the most in one call of the solver", at_least=1, at_most=10**9
     )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        if problem.constrained and not isinstance(problem, swarmkit.FunctionProblem):
-            raise swarmkit.Unsuitable("honours only constraints that are functions of x")
+        require_measurable(problem)
         if problem.constrained and self.method == "lbfgsb":
             raise swarmkit.Unsuitable("cannot honour constraints with L-BFGS-B")
-        space = super().choose_space(problem)
-        if space.kind != problem.space.kind:
-            raise swarmkit.Unsuitable("needs real variables, which have gradients")
-        return space
+        if not problem.constrained and self.method == "spectral":
+            raise swarmkit.Unsuitable("needs constraints for spectral SQP")
+        return super().choose_space(problem)
 
     def stops_by_itself(self, problem: swarmkit.Problem, space: swarmkit.Space) -> bool:
         return self.starts == 1
 
-    def advance(self, run: swarmkit.Run) -> None:
-        from swarmkit_local.census import Census
+    def advance(self, run: Run[Multistart]) -> None:
         from swarmkit_local.descent import Descent, descend
 
-        descent, census = run.state or (Descent(self._first(run)), Census.empty(run.space.size))
-        descent = descend(run, descent, self._method_for(run), self.iterations, self.polishes)
-        if descent.over:
-            census.add(descent.x, run.space)
-            if run.incumbent is None or run.incumbent.value == math.inf:  # it began amid NaN
-                if census.descents >= max(self.starts, _MOST_BLIND_STARTS):
-                    run.finish()
-            elif not run.starts and (  # a migrant is still to be descended from
-                census.descents >= self.starts or census.is_conclusive(run.progress)
-            ):
-                run.finish()
-            descent = Descent(run.sample(1)[0], scouting=True)
-        run.state = descent, census
+        state = run.state or Multistart(Descent(self._first(run)), Optima.empty(run.space.size))
+        run.state = state
+        if run.space.points < math.inf:  # there is no real variable to move
+            start = run.evaluate(state.descent.x[None]).member(0, run.space.kind)
+            descent = Descent(start.x, best=start.score, is_over=True)
+        else:
+            method = self._method_for(run)
+            descent = descend(run, state.descent, method, self.iterations, self.polishes)
+        state.descent = descent
+        if not descent.is_over:
+            return
+        state.optima.add(descent.x, run.space)
+        if descent.is_flat:
+            state.plateau = min(state.plateau, descent.best)
+        if run.best_score == state.plateau:
+            state.blind_starts += 1
+            if state.blind_starts >= _MOST_BLIND_STARTS:
+                run.finish("plateau")
+        elif not run.starts and self._has_enough(run):  # a migrant is still to be descended from
+            run.finish()
+        state.descent = Descent(run.sample(1)[0], is_restart=True, is_exact=descent.is_exact)
 
-    def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
+    def receive(self, run: Run[Multistart], newcomer: swarmkit.Population) -> None:
         run.starts = [newcomer.x[0]]
 
-    def _first(self, run: swarmkit.Run) -> swarmkit.Floats:
+    def _has_enough(self, run: Run[Multistart]) -> bool:
+        optima = run.state.optima
+        is_done = optima.seem_complete() or optima.seem_too_many(run.progress)
+        return is_done or optima.descents >= self.starts
+
+    def _first(self, run: Run[Multistart]) -> swarmkit.Floats:
         space = run.space
         x = space.initial(run.rng, 1)
         x += (1 - self.spread) * ((space.lower + space.upper) / 2 - x)
         return run.with_starts(space.repair(x))[0]
 
-    def _method_for(self, run: swarmkit.Run) -> str:
+    def _method_for(self, run: Run[Multistart]) -> str:
+        if self.method != "auto":
+            return self.method
         size, left = run.space.size, run.share().evaluations
-        hurried = left is not None and run.spent + left < (size + _SPARE_GRADIENTS) * (size + 1)
-        suits = (size > _MOST_FOR_SLSQP or hurried) and not run.problem.constrained
-        by_lbfgsb = suits if self.method == "auto" else self.method == "lbfgsb"
-        return "L-BFGS-B" if by_lbfgsb else "SLSQP"
+        if run.problem.constrained:
+            return "spectral" if size > _MOST_FOR_CONSTRAINED_SLSQP else "slsqp"
+        is_short = left is not None and run.spent + left < (size + _SPARE_GRADIENTS) * (size + 1)
+        return "lbfgsb" if size > _MOST_FOR_SLSQP or is_short else "slsqp"
+
+
+@attrs.frozen
+class SequentialLinearProgramming(swarmkit.Optimizer):
+    """Descend by mixed-integer linear programs, for integers under constraints.
+
+    Griffith and Stewart (1961), in a trust region, with differences of one whole step as in Exler
+    and Schittkowski (2007). Each iteration takes two evaluations a variable and one call of SciPy's
+    `milp`. A linear problem is solved by the first. The handler plays no part.
+    """
+
+    modules = ("swarmkit_local.linear",)
+
+    iterations: int = parameter(50, "the most linear programs", at_least=1, at_most=10_000)
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        require_measurable(problem)
+        space = super().choose_space(problem)
+        swarmkit.require_memory(64 * space.size**2, "its differences", "use another optimizer")
+        return space
+
+    def stops_by_itself(self, problem: swarmkit.Problem, space: swarmkit.Space) -> bool:
+        return True
+
+    def advance(self, run: Run[None]) -> None:
+        from swarmkit_local.linear import descend
+
+        with contextlib.suppress(Stop):
+            descend(run, run.sample(1)[0], self.iterations)
+        run.finish()
 
 
 @swarmkit.hookimpl
 def swarmkit_optimizers() -> dict[str, Any]:
-    return {"local": Local}
+    return {"local": Local, "slp": SequentialLinearProgramming}

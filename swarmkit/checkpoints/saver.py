@@ -124,7 +124,7 @@ class CheckpointSaver:
         if summary := recorder.summary():
             run.inherit(summary)
         limits = "max_evaluations", "max_seconds"
-        if saved.stop_reason in ("converged", "exhausted") and all(
+        if saved.stop_reason in ("converged", "plateau", "exhausted") and all(
             saved.call.get(name) == self._call.get(name) for name in limits
         ):
             run.finish()

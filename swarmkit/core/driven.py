@@ -51,7 +51,7 @@ class DrivenRun(Run[Any]):
     @property
     def stop_reason(self) -> str | None:
         """Why the run is over, or None if it is not."""
-        return self._counters.stop_reason or ("converged" if self._finished else None)
+        return self._counters.stop_reason or self._finished or None
 
     def advance(self, until: int = UNLIMITED, seconds: float = math.inf) -> None:
         """Take whole steps until `until` evaluations are spent in all, or `seconds` have passed."""

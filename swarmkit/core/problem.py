@@ -124,6 +124,13 @@ class Problem:
         offered = [Encoding(self.space, objective), *self.space.other_encodings(objective)]
         return {each.space.kind: each for each in sorted(offered, key=lambda each: -each.priority)}
 
+    def recode(self, solution: Solution, kind: str) -> Floats:
+        """A solution as a candidate of that kind of space."""
+        if solution.kind == kind:
+            return solution.x
+        encodings = self.encodings()
+        return encodings[kind].encode(encodings[solution.kind].decode(solution.x))
+
     def space_of(self, *kinds: str) -> Space:
         """The first of these kinds of space that the problem offers; with none, its preferred."""
         offered = self.encodings()

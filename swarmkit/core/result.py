@@ -19,7 +19,8 @@ class Result:
     `x` is as the space decodes it. `population` has the last members in that form, best first,
     beside their `population_values`; both are None for a hybrid or a method without members.
     `stop_reason` is "max_evaluations", "max_seconds", "target", "converged" (the optimizer's own
-    rule), "exhausted" (every point was evaluated), "callback", "interrupted", "error",
+    rule), "plateau" (that rule, where the function has no slope), "exhausted"
+    (every point was evaluated), "callback", "interrupted", "error",
     "no_usable_value" or, in a Session, "unfinished". `failures` counts the evaluations that gave
     NaN or a caught error. `optimizer` is the recipe that ran, and `seed` repeats the run.
     """

@@ -5,7 +5,7 @@ import hashlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,7 +67,7 @@ class Run(ABC, Generic[State]):
         if problem.evaluates_once and 1 < self.space.points < math.inf:
             self._counters.known = EvaluatedPoints(self.space.points, planned)
         self._archive.require_fit(self)
-        self._entropy, self._finished = seed, False
+        self._entropy, self._finished = seed, ""
 
     @functools.cached_property
     def rng(self) -> np.random.Generator:
@@ -129,9 +129,9 @@ class Run(ABC, Generic[State]):
             time = self._counters.started + max(allowed - seconds, allowed / 2)
             self._counters.end = self._counters.end._replace(time=time)
 
-    def finish(self) -> None:
+    def finish(self, reason: Literal["converged", "plateau"] = "converged") -> None:
         """End the run: the optimizer has nothing more to try."""
-        self._finished = True
+        self._finished = reason
 
     # Evaluating and ranking
 
@@ -203,7 +203,9 @@ class Run(ABC, Generic[State]):
 
     def record(self, x: Floats, values: Floats, violations: Floats) -> Population:
         """Like `evaluate`, given the outcomes in the user's sign for at most `remaining` rows."""
-        return self._evaluator.record(x, values, violations)
+        spent, batch = self.spent + len(x), self._evaluator.record(x, values, violations)
+        self._counters.spent = spent  # known points count too, since they were evaluated again
+        return batch
 
     def charge(self, evaluations: int = 1) -> None:
         """Count work that the optimizer evaluated itself, such as a pass of a local search."""

@@ -86,7 +86,8 @@ class Reevaluation(Optimizer):
         if not run.team.drive(part, state.next_visit):
             return
         assert part.incumbent is not None
-        latest = np.vstack((part.optimizer.recommend(part), part.incumbent.x))
+        best = run.problem.recode(part.incumbent, run.space.kind)
+        latest = np.vstack((part.optimizer.recommend(part), best))
         x = np.vstack((run.space.repair(latest), state.x))
         first = np.sort(np.unique(x, axis=0, return_index=True)[1])
         state.x, state.next_visit = x[first[:_MOST_CANDIDATES]], self._next_visit(run)

@@ -64,6 +64,17 @@ class Box(Space):
             return ()
         return [SameVectors(Labels(self.size, k), objective, self, priority=1 if k == 2 else -1)]
 
+    @property
+    def spans_decades(self) -> Array:
+        """Whether each variable is real, with positive bounds more than a factor of 100 apart."""
+        return (self.lower > 0) & (self.upper > 100 * self.lower) & ~self.integral
+
+    def other_encodings(self, objective: Objective) -> Sequence[Encoding]:
+        """The logarithms of the variables that span decades, if any does."""
+        from swarmkit.spaces.logarithms import Logarithms
+
+        return [Logarithms(self).encoding(objective)] if self.spans_decades.any() else ()
+
     def steps(self) -> Sequence[Neighbourhood]:
         """A Gaussian step in one variable."""
         from swarmkit.spaces.box_operators import Bounds, gaussian_step

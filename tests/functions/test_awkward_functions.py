@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy.optimize import linprog, rosen
 
 import swarmkit
 
@@ -139,3 +140,94 @@ def test_a_noisy_run_goes_through_a_checkpoint_and_a_session(tmp_path):
     for batch in session:
         session.tell([f(x) for x in batch])
     assert session.result().value == plain.value
+
+
+@pytest.mark.parametrize("budget", [300, 1000])
+def test_auto_notices_slight_noise(budget):
+    centre, rng = np.linspace(-4, 4, 6), np.random.default_rng(0)
+
+    def f(x):
+        return np.sum((x - centre) ** 2) + 1e-4 * rng.normal()
+
+    assert np.sum((solve(f, "auto", budget, [(-10, 10)] * 6).x - centre) ** 2) < 2.5e-4
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "f",
+    [lambda x: rosen(x.astype(np.float32)), lambda x: round(rosen(x), 6)],
+    ids=["float32", "rounded"],
+)
+def test_auto_suits_its_differences_to_the_precision(f, seed):
+    assert solve(f, "auto", 1000, [(-5, 5)] * 5, seed=seed).value < 1e-3
+
+
+def test_local_gives_up_on_pure_noise():
+    assert solve(noisy_bowl(100), "local").evaluations < 20
+
+
+def test_integers_under_linear_equalities_reach_the_optimum():
+    rng = np.random.default_rng(0)
+    costs, totals = rng.integers(1, 20, 12), np.array([30, 25, 35, 20, 18, 27, 25])
+    sums = np.vstack((np.kron(np.eye(3), np.ones(4)), np.kron(np.ones(3), np.eye(4))))
+    options = {"integrality": True, "equalities": lambda x: sums @ x - totals}
+    result = solve(lambda x: costs @ x, "auto", 2000, [(0, 40)] * 12, **options)
+    assert result.feasible
+    assert result.value == pytest.approx(linprog(costs, A_eq=sums, b_eq=totals).fun)
+
+
+def test_slp_shares_out_a_total_under_convex_costs():
+    weights = np.array([1, 2, 3, 5])
+    options = {"integrality": True, "equalities": lambda x: x.sum() - 23}
+    result = solve(lambda x: weights @ x**2, "slp", None, [(0, 23)] * 4, **options)
+    shares = np.array([(*x, 23 - sum(x)) for x in itertools.product(range(24), repeat=3)])
+    assert result.value == (shares**2 @ weights).min()
+
+
+def test_constraints_on_thousands_of_variables_are_solved():
+    options = {
+        "inequalities": lambda x: 1 - x.sum(axis=1),
+        "vectorized": True,
+        "target": 1.001 / 1501,
+    }
+    result = solve(lambda x: (x * x).sum(axis=1), "auto", 30_000, [(-5, 5)] * 1501, **options)
+    assert result.stop_reason == "target"
+
+
+def test_spectral_sqp_agrees_with_slsqp():
+    weights = np.linspace(1, 9, 8)
+    options = {
+        "inequalities": lambda x: [x @ x - 1, x[0] + 0.2],
+        "equalities": lambda x: x[1] - x[2],
+    }
+    spectral, slsqp = (
+        solve(
+            lambda x: weights @ (x - 1) ** 2,
+            f"local(method={name})",
+            3000,
+            [(-2, 2)] * 8,
+            **options,
+        )
+        for name in ("spectral", "slsqp")
+    )
+    assert spectral.feasible
+    assert spectral.value == pytest.approx(slsqp.value)
+
+
+@pytest.mark.parametrize("budget", [3000, None])
+@pytest.mark.parametrize("limit", [None, lambda x: x[0] - 1])
+def test_bounds_over_many_decades_are_searched_on_a_log_scale_too(budget, limit, tmp_path):
+    times, rates = np.geomspace(0.1, 1e5, 30), np.array([3e-5, 2e-3, 0.4])
+
+    def misfit(x):
+        return np.sum((np.exp(-np.outer(times, x)) - np.exp(-np.outer(times, rates))) ** 2)
+
+    options = {"inequalities": limit, "checkpoint": tmp_path / "run", "target": 1e-9}
+    for _ in range(2):
+        result = solve(misfit, "auto", budget, [(1e-6, 1e3)] * 3, **options)
+        assert result.x == pytest.approx(rates, rel=1e-3)
+
+
+def test_a_plateau_is_not_called_converged():
+    assert solve(lambda x: 1.0, "auto", None).stop_reason == "plateau"
+    assert solve(lambda x: min(bowl(x), 4), "local", None, x0=[-2] * 3).value < 1e-9

@@ -191,8 +191,8 @@ def test_lbfgsb_takes_no_gradient_at_a_point_that_it_rejects():
         values.append(np.sum(np.logspace(0, 3, 40) * (x - 0.01) ** 2))
         return values[-1]
 
-    result = solve(steep, "local(method=lbfgsb)", 60, size=40, x0=np.zeros(40))
-    assert values[41] > values[0]  # the first step overshoots
+    result = solve(steep, "local(method=lbfgsb)", 66, size=40, x0=np.zeros(40))
+    assert values[47] > values[0]  # the first step, after the start, the noise and a gradient
     assert result.value < 0.5 * values[0]
 
 
