@@ -29,7 +29,10 @@ def recipes_in_the_docs():
     return {each for each in quoted if known >= set(re.findall(r"\b[a-z_]+\b(?!=)", each))}
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
+SLOW = {"surrogate": pytest.param("surrogate", marks=pytest.mark.slow)}  # a millisecond a point
+
+
+@pytest.mark.parametrize("recipe", [SLOW.get(recipe, recipe) for recipe in RECIPES])
 def test_every_optimizer_keeps_the_contract(recipe):
     swarmkit.testing.check_optimizer(recipe)
 

@@ -79,15 +79,18 @@ def _suits_surrogate(problem: swarmkit.Problem, variables: int, reals: int) -> b
     if variables > _MOST_FOR_SURROGATE or space.upper[space.unordered].sum() > _MOST_OPTIONS:
         return False
     is_smooth = reals == variables and not problem.noisy
-    return not (problem.constrained and (is_smooth or getattr(problem, "equalities", ())))
+    has_equalities = isinstance(problem, swarmkit.FunctionProblem) and problem.equalities
+    return not (has_equalities or (problem.constrained and is_smooth))
 
 
 def _continuous(effort: float, variables: int) -> list[Stage]:
     first = f"local(spread=0.1, polishes={int(effort >= 1000)})"
+    further = 0.55 if variables <= _FEW_VARIABLES else 0.1
+    one_descent = min(0.95, 250 / effort)
     return [
-        (first, min(0.95, max(0.15, 250 / effort))),
+        (first, max(0.15, one_descent)),
         _sweep(effort, 200, most=min(0.6, max(0.25, 120 / effort))),
-        ("local(starts=1000, polishes=0)", 0.55 if variables <= _FEW_VARIABLES else 0.1),
+        ("local(starts=1000, polishes=0)", max(further, one_descent)),
         *([("de", 0.4)] if effort >= _AMPLE_EFFORT else []),
         ("cma_es", 0.98),
     ]

@@ -69,7 +69,7 @@ def _subproblem(
     def negative_dual(multipliers: Floats) -> tuple[float, Floats]:
         step = step_for(multipliers)
         left = slacks + jacobian @ step
-        return multipliers @ left - step @ (gradient + curvature / 2 * step), left
+        return float(multipliers @ left - step @ (gradient + curvature / 2 * step)), left
 
     limits, options = optimize.Bounds(0, _MOST_MULTIPLIER), {"ftol": 0.0, "gtol": 1e-14}
     found = optimize.minimize(negative_dual, multipliers, jac=True, bounds=limits, options=options)

@@ -28,7 +28,7 @@ class Surrogate(swarmkit.Optimizer):
 
     batch: int | None = parameter(
         None,
-        f"points evaluated at once; by default 1 for each {_ROUNDS} of the budget, up to {_MOST_BATCH}",
+        f"points evaluated at once; by default the budget over {_ROUNDS}, from 1 to {_MOST_BATCH}",
         at_least=1,
         at_most=256,
     )

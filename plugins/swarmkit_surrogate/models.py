@@ -49,7 +49,9 @@ class Models:
         self.objective, unit, _ = model(0, points.values)
         self.noise = unit * math.sqrt(self.objective.amplitudes.noise)
         is_binding = ((excesses > 0) & (excesses < np.inf)).any(axis=0)
-        self._constraints = [model(1 + i, excesses[:, i]) for i in np.flatnonzero(is_binding)]
+        self._constraints = [
+            model(1 + i, excesses[:, i]) for i in np.flatnonzero(is_binding).tolist()
+        ]
         smoothed = np.where(points.violations == 0, self.objective.smoothed(), np.inf)
         self.best, self._least = int(smoothed.argmin()), smoothed.min()
 

@@ -178,7 +178,8 @@ def fit(
 
     def process_at(parameters: Floats) -> tuple[Process, float]:
         process = Process(features, parameters.clip(lower, upper), offsets, values)
-        return process, process.loss() + precisions @ (process.parameters - priors.means) ** 2 / 2
+        surprise = float(precisions @ (process.parameters - priors.means) ** 2)
+        return process, process.loss() + surprise / 2
 
     process, loss = process_at(start)
     for _ in range(steps):

@@ -86,7 +86,7 @@ def _design(run: Run, features: Features, centre: Floats) -> Floats:
     is_inside = (space.lower[numbers] <= opposite) & (opposite <= space.upper[numbers])
     x, axes = np.tile(centre, (2, features.count, 1)), np.arange(len(numbers))
     x[:, axes, numbers] += [steps, np.where(is_inside, -steps, 2 * steps)]
-    x = x[0] if run.remaining < 4 * features.count else np.vstack(x)
+    x = x[0] if run.remaining < 4 * features.count else x.reshape(-1, space.size)
     for choice in features.choices:
         options = run.rng.permutation(int(space.upper[choice]) + 1)
         x[:, choice] = run.rng.permutation(np.resize(options, len(x)))

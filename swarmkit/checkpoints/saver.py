@@ -22,6 +22,7 @@ from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import as_path
 from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Problem
+from swarmkit.functions.problem import FunctionProblem
 
 _INTERVAL = 8.0  # seconds between saves
 _DURABLE_AFTER = 3.0  # waiting for the disk costs more than a new run's first seconds are worth
@@ -162,6 +163,9 @@ class CheckpointSaver:
         summary = run.summary() or Summary(nothing, _NO_HISTORY, 0, 0.0, 0, [])
         best, history, evaluations, seconds, failures, trail = summary
         front = best.as_population() if run.problem.objectives > 1 and best is not nothing else None
+        if isinstance(run.problem, FunctionProblem) and front is None and best is not nothing:
+            kind = run.problem.space.kind  # the user's own, not such as its logarithms
+            best = attrs.evolve(best, x=run.problem.recode(best.x, best.kind, kind), kind=kind)
         stop_reason, search = run.stop_reason, run.snapshot()
         if stop_reason:  # it will take no further step, and its state may be as large as the data
             search |= {"state": None, "team": None}

@@ -82,9 +82,7 @@ class DrivenRun(Run[Any]):
         newcomers, is_foreign = solution.as_population(), solution.kind != self.space.kind
         x = newcomers.x
         if is_foreign:
-            encodings = self.problem.encodings()
-            own, other = encodings[self.space.kind], encodings[solution.kind]
-            x = np.array([own.encode(other.decode(row)) for row in x])
+            x = np.array([self.problem.recode(row, solution.kind, self.space.kind) for row in x])
         if not self._begun:
             self.starts.extend(self.space.repair(x))
             self._archive.receive_start(solution)

@@ -124,12 +124,12 @@ class Problem:
         offered = [Encoding(self.space, objective), *self.space.other_encodings(objective)]
         return {each.space.kind: each for each in sorted(offered, key=lambda each: -each.priority)}
 
-    def recode(self, solution: Solution, kind: str) -> Floats:
-        """A solution as a candidate of that kind of space."""
-        if solution.kind == kind:
-            return solution.x
+    def recode(self, x: Floats, source: str, target: str) -> Floats:
+        """A candidate of one kind of space as one of another."""
+        if source == target:
+            return x
         encodings = self.encodings()
-        return encodings[kind].encode(encodings[solution.kind].decode(solution.x))
+        return encodings[target].encode(encodings[source].decode(x))
 
     def space_of(self, *kinds: str) -> Space:
         """The first of these kinds of space that the problem offers; with none, its preferred."""

@@ -86,7 +86,7 @@ class Reevaluation(Optimizer):
         if not run.team.drive(part, state.next_visit):
             return
         assert part.incumbent is not None
-        best = run.problem.recode(part.incumbent, run.space.kind)
+        best = run.problem.recode(part.incumbent.x, part.incumbent.kind, run.space.kind)
         latest = np.vstack((part.optimizer.recommend(part), best))
         x = np.vstack((run.space.repair(latest), state.x))
         first = np.sort(np.unique(x, axis=0, return_index=True)[1])

@@ -53,7 +53,12 @@ class Box(Space):
             )
 
     def other_encodings(self, objective: Objective) -> Sequence[Encoding]:
-        """Whole numbers that all run from 0 to k − 1 can be labels, which suits 0 and 1 best."""
+        """Reals that span decades can be logarithms. Whole numbers that all run from 0 to k − 1
+        can be labels, which suits 0 and 1 best."""
+        if self.spans_decades.any():
+            from swarmkit.spaces.logarithms import Logarithms
+
+            return [Logarithms(self).encoding(objective)]
         k = int(self.upper[0]) + 1
         if (
             not self.integral.all()
@@ -68,12 +73,6 @@ class Box(Space):
     def spans_decades(self) -> Array:
         """Whether each variable is real, with positive bounds more than a factor of 100 apart."""
         return (self.lower > 0) & (self.upper > 100 * self.lower) & ~self.integral
-
-    def other_encodings(self, objective: Objective) -> Sequence[Encoding]:
-        """The logarithms of the variables that span decades, if any does."""
-        from swarmkit.spaces.logarithms import Logarithms
-
-        return [Logarithms(self).encoding(objective)] if self.spans_decades.any() else ()
 
     def steps(self) -> Sequence[Neighbourhood]:
         """A Gaussian step in one variable."""

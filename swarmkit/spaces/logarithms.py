@@ -18,9 +18,8 @@ class Logarithms(Box):
 
     def __init__(self, original: Box) -> None:
         self.original, self._is_log = original, original.spans_decades
-        super().__init__(
-            *map(self._logarithms, (original.lower, original.upper)), original.integral
-        )
+        lower, upper = self._logarithms(original.lower), self._logarithms(original.upper)
+        super().__init__(lower, upper, original.integral)
         self.unordered = original.unordered
 
     def expand(self, x: Floats) -> Floats:

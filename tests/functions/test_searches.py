@@ -51,6 +51,15 @@ def test_other_settings_keep_the_contract(check):
     check()
 
 
+def test_a_log_scale_keeps_the_laws():
+    def wide():
+        return swarmkit.FunctionProblem(
+            rosen, [(1e-4, 1e3), (-5, 5)], inequalities=lambda x: 2 - x[0]
+        )
+
+    swarmkit.testing.check_optimizer("chain(log_scale(local), de)", problems=[wide])
+
+
 @pytest.mark.parametrize("population", [8, 13, 60])
 def test_a_cma_es_update_equals_that_of_the_cmaes_package(population):
     oracle = cmaes.CMA(np.zeros(5), 0.5, population_size=population, seed=0)
