@@ -22,8 +22,6 @@ _MOST_FOR_SLP = 2_000  # variables, whose differences take 250 MB
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     space = problem.space
-    if not space.continuous:
-        return "portfolio(ga, sa)"
     evaluations = budget.evaluations or _AMPLE_EFFORT * _variables(space)
     if not (share := _log_share(problem)):
         return _chain(_stages(problem, evaluations, budget.limited))
