@@ -6,26 +6,33 @@ SMS-EMOA goes first, since a descent stays in the feasible region where it began
 fitted on the problems that benchmarks/pareto_fronts.py calls tuned.
 """
 
+import math
+
 import swarmkit
 
 _AMPLE_EFFORT = 2_000  # evaluations for each variable, assumed where the budget is not known
-_LEAST_EFFORT = 20  # with less, a subproblem's search gains nothing
+_LEAST_EFFORT, _LEAST_EVALUATIONS = 20, 600  # with less, a global subproblem gains nothing
 _MOST_FOR_SLSQP = 100  # variables
 
 
 def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     space = problem.space_of()
-    effort = budget.evaluations / space.size if budget.evaluations else _AMPLE_EFFORT
-    if effort < _LEAST_EFFORT:
-        return "sms_emoa"
-    if not space.continuous or space.integral.all():
-        corners = f"decompose(auto, subproblems={problem.objectives + 1})"
-        return f"chain({corners}, sms_emoa)"
-    if problem.constrained:
-        if not isinstance(problem, swarmkit.FunctionProblem) or space.size > _MOST_FOR_SLSQP:
-            return "sms_emoa"
+    evaluations = budget.evaluations or _AMPLE_EFFORT * space.size
+    effort, members = evaluations / space.size, min(max(2 * math.isqrt(evaluations), 20), 100)
+    spread = f"sms_emoa(population={members}, offspring={members // 5})"
+    has_reals = space.continuous and not space.integral.all()
+    if problem.constrained and has_reals:
+        is_modelled = (
+            isinstance(problem, swarmkit.FunctionProblem) and space.size <= _MOST_FOR_SLSQP
+        )
+        if effort < _LEAST_EFFORT or not is_modelled:
+            return spread
         descents = f"decompose(local(polishes=0), subproblems={int(min(2 + effort / 40, 50))})"
-        return f"chain(sms_emoa, {descents}, shares=[3, 1])"
+        return f"chain({spread}, {descents}, shares=[3, 1])"
+    if effort < _LEAST_EFFORT or evaluations < _LEAST_EVALUATIONS:
+        return spread
+    if not has_reals:
+        return f"chain(decompose(auto, subproblems={problem.objectives + 1}), {spread})"
     points = int(min(max(effort / 4, 60), 200))
     descent = f"chain(cma_es, axes(points={points}), shares=[1, 1])"
-    return f"chain(decompose({descent}, subproblems=1), sms_emoa)"
+    return f"chain(decompose({descent}, subproblems=1), {spread})"

@@ -13,7 +13,6 @@ from swarmkit.kernels.fronts import (
     scaled_columns,
     sorted_fronts,
     spread,
-    thin,
 )
 
 _ROOM = 2.0  # moves the reference point out, so that points which extend the front survive
@@ -53,7 +52,7 @@ def _infeasible_leaders(pool: Population, count: int) -> Integers:
 def _best_of(values: Floats, count: int) -> Integers:
     values = np.minimum(values, 1e300)
     if len(values) == count or values.shape[1] > MOST_FOR_HYPERVOLUME:
-        return thin(values, count)
+        return spread(values, count)
     return _drop_least_contributors(scaled_columns(values) / _ROOM, count)
 
 

@@ -1,9 +1,11 @@
 """Several objectives through each way in: functions, problems, checkpoints and sessions."""
 
+import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import attrs
+import moocore
 import numba
 import numpy as np
 import pytest
@@ -231,3 +233,30 @@ def test_a_search_reaches_the_unit_sphere_of_dtlz2(recipe, objectives, evaluatio
     front = swarmkit.solve(problem, recipe, seed=0, max_evaluations=evaluations).front
     assert np.median(np.linalg.norm(front, axis=1)) - 1 < most
     assert front.max(axis=0).min() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("problem", "nadir", "least"),
+    [(pareto.zdt(4), 1, 0.868), (pareto.dtlz(1), 0.5, 1.1), (pareto.dtlz(2, 6), 1, 1.45)],
+    ids=["zdt4", "dtlz1", "dtlz2 with six"],
+)
+def test_auto_nearly_reaches_the_hypervolume_of_the_true_front(problem, nadir, least):
+    front = swarmkit.solve(problem, seed=0, max_evaluations=5000).front
+    assert hypervolume(front / nadir, [1.1] * problem.objectives) > least
+
+
+@pytest.mark.parametrize("recipe", ["auto", "nsga2", "decompose(sa)"])
+def test_the_front_of_small_permutations_is_that_of_all_of_them(recipe):
+    costs = np.random.default_rng(0).random((2, 5, 5))
+
+    @numba.njit
+    def total(order):
+        return np.diag(costs[0][order]).sum(), np.diag(costs[1][order]).sum()
+
+    every = [total.py_func(np.array(order)) for order in itertools.permutations(range(5))]
+    f = total if recipe == "nsga2" else total.py_func
+    result = swarmkit.minimize(
+        f, swarmkit.Permutation(5), recipe, **SHORT | {"max_evaluations": 2000}
+    )
+    assert np.allclose(result.front, sorted(moocore.filter_dominated(np.array(every)).tolist()))
+    assert result.xs.dtype == np.int64

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 _MOST_POINTS, _MOST_NUMBERS = 40_000, 2**23  # that an archive holds; the second is 64 MB
 _LOG_ROWS = 2048
-_FIRST_STAGE, _STAGE_GROWTH = 8, 1.5  # evaluations at which the history takes a look
-_STAGE_POINTS = 100
+_FIRST_STAGE, _STAGE_GROWTH = 8, 1.6  # evaluations at which the history takes a look
+_STAGE_POINTS, _STAGE_CANDIDATES = 100, 1000  # kept at a look, and the latest to choose from
 
 
 class ParetoArchive(Archive):
@@ -201,6 +201,8 @@ class ParetoArchive(Archive):
     def _survivors(self, points: Floats) -> Integers:
         """The places of the non-dominated points. Of equal ones the first stays."""
         violations = points[:, 0]
+        if not violations.any():
+            return np.flatnonzero(moocore.is_nondominated(self._values(points)))
         places = np.flatnonzero(violations == violations.min())
         if violations[places[0]] == math.inf:
             return places[[self._values(points)[places, 0].argmin()]]
@@ -215,14 +217,19 @@ class ParetoArchive(Archive):
         kept = np.zeros(len(outcomes), bool)
         kept[self._survivors(outcomes)] = True
         masks = np.split(kept, np.cumsum([len(block) for block in blocks[:-1]], dtype=int))
-        return np.concatenate([block[mask] for block, mask in zip(blocks, masks, strict=True)])
+        return np.concatenate(
+            [block.compress(mask, 0) for block, mask in zip(blocks, masks, strict=True)]
+        )
 
     def _outline(self) -> Floats:
         """A few points, without their candidates, that stand for the front."""
         recent = np.concatenate(self._recent)
-        recent = recent[recent[:, 0] == recent[:, 0].min()]
+        if (violations := recent[:, 0]).any():
+            recent = recent[violations == violations.min()]
         if recent[0, 0] > 0:
             return recent[:1]
+        if len(recent) > _STAGE_CANDIDATES:  # the last stage's points come first
+            recent = np.concatenate((recent[:_STAGE_POINTS], recent[-_STAGE_CANDIDATES:]))
         return recent[spread(recent[:, 1:], min(self._size, _STAGE_POINTS))]
 
     def _add(self, block: Floats) -> None:

@@ -23,7 +23,7 @@ def hypervolume(front: ArrayLike, reference: ArrayLike, maximize: bool = False) 
     if not len(gains):
         return 0.0
     if len(corner) <= _MOST_EXACT:
-        return float(moocore.hypervolume(-gains, ref=0.0))
+        return float(moocore.hypervolume(-gains, ref=np.zeros_like(corner)))
     ranges = gains.max(axis=0)  # the estimate needs objectives of one scale
     return float(moocore.hv_approx(-gains / ranges, ref=0.0, nsamples=_DIRECTIONS) * ranges.prod())
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from swarmkit.core._numba.jit import inlined, kernel, leaf
 from swarmkit.core.arrays import Floats, Integers
+from swarmkit.core.fronts.rays import by_rays
 
 REFERENCE = 1.1  # the customary reference point of the hypervolume, on that scale
 MOST_FOR_HYPERVOLUME = 4  # objectives; beyond, exact contributions cost too much
 
-_LEAST_TRADE_OFF = 1e-3
+_LEAST_TRADE_OFF, _CORNER_DISCOUNT = 1e-3, 0.9
 _SAMPLE = 256  # points that are enough to tell the extent of a front
-_SWAP_PASSES = 2  # more add less than 0.02% to the hypervolume on DTLZ and WFG
 _MOST_BOXES = 4096
 _INDEX_MASK = 2**24 - 1
 
@@ -26,12 +26,20 @@ def extent(values: Floats) -> tuple[Floats, Floats]:
 
     The nadir leaves out points that give up a thousand times what they gain (α-dominance; Ikeda,
     Kita and Kobayashi 2001), since one such outlier would shrink the rest of the front to a dot.
+    Among many objectives hardly any point is dominated even so. There it is the worst of the
+    corners, which are each best in all objectives but one, and at least the ninth decile.
     """
     columns = np.ascontiguousarray(values.T)
     best, worst = values[columns.argmin(axis=1)], values[columns.argmax(axis=1)]
     ideal, whole = best.diagonal(), worst.diagonal() - best.diagonal()
     ranges = np.where(whole > 0, whole, 1.0)
     sample = np.concatenate((best, worst, values[:: 1 + len(values) // _SAMPLE])) - ideal
+    if len(ideal) > MOST_FOR_HYPERVOLUME:
+        scaled = (values - ideal) / ranges
+        corners = (scaled.sum(axis=1, keepdims=True) - _CORNER_DISCOUNT * scaled).argmin(axis=0)
+        deciles = np.sort(sample, axis=0)[len(sample) * 9 // 10]
+        reach = np.maximum(values[corners].max(axis=0) - ideal, deciles)
+        return ideal, np.where(reach > 0, reach, ranges)
     for _ in range(2):
         scaled = sample / ranges
         scaled += _LEAST_TRADE_OFF * scaled.sum(axis=1, keepdims=True)
@@ -49,12 +57,15 @@ def scaled_columns(values: Floats) -> Floats:
 def thin(values: Floats, count: int) -> Integers:
     """The places of at most `count` well-spread points of a front, with the best in each objective.
 
-    With few objectives they are chosen for their hypervolume, and otherwise as by `spread`.
+    They are chosen for their hypervolume, which is estimated where there are many objectives.
     """
-    if len(values) <= count or values.shape[1] > MOST_FOR_HYPERVOLUME:
-        return spread(values, count)
+    if len(values) <= count:
+        return np.arange(len(values))
     points = scaled_columns(values)
-    return _by_hypervolume(points, np.unique(points.argmin(axis=1))[:count], count)
+    extremes = np.unique(points.argmin(axis=1))[:count]
+    if len(points) <= MOST_FOR_HYPERVOLUME:
+        return _by_hypervolume(points, extremes, count)
+    return farthest_first(points, by_rays(REFERENCE - points, extremes, count), count)
 
 
 def spread(values: Floats, count: int) -> Integers:
@@ -105,10 +116,10 @@ def _by_hypervolume(points: Floats, first: Integers, count: int) -> Integers:
     for objective in range(len(points)):
         for point in range(len(gains)):
             gains[point] *= max(REFERENCE - points[objective, point], 0.0)
-    for turn in range(count + _SWAP_PASSES * (count - len(first))):
+    for turn in range(2 * count - len(first)):
         place, others, used = turn, chosen[:turn], 0
         if turn >= count:
-            place, others = len(first) + (turn - count) % (count - len(first)), chosen
+            place, others = len(first) + turn - count, chosen
             gains[chosen[place]], used = 0.0, _exclusive_boxes(points, chosen[place], others, boxes)
             _add_overlaps(points, boxes[:used], 1.0, gains)
         pick = first[turn] if turn < len(first) else _greatest(gains)
