@@ -62,10 +62,12 @@ class Peaks(swarmkit.Partitioner):
     Points climb a nearest-neighbour density, as in quick shift (Vedaldi and Soatto 2008). Their
     basins merge by the dip from peak to saddle, as in ToMATo (Chazal et al. 2013), unless that is
     significant. Clusters that touch are split at a valley along the line between them. It is akin
-    to, but is not, the density peaks of Rodriguez and Laio (2014).
+    to, but is not, the density peaks of Rodriguez and Laio (2014). Under a metric it works on
+    coordinates from multidimensional scaling.
     """
 
     finds_k: ClassVar[bool] = True
+    takes_pairs: ClassVar[bool] = True
 
     sample: int | None = parameter(
         None,
@@ -77,8 +79,20 @@ class Peaks(swarmkit.Partitioner):
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
         from swarmkit_apc.peaks.fitting import fit_peaks
 
-        run.model = fit_peaks(run, self.sample)
-        return run.model.cut()
+        problem = swarmkit.ClusteringProblem.require(run.problem, coordinates=False)
+        if not problem.goes_by_pairs:
+            run.model = fit_peaks(run, self.sample)
+            return run.model.cut()
+        points, projection = (
+            problem.pairs.projected(run.rng) if problem.metric else (problem.data, None)
+        )
+        options: dict[str, Any] = {"seed": run.rng, "threads": run.threads}
+        found = swarmkit.cluster(points, problem.k, self, sample_weight=problem.weights, **options)
+        if projection is None:
+            run.model = found.model
+        elif projection.landmarks.dtype != object:  # which could not be saved
+            run.model = attrs.evolve(projection, model=found.model.without_rows())
+        return found.labels
 
 
 @swarmkit.hookimpl

@@ -25,10 +25,13 @@ class TransporterAnts(swarmkit.Partitioner):
     """
 
     finds_k: ClassVar[bool] = True
+    takes_pairs: ClassVar[bool] = True
     bytes_per_pair: ClassVar[int] = 8
 
     dissimilarity: str = parameter(
-        "auto", "how rows are compared", choices=("auto", "cosine", "euclidean")
+        "auto",
+        "how rows are compared, where no metric is given",
+        choices=("auto", "cosine", "euclidean"),
     )
     ants: int = parameter(10, "ants on the grid", at_least=1, at_most=_FEWEST_ITEMS // 2)
     memory: int = parameter(10, "recent drops that an ant remembers", at_least=1, at_most=1000)
@@ -42,21 +45,27 @@ class TransporterAnts(swarmkit.Partitioner):
         return super().choose_space(problem)
 
     def partition(self, run: swarmkit.Run) -> swarmkit.Array:
-        from swarmkit_atta.dissimilarity import directions, pairwise, suits_euclidean
+        from swarmkit_atta.dissimilarity import directions, normalised, pairwise, suits_euclidean
         from swarmkit_atta.retrieval import absorb_small_piles, find_piles, merge_piles, split_piles
         from swarmkit_atta.sorting import sort_rows
 
-        problem = swarmkit.ClusteringProblem.require(run.problem)
-        rows, k = problem.data.astype(np.float64), problem.k
+        problem = swarmkit.ClusteringProblem.require(run.problem, coordinates=False)
+        rows = problem.pairs.projected(run.rng)[0] if problem.metric else problem.data
+        rows, k = rows.astype(np.float64), problem.k
         distinct, firsts, copies = np.unique(rows, return_index=True, return_inverse=True, axis=0)
         if len(distinct) == 1 or k == 1:
             return np.zeros(len(rows), np.int32)
-        automatic = self.dissimilarity == "auto"
-        euclidean = suits_euclidean(distinct) if automatic else self.dissimilarity == "euclidean"
-        points = rows if euclidean else directions(rows)
-        items = np.tile(points, (math.ceil(_FEWEST_ITEMS / len(rows)), 1))
+        items = np.tile(np.arange(len(rows)), math.ceil(_FEWEST_ITEMS / len(rows)))
+        if problem.metric:  # the coordinates then serve only to bring the piles to k
+            points, dissimilarities = rows, normalised(problem.pairs.compact_matrix(items))
+        else:
+            automatic = self.dissimilarity == "auto"
+            euclidean = (
+                suits_euclidean(distinct) if automatic else self.dissimilarity == "euclidean"
+            )
+            points = rows if euclidean else directions(rows)
+            dissimilarities = pairwise(points[items], not euclidean, run.threads)
         moves = self.moves or max(2000 * len(items), 10**6)
-        dissimilarities = pairwise(items, not euclidean, run.threads)
         places, side = sort_rows(dissimilarities, self.ants, self.memory, moves, run.rng)
         piles = absorb_small_piles(find_piles(places, side), dissimilarities)
         piles = np.unique(piles[firsts[copies.ravel()]], return_inverse=True)[1]

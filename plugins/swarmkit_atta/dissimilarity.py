@@ -42,3 +42,11 @@ def pairwise(points: Floats, squared: bool, threads: int) -> Array:
         matrix *= matrix
     matrix /= matrix.max() or 1.0
     return matrix
+
+
+def normalised(matrix: Array) -> Array:
+    """A metric's matrix, made symmetric, as float32 and divided by the greatest entry."""
+    shares = np.maximum(matrix / (matrix.max() or 1.0), 0, dtype=np.float32)
+    shares = np.add(shares, shares.T, order="C")
+    np.fill_diagonal(shares, 0)
+    return np.divide(shares, shares.max() or 1.0, out=shares)

@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 
 import swarmkit
-from swarmkit_auto import discrete, fronts, functions
+from swarmkit_auto import discrete, fronts, functions, own_costs
 from swarmkit_auto.log_scale import LogScale
 from swarmkit_auto.unknown_k import PeaksOrMixture
 
@@ -30,7 +30,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         return fronts.recipe(problem, budget)
     if not isinstance(problem, swarmkit.ClusteringProblem):
         return (discrete if discrete.suits(problem) else functions).recipe(problem, budget)
-    if problem.metric or problem.has_medoids:
+    if problem.goes_by_pairs:
         return _recipe_for_metric(problem)
     rows = problem.rows
     is_table = rows.categories or (
@@ -41,17 +41,16 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if problem.k is None:
         most = max(_MOST_MIXTURE_FEATURES, _MOST_MIXTURE_VALUES // len(rows))
         return "peaks_or_mixture" if len(problem.lower) <= most else "peaks"
-    if problem.constrained:
-        by_rows = isinstance(problem.criterion, swarmkit.Minkowski)
-        return "constrained_kmeans" if by_rows else "chain(constrained_kmeans, abc)"
-    if isinstance(problem.criterion, swarmkit.Minkowski):
-        return "swap"
-    return "chain(restarts(kmeans, count=5), sa)"
+    if not isinstance(problem.criterion, swarmkit.Minkowski):
+        return own_costs.recipe(problem, budget)
+    return "constrained_kmeans" if problem.constrained else "swap"
 
 
 def _recipe_for_metric(problem: swarmkit.ClusteringProblem) -> str:
     if problem.k is None:
         return "peaks"
+    if problem.criterion.prefers_labels:
+        return own_costs.BY_LABELS
     if problem.constraints or (problem.constrained and not problem.has_medoids):
         descent = "constrained_kmeans"
     elif problem.has_medoids:
@@ -63,4 +62,9 @@ def _recipe_for_metric(problem: swarmkit.ClusteringProblem) -> str:
 
 @swarmkit.hookimpl
 def swarmkit_optimizers() -> dict[str, Any]:
-    return {"auto": Auto, "log_scale": LogScale, "peaks_or_mixture": PeaksOrMixture}
+    return {
+        "auto": Auto,
+        "centers_or_labels": own_costs.CentersOrLabels,
+        "log_scale": LogScale,
+        "peaks_or_mixture": PeaksOrMixture,
+    }

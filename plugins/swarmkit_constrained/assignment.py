@@ -115,7 +115,7 @@ class Assignment:
         return fresh
 
     @functools.cached_property
-    def _points(self) -> tuple[Floats, Floats]:
+    def _points(self) -> tuple[Array, Array]:
         """Each unit's mean, which has no columns unless centres are means; and its weight."""
         weights = self.centers.weights
         if not self.centers.are_means:

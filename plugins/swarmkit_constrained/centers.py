@@ -156,7 +156,7 @@ class MinkowskiCenters(Centers):
         return self.metric.is_sse and not self.fixed
 
     def most_passes(self) -> float:
-        return tuning.most_passes(*self.problem.data.shape, self.k)
+        return tuning.most_passes(len(self.units), self.problem.data.shape[1], self.k)
 
     def measure(self, centers: Floats, costs: Floats) -> None:
         _measure(self._inputs, centers, costs)

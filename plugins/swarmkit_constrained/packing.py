@@ -24,7 +24,7 @@ class Packing(Assignment):
     def __init__(self, centers: Centers) -> None:
         super().__init__(centers)
         wanted, count = self.problem.constraints, len(self.sizes)
-        self.demands = np.bincount(self.units, wanted.demands)
+        self.demands: Array = np.bincount(self.units, wanted.demands)
         self.capacity = np.minimum(wanted.most_loads, 2 * self.demands.sum())
         each = min(max(tuning.FEW_PIECES // count, 1), tuning.MOST_PIECES_EACH)
         pieces = count if np.ptp(self.demands) == 0 else count * each

@@ -30,12 +30,14 @@ class Tuning(NamedTuple):
     guided_share: float = 0.7  # of the swaps
     guided_rows: int = 16  # among which a guided swap is the best
     temperature: float = 0.015  # at first, as a share of a mean cluster's cost
+    patience: float = 4.0  # trials in vain for each medoid, over which the temperature doubles
 
 
 @attrs.define
 class Counters:
     value: float = math.inf  # of the current medoids, in the matrix's unit
     best_value: float = math.inf
+    stalled: int = 0  # trials since the value last changed
     effort: int = 0  # entries of the matrix that were read, or as much other work
 
 
@@ -84,7 +86,8 @@ def iterate(
     update_losses(work, search.current)
     while trials < most_trials and counters.effort < pause:
         mean_cost = counters.value / len(search.best)
-        temperature = tuning.temperature * mean_cost * (1 - counters.effort / end)
+        reheating = 2 ** min(counters.stalled / (tuning.patience * len(search.best)), 60.0)
+        temperature = tuning.temperature * mean_cost * (1 - counters.effort / end) * reheating
         threshold = counters.value + temperature * exponential(search.rng)
         if uniform(search.rng) < tuning.guided_share:
             slot, row = _guided_swap(work, search, tuning)
@@ -95,6 +98,7 @@ def iterate(
         excess = weighted_sum(trial, work.weights) - threshold
         counters.effort += descend(work, trial, excess) + 3 * len(work.matrix)
         trials, value = trials + 1, weighted_sum(trial, work.weights)
+        counters.stalled = 0 if counters.value != value <= threshold else counters.stalled + 1
         if value <= threshold:
             copy(trial, search.current)
             _note_current(work, search, value)

@@ -31,7 +31,6 @@ from swarmkit.kernels.vectors.simd import (
 
 _TINY = 1e-150
 _MOST_SHARED = 0.9  # ‖mean‖² over the mean of ‖row‖², for float32
-_LEAST_GAIN = 1e-9  # of a row's own score: anything less may be rounding
 
 
 class Documents(NamedTuple):
@@ -43,6 +42,7 @@ class Documents(NamedTuple):
     weights: Floats
     squares: Floats  # ‖weight · row‖²
     is_spherical: bool
+    rounding: float  # of `values`: a smaller share of a row's own score is no gain
 
     @staticmethod
     def of(matrix: Any, weights: Floats, is_spherical: bool) -> "Documents":
@@ -63,7 +63,10 @@ class Documents(NamedTuple):
             np.float32 if mean @ mean < _MOST_SHARED * (squares / weights).mean() else np.float64
         )
         starts = matrix.indptr.astype(np.int64)
-        return Documents(starts, columns, values.astype(dtype), weights, squares, is_spherical)
+        rounding = float(np.finfo(dtype).eps)
+        return Documents(
+            starts, columns, values.astype(dtype), weights, squares, is_spherical, rounding
+        )
 
 
 class Clusters(NamedTuple):
@@ -178,7 +181,7 @@ def sweep(rows: Documents, clusters: Clusters, count: int) -> float:
         if sizes[own] > 1:
             fall = 2.0 * dots[own] - rows.squares[row]
             loss = _loss_on_leaving(rows, clusters, row, fall)
-            least = loss + _LEAST_GAIN * rows.squares[row] / rows.weights[row]
+            least = loss + rows.rounding * rows.squares[row] / rows.weights[row]
             target, gain = _best_target(rows, clusters, row, count, least)
             if target != own:
                 _add(rows, clusters, row, own, -1)

@@ -9,6 +9,7 @@ from typer import Exit, Option
 
 import swarmkit
 from swarmkit.cli import image, links, options, terminal
+from swarmkit.cli.metric import Metric
 
 if TYPE_CHECKING:
     from swarmkit.cli.outcome import Outcome
@@ -88,6 +89,7 @@ def cluster(
     k: Count = None,
     optimizer: Optimizer = "auto",
     search: options.Search,
+    measure: Metric,
     init: Init = None,
     threads: Threads = None,
     rules: links.Rules,
@@ -114,6 +116,10 @@ def cluster(
         optimizer = model.optimizer if optimizer == "auto" else optimizer
         if search.objective == options.Search().objective:
             search = attrs.evolve(search, objective=model.objective)
+        metric = measure.metric or model.metric or "euclidean"
+        measure = Metric(metric, measure.medoids or model.medoids)
+    if to.save and measure.name == "precomputed":
+        raise ValueError("--save: a precomputed matrix has no columns by which to label new rows")
     method, objective = swarmkit.optimizer(optimizer), swarmkit.objective(search.objective)
     settings = search.keywords() | {"optimizer": method, "objective": objective, "threads": threads}
     to.check([source, *rules.files()], WRITTEN if is_image(source) else files.TABLE_SUFFIXES)
@@ -124,7 +130,7 @@ def cluster(
             "init": init,
             "resamples": resamples,
         }
-        image.refuse(**rules.keywords(), **features.keywords(), **for_tables)
+        image.refuse(**rules.keywords(), **features.keywords(), **measure.keywords(), **for_tables)
         settings |= {"position": position, "checkpoint": to.checkpoint}
         return image.run(source, counts, settings, to.output, to.plot, as_json)
     if position:
@@ -135,22 +141,34 @@ def cluster(
         earlier = Earlier.of(init, model, table, layout.decimal) if init and model else None
         if earlier:
             counts, features = earlier.counts(counts), earlier.fill_in(features)
-        if fit_outliers is None:
-            fit_outliers = features.scale == "none"
+        features = measure.fill_in(features, table, layout.decimal)
+        selected = features.select(table, layout.decimal)
+        measure = measure.implied_by(
+            selected, features.scale, settings | measure.settings(search.objective)
+        )
+        features, selected = (
+            measure.fill_in(features, table, layout.decimal),
+            measure.arranged(selected),
+        )
+        settings |= measure.settings(search.objective)
+        if fit_outliers is None or rules.capacity:  # a row that is set aside still takes up room
+            fit_outliers = features.scale == "none" or rules.capacity is not None
         request = Request(
             counts, settings, features.missing, features.scale, fit_outliers, rules, to.checkpoint
         )
-        selected = features.select(table, layout.decimal)
         data = request.prepare(selected)
-    Outcome.check(data, indices)
+    Outcome.check(data, indices, settings["metric"])
     if to.output:
         files.check_room(data, to.output)
     start = earlier.centers(data, request.weights(data), counts[0] or 1) if earlier else None
     fit = request.reconsider(request.search(data, start), selected)
     for line in fit.data.notes:
         terminal.note(line)
+    objective_name = search.objective if settings["objective"] == objective else "distance"
     with terminal.progress("Checking"):
-        outcome = Outcome.of(request, fit, search.objective, indices, resamples, earlier)
+        outcome = Outcome.of(
+            request, fit, objective_name, measure.metric, indices, resamples, earlier
+        )
     try:  # files first, since whatever reads stdout may close it
         to.write(outcome)
     finally:

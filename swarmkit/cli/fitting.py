@@ -58,11 +58,14 @@ class Request:
 
     def search(self, data: Dataset, init: Floats | None = None) -> Fit:
         """A result for each count, unless Ctrl-C cuts that short."""
-        rows, weights, counts = data.rows(), self.weights(data), self.counts
+        rows, weights, counts = self.rows(data), self.weights(data), self.counts
         settings: dict[str, Any] = self.settings | {"sample_weight": weights, "init": init}
         results: list[ClusterResult] = []
         try:
-            with terminal.progress("Clustering") as advance, self.rules.on(data) as constraints:
+            with (
+                terminal.progress("Clustering") as advance,
+                self.rules.on(data, self._has_medoids) as constraints,
+            ):
                 settings |= constraints
                 for k in reversed(counts):  # so that a k that is too large fails at once
                     watch = advance and _watcher(advance, k, len(results), len(counts))
@@ -108,6 +111,22 @@ class Request:
         result = attrs.evolve(result, labels=labels, screening=screening)
         return Fit(whole, weights, [result], fit.interrupted)
 
+    @property
+    def is_precomputed(self) -> bool:
+        return str(self.settings["metric"]) == "precomputed"
+
+    @property
+    def _has_medoids(self) -> bool:
+        metric, objective = self.settings["metric"], self.settings["objective"]
+        is_implied = metric and not (metric.has_centers and str(objective) == "distance")
+        return bool(self.settings["medoids"] or is_implied)
+
+    def rows(self, data: Dataset, which: Integers | None = None) -> Any:
+        """All the rows or some, as the metric reads them."""
+        if which is None:
+            return data.X if self.is_precomputed else data.rows()
+        return data.X[np.ix_(which, which)] if self.is_precomputed else data.rows(which)
+
     def weights(self, data: Dataset) -> Floats | None:
         """The sample weights, with 0 for the wild rows unless they are wanted or k needs them."""
         if self.fit_outliers or data.wild is None or not data.wild.any():
@@ -120,6 +139,8 @@ class Request:
         # Some rows of the table, among them one with a gap, are enough for a method to refuse.
         some = np.union1d(np.arange(min(len(data.X), 1000)), np.isnan(data.X).any(axis=1).argmax())
         k = self.counts[-1] and 1
+        if self.settings["metric"] or self.settings["medoids"]:
+            return False
         problem = swarmkit.ClusteringProblem(data.rows(some), k, self.settings["objective"])
         try:
             swarmkit.start(problem, self.settings["optimizer"])
@@ -130,6 +151,7 @@ class Request:
     def _auto_finds_k(self, data: Dataset) -> bool:
         """Whether `auto` will choose between `peaks` and `mixture`."""
         is_auto = str(self.settings["optimizer"]) == "auto"
+        is_auto &= not (self.settings["metric"] or self.settings["medoids"])
         return is_auto and self.counts == [None] and not data.categories
 
     def _may_be_coordinates(self, data: Dataset) -> bool:

@@ -11,6 +11,7 @@ import attrs
 import numpy as np
 from typer import Option
 
+import swarmkit
 from swarmkit.cli import options
 from swarmkit.clustering.constraints.conflicts import Conflict
 from swarmkit.core.errors import naming
@@ -27,6 +28,21 @@ class Rules(options.Group):
         None
     )
     max_size: Annotated[int | None, Option(metavar="N", help="The most rows in a cluster.")] = None
+    capacity: Annotated[
+        str | None,
+        Option(
+            metavar="WEIGHT",
+            help="The most weight in a cluster, by --weights or else in rows; or one for each "
+            "cluster, as in 500,500,200.",
+        ),
+    ] = None
+    fixed: Annotated[
+        str | None,
+        Option(
+            metavar="ROWS",
+            help="Centres that stay, and count towards k: rows, as in 3,17; or a table of them.",
+        ),
+    ] = None
     must_link: Annotated[
         list[str] | None,
         Option(
@@ -46,34 +62,85 @@ class Rules(options.Group):
 
     def files(self) -> list[str]:
         """The values that may be the names of files of links."""
-        return [*(self.must_link or ()), *(self.cannot_link or ())]
+        return [*(self.must_link or ()), *(self.cannot_link or ()), *filter(None, [self.fixed])]
+
+    @property
+    def number_clusters(self) -> bool:
+        """Whether they say which cluster has which number."""
+        return self.fixed is not None or np.ndim(_capacity(self.capacity)) > 0
 
     @contextlib.contextmanager
-    def on(self, data: "Dataset") -> Iterator[dict[str, object]]:
+    def on(self, data: "Dataset", medoids: bool) -> Iterator[dict[str, object]]:
         """The keywords for `cluster`. A conflict names its rows as the user numbers them."""
         must = _pairs(self.must_link, data, together=True)
         cannot = _pairs(self.cannot_link, data, together=False)
         try:
-            yield self.keywords() | {"must_link": must, "cannot_link": cannot}
+            yield self.keywords() | {
+                "capacity": _capacity(self.capacity),
+                "fixed": None if self.fixed is None else _fixed(self.fixed, data, medoids),
+                "must_link": must,
+                "cannot_link": cannot,
+            }
         except Conflict as conflict:
-            rows = np.flatnonzero(data.kept)[conflict.rows] + 1
+            rows = data.row_numbers[conflict.rows]
             raise Conflict(conflict.complaint, rows) from None
+
+
+def _capacity(text: str | None) -> float | list[float] | None:
+    if text is None:
+        return None
+    try:
+        numbers = [float(number) for number in text.split(",")]
+    except ValueError:
+        raise ValueError(
+            f"--capacity must be a number, or one for each cluster, not {text!r}"
+        ) from None
+    if re.search(r",0\d", text):
+        raise ValueError(f"--capacity {text}: a comma separates clusters, so write 50000 or 5e4")
+    return numbers if len(numbers) > 1 else numbers[0]
+
+
+def _fixed(text: str, data: "Dataset", medoids: bool) -> swarmkit.Array:
+    """Row numbers for medoids, and otherwise scaled coordinates."""
+    from swarmkit.files import open_table
+    from swarmkit.files.dataset import load_like
+
+    if re.fullmatch(r"\d{1,18}([,;\s]+\d{1,18})*", text.strip()):
+        rows = np.array(_rows(text, data, "--fixed"))
+        if len(set(rows)) < len(rows):
+            raise ValueError(f"--fixed names a row more than once: {text}")
+        return rows if medoids else data.X[rows]
+    if medoids:
+        raise ValueError("--fixed: medoids are rows, so give their numbers, as in 3,17")
+    table = open_table(text)
+    with naming(table.source):
+        names = table.named(data.features)
+        columns = [attrs.evolve(c, name=name) for c, name in zip(data.columns, names, strict=True)]
+        centers = load_like(table, columns, data.scaling, "keep", None)
+        if centers.has_gaps:
+            raise ValueError("a fixed centre has a gap")
+    return centers.X
+
+
+def _rows(text: str, data: "Dataset", where: str) -> list[int]:
+    """The rows of `data.X` that the numbers in a text stand for."""
+    numbers, count = [int(number) for number in re.findall(r"\d+", text)], len(data.kept)
+    for number in numbers:
+        if not 1 <= number <= count:
+            raise ValueError(f"{where}: no row {number}; the rows run from 1 to {count}")
+        if not data.kept[number - 1]:
+            raise ValueError(f"{where}: row {number} was left out; --missing can fill its gaps")
+    return data.row_numbers.searchsorted(numbers).tolist()
 
 
 def _pairs(given: list[str] | None, data: "Dataset", together: bool) -> list[tuple[int, int]]:
     """The links as pairs of rows of `data.X`."""
-    option, places = "--must-link" if together else "--cannot-link", data.kept.cumsum() - 1
+    option = "--must-link" if together else "--cannot-link"
     links: list[tuple[int, int]] = []
     for where, text in _groups(given or [], option):
         if not _GROUP.fullmatch(text):
             raise ValueError(f"{where}: expected two or more row numbers, not {text[:80]!r}")
-        numbers = [int(number) for number in re.findall(r"\d+", text)]
-        for number in numbers:
-            if not 1 <= number <= len(places):
-                raise ValueError(f"{where}: no row {number}; the rows run from 1 to {len(places)}")
-            if not data.kept[number - 1]:
-                raise ValueError(f"{where}: row {number} was left out; --missing can fill its gaps")
-        rows = [int(places[number - 1]) for number in numbers]
+        rows = _rows(text, data, where)
         links += itertools.pairwise(rows) if together else itertools.combinations(rows, 2)
     return links
 

@@ -51,8 +51,10 @@ class Outcome:
     unchanged: float | None  # with --init, the share of rows that the earlier model labels alike
 
     @staticmethod
-    def check(data: Dataset, indices: list[str]) -> None:
+    def check(data: Dataset, indices: list[str], metric: swarmkit.Dissimilarity | None) -> None:
         for name in indices:
+            if metric:
+                swarmkit.index(name).require_any_metric(metric)
             if swarmkit.index(name).needs_truth and data.truth is None:
                 raise ValueError(f"the index {name} needs known classes: give --truth")
 
@@ -62,14 +64,16 @@ class Outcome:
         request: Request,
         fit: Fit,
         objective: str,
+        metric: str | None,
         indices: list[str],
         resamples: int | None,
         earlier: Earlier | None,
     ) -> "Outcome":
         data, weights, results = fit.data, fit.weights, fit.results
         is_range, asked = len(results) > 1, str(request.settings["optimizer"])
-        names = INTERNAL + [CHOOSER] * is_range + EXTERNAL * bool(data.classes) + indices
-        scores = [{name: _score(name, fit, each.labels) for name in names} for each in results]
+        internal = [CHOOSER] if results[0].metric else INTERNAL + [CHOOSER] * is_range
+        names = internal + EXTERNAL * bool(data.classes) + indices
+        scores = [{name: _score(name, request, fit, each) for name in names} for each in results]
         best, comparison = 0, []
         if is_range:
             best = int(np.nan_to_num([score[CHOOSER] for score in scores], nan=-2).argmax())
@@ -82,14 +86,19 @@ class Outcome:
         numbers, unchanged = (
             earlier.numbers(data, found) if earlier else (_largest_first(found, sizes), None)
         )
+        if request.rules.number_clusters:
+            numbers = np.arange(found.k, dtype=np.int32)
         order = numbers.argsort()
+        medoids = None if found.medoids is None else found.medoids[order]
+        centers = found.centers[order] if medoids is None else data.X[medoids]
         result = attrs.evolve(
-            found, labels=numbers.take(found.labels), centers=found.centers[order]
+            found, labels=numbers.take(found.labels), centers=centers, medoids=medoids
         )
         recipe = asked if found.model is None else choice.method_of(found)
         if isinstance(found.model, choice.Chosen) and found.model.columns is not None:
             recipe = found.optimizer  # which alone knows the columns to hand to its method
         is_checked = not (fit.interrupted or request.rules.are_given or resamples == 0)
+        is_checked &= not request.is_precomputed
         is_sse_by_default = asked == "auto" and objective == "sse" and found.model is None
         return cls(
             data,
@@ -97,7 +106,7 @@ class Outcome:
             result,
             sizes[order],
             found.outliers if weights is data.weights else found.outliers | data.wild,
-            Model.of(data, found, objective, numbers, recipe, request.missing),
+            Model.of(data, found, objective, numbers, recipe, request.missing, metric),
             asked,
             request.counts != [None],
             scores[best],
@@ -109,6 +118,14 @@ class Outcome:
             and is_sse_by_default
             and diagnostics.mixture_fits_better(data, result, weights),
             unchanged,
+        )
+
+    @property
+    def loads(self) -> Floats | None:
+        """The total of the weights in each cluster, if rows have any."""
+        weights, result = self.data.weights, self.result
+        return (
+            None if weights is None else np.bincount(result.labels, weights, result.k).astype(float)
         )
 
     @property
@@ -175,6 +192,7 @@ class Outcome:
             "optimizer": choice.method_of(result),
             "reason": choice.reason_for(result),
             "objective": self.model.objective,
+            "metric": str(result.metric or "euclidean"),
             "value": finite(result.value),
             "feasible": bool(result.feasible),
             "evaluations": result.evaluations,
@@ -193,6 +211,10 @@ class Outcome:
             "candidates": list(map(choice.record, choice.candidates(result))),
             "sizes": self.sizes.tolist(),
             "centers": [list(map(finite, row)) for row in data.scaling.restore(result.centers)],
+            "medoids": None
+            if result.medoids is None
+            else data.row_numbers[result.medoids].tolist(),
+            "weights": None if self.loads is None else self.loads.tolist(),
             "stability": None if self.stability is None else list(map(finite, self.stability)),
             "traits": [
                 [
@@ -219,18 +241,18 @@ class Outcome:
         )
 
 
-def _score(name: str, fit: Fit, labels: Integers) -> float:
-    index, data = swarmkit.index(name), fit.data
+def _score(name: str, request: Request, fit: Fit, result: ClusterResult) -> float:
+    index, data, labels = swarmkit.index(name), fit.data, result.labels
     if index.needs_truth:
         assert data.truth is not None
         known = data.truth >= 0
         return index(data.truth[known], labels[known])
     rows = counted_rows(len(labels), fit.weights, _sample_size(name, len(labels)))
-    values = (
-        TableRows(data.X[rows]).completed(labels[rows], None) if data.has_gaps else data.X[rows]
-    )
+    values = request.rows(data, rows) if result.metric else data.X[rows]
+    if data.has_gaps and not result.metric:
+        values = TableRows(values).completed(labels[rows], None)
     try:
-        return index(values, labels[rows])
+        return index(values, labels[rows], result.metric)
     except ValueError:  # scikit-learn's answer to one cluster, or to as many as there are rows
         return math.nan
 

@@ -28,6 +28,10 @@ NO_CLUSTERS = """
 These rows form one group: nothing in these features divides them into clusters.
 You can still cut them into segments of similar rows. Add -k 4 to this command for four,
 or -k 2..8 to compare several numbers."""
+METRICS = {
+    "haversine": "haversine: distances in km along the surface of the Earth",
+    "gower": "gower: each number by its range, and each category by whether it is the same",
+}
 STOPS = {
     "max_evaluations": "all evaluations spent",
     "max_seconds": "time up",
@@ -63,17 +67,22 @@ def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
         yield "Left out", listing([f"{name} ({why})" for name, why in reasons.items()])
     if unused:
         yield "", f"--categories brings in {listing(unused)}."
-    yield "Scaling", SCALES[data.scaling.name]
+    if result.metric:
+        yield "Metric", METRICS.get(str(result.metric), str(result.metric))
+    if not result.metric or data.scaling.name != "none":
+        shared = "; latitude and longitude share one scale" * (data.scaling.longitude is not None)
+        yield "Scaling", SCALES[data.scaling.name] + shared
     yield "Method", method_line(result, outcome.asked, outcome.k_given)
     if outcome.mixture_fits_better:
         yield "", "--optimizer mixture fits these rows far better, with other clusters."
     if outcome.unchanged is not None:
         same = f"{outcome.unchanged:.1%} of the rows"
         yield "Refit", f"{same} are in the cluster that the earlier model gives them"
+    unit = " km" * (str(result.metric) == "haversine" and outcome.model.objective == "distance")
     stop = STOPS.get(result.stop_reason, result.stop_reason)
     yield (
         "Result",
-        f"{outcome.model.objective} = {number_text(result.value, 10)} after "
+        f"{outcome.model.objective} = {number_text(result.value, 10)}{unit} after "
         f"{counted(result.evaluations, 'evaluation')} in "
         f"{number_text(result.seconds, 2)} s ({stop}; seed {result.seed})",
     )
@@ -159,6 +168,14 @@ def _show_clusters(outcome: Outcome) -> None:
         + ([] if stability is None else [f"{stability[number]:.2f}".replace("nan", "")])
         for number, size in enumerate(outcome.sizes[:MOST_ROWS])
     ]
+    if outcome.loads is not None:
+        titles.append("Weight")
+        for row, load in zip(rows, outcome.loads, strict=False):
+            row.append(number_text(load, 6))
+    if outcome.result.medoids is not None:
+        titles.append("Medoid row")
+        for row, number in zip(rows, data.row_numbers[outcome.result.medoids], strict=False):
+            row.append(str(number))
     align, has_others = ">" * len(titles), False
     if data.truth is not None:
         titles.append("Commonest class")

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from swarmkit.clustering.dissimilarity import Dissimilarity
+from swarmkit.clustering.projection import Projection
 from swarmkit.clustering.rows import Rows
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.threads import spans
@@ -47,6 +48,11 @@ class Pairs:
         if "matrix" in vars(self):
             return self.matrix[medoids].argmin(axis=0).astype(np.int32)
         return self.metric.assign(self.rows.values, self.rows.as_centers(medoids), threads)
+
+    def projected(self, rng: np.random.Generator) -> tuple[Floats, Projection]:
+        """Coordinates whose distances are close to the dissimilarities, and how to place others."""
+        projection = Projection.fit(self.rows, self.metric, rng)
+        return projection.points(self.rows.values, self.metric), projection
 
     def medoid(self, members: Integers, weights: Floats, exact_up_to: int = _EXACT_ROWS) -> int:
         """The one of some rows to which their weighted dissimilarity is least.

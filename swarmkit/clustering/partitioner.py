@@ -22,7 +22,8 @@ class Partitioner(Optimizer):
     honours_constraints: ClassVar[bool] = False
     iterative: ClassVar[bool] = False
     finds_k: ClassVar[bool] = False
-    needs_coordinates: ClassVar[bool] = True  # False if it can work from `problem.pairs`
+    needs_coordinates: ClassVar[bool] = True  # False if it takes gaps
+    takes_pairs: ClassVar[bool] = False  # True if it can work from `problem.pairs` instead
     bytes_per_pair: ClassVar[int] = 0  # for a method that needs O(n²) memory
 
     @abstractmethod
@@ -30,9 +31,11 @@ class Partitioner(Optimizer):
         """One label from 0 up for each row of `run.problem.data`."""
 
     def choose_space(self, problem: Problem) -> Space:
-        problem = ClusteringProblem.require(problem, self.needs_coordinates)
-        if self.needs_coordinates and problem.metric:
-            raise Unsuitable(f"needs Euclidean coordinates, not the metric {problem.metric}")
+        problem = ClusteringProblem.require(problem, coordinates=False)
+        if not problem.goes_by_pairs:
+            ClusteringProblem.require(problem, self.needs_coordinates)
+        elif not self.takes_pairs:
+            raise Unsuitable("needs dense Euclidean coordinates, with no metric or medoids")
         rows = len(problem.rows)
         require_memory(
             self.bytes_per_pair * rows * (rows - 1) // 2,

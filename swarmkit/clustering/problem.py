@@ -30,6 +30,7 @@ from swarmkit.clustering.models import Predictor
 from swarmkit.clustering.objective import ClusterObjective, PartitionObjective
 from swarmkit.clustering.outliers import Outliers, wild_rows
 from swarmkit.clustering.pairs import Pairs
+from swarmkit.clustering.projection import Projection
 from swarmkit.clustering.result import ClusterResult, Sample
 from swarmkit.clustering.spaces import Centers, RowLabels
 from swarmkit.core.arrays import Array, Floats
@@ -131,6 +132,11 @@ class ClusteringProblem(Problem):
     def has_medoids(self) -> bool:
         """Whether centres are rows. They then go by their row numbers, in `fixed` too."""
         return isinstance(self.criterion, AboutMedoids)
+
+    @property
+    def goes_by_pairs(self) -> bool:
+        """Whether rows are to be compared through `pairs`, and not as points."""
+        return self.metric is not None or self.has_medoids
 
     @property
     def data(self) -> Array:
@@ -334,7 +340,11 @@ class ClusteringProblem(Problem):
 
         assert isinstance(result, ClusterResult)
         assert self.start is not None
-        if isinstance(result.model, Predictor) or len(self.fixed) or self.constraints.are_numbered:
+        if (
+            isinstance(result.model, Predictor | Projection)
+            or len(self.fixed)
+            or self.constraints.are_numbered
+        ):
             return result  # the numbers have a meaning already
         given = self._starting_labels(self.start, threads)
         numbers = match_labels(result.labels, given, result.k, self.weights)

@@ -17,6 +17,7 @@ from swarmkit.clustering.inputs import (
 from swarmkit.clustering.models import Predictor, Probabilistic
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.clustering.outliers import OutlierRule, Outliers
+from swarmkit.clustering.projection import Projection
 from swarmkit.clustering.tables import read_like
 from swarmkit.core import display
 from swarmkit.core.arrays import Array, Floats, Integers
@@ -95,6 +96,8 @@ class ClusterResult(Result):
         threads = threads or available_threads()
         if metric := self.metric_for(data):
             rows = metric.read_new(data, self.values_of, self.centers)
+            if isinstance(self.model, Projection):
+                return self.model.label(rows, metric)
             return metric.assign(rows, self.centers, threads)
         rows = self.values_of(data)
         if isinstance(self.model, Predictor):

@@ -12,6 +12,7 @@ import attrs
 import numpy as np
 import polars as pl
 
+from swarmkit.clustering.dissimilarities.haversine import around, middle_longitude
 from swarmkit.clustering.outliers import wild_rows
 from swarmkit.clustering.tables import TableRows
 from swarmkit.columns import Column, Kind, StrayCell, TypedTable, describe, kinds
@@ -62,6 +63,18 @@ class Dataset:
         return [range(end - len(column.levels), end) for column, end in pairs if column.levels]
 
     @functools.cached_property
+    def row_numbers(self) -> Integers:
+        """Each row of X as users count the table's: the first under the header is 1."""
+        return np.flatnonzero(self.kept) + 1
+
+    @property
+    def place(self) -> list[int]:
+        """The columns of X that hold a latitude and a longitude, if there is just one of each."""
+        found = {c.unit: c.name for c in self.columns if c.kind == Kind.COORDINATE}
+        is_pair = len(found) == 2 == sum(c.kind == Kind.COORDINATE for c in self.columns)
+        return [self.axes.index(found[unit]) for unit in ("°N", "°E")] if is_pair else []
+
+    @functools.cached_property
     def has_gaps(self) -> bool:
         return bool(np.isnan(self.X.min()))
 
@@ -104,9 +117,12 @@ class Dataset:
                     'those columns, or lose the rows with `missing="drop"`'
                 )
             data = self if complete.all() else self._only(complete)
+            if self.place and scale != "none":  # or a town across 180° would be half wild
+                longitudes = X[:, self.place[1]]
+                longitudes[:] = around(longitudes, middle_longitude(longitudes))
             wild = None if scale == "none" else wild_rows(X, data.weights)
             indicators = [at for run in self.categories for at in run]
-            scaling = Scaling.fit(scale, X, data.weights, wild, indicators)
+            scaling = Scaling.fit(scale, X, data.weights, wild, indicators, self.place)
         notes = [*self.notes, *_gap_notes(complete, gaps, missing == "keep")]
         return attrs.evolve(data, X=X, scaling=scaling, fill=fill, notes=notes, wild=wild)
 

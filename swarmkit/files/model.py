@@ -10,8 +10,11 @@ import attrs
 import numpy as np
 
 from swarmkit import parts
+from swarmkit.clustering.dissimilarity import Dissimilarity
+from swarmkit.clustering.inputs import as_rows
 from swarmkit.clustering.models import Hierarchical, Predictor
 from swarmkit.clustering.outliers import OutlierRule
+from swarmkit.clustering.projection import Projection
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.columns import Column
 from swarmkit.core import codec
@@ -25,6 +28,7 @@ from swarmkit.files.scaling import Scaling
 from swarmkit.files.table import Table
 
 FORMAT, VERSION = "swarmkit model", 2
+_PACKED = "method", "outlier_rule", "fitted_metric"
 
 
 @attrs.frozen(eq=False)
@@ -43,6 +47,9 @@ class Model:
     optimizer: str = "auto"  # the recipe that refits these clusters to other rows
     missing: str | None = None  # the rule for gaps that was asked for
     weights: str | None = None  # the column of sample weights
+    metric: str | None = None  # its name, or None for the Euclidean one
+    fitted_metric: Dissimilarity | None = None  # if it took scales from the data
+    medoids: bool = False
 
     @classmethod
     def of(
@@ -53,11 +60,13 @@ class Model:
         numbers: Integers,
         optimizer: str = "auto",
         missing: str | None = None,
+        metric: str | None = None,
     ) -> "Model":
         width = None if any(data.table.header) else len(data.table.header)
-        method = result.model if isinstance(result.model, Predictor) else None
+        method = result.model if isinstance(result.model, Predictor | Projection) else None
         if isinstance(method, Hierarchical):
             method = method.without_rows()
+        has_scales = result.metric and type(result.metric).fitted is not Dissimilarity.fitted
         return cls(
             data.columns,
             width,
@@ -71,6 +80,9 @@ class Model:
             optimizer,
             missing,
             next((name for name, why in data.left_out.items() if why == "weights"), None),
+            metric if result.metric else None,
+            result.metric if has_scales else None,
+            result.medoids is not None,
         )
 
     @property
@@ -104,6 +116,11 @@ class Model:
         """The cluster of each scaled row."""
         if not len(X):
             return self.numbers[:0]
+        if metric := self.fitted_metric or parts.metric(self.metric):
+            rows = metric.read_new(X, as_rows, self.centers)
+            if isinstance(self.method, Projection):
+                return self.numbers[self.method.label(rows, metric)]
+            return self.numbers[metric.assign(rows, self.centers, available_threads())]
         if self.method is not None:
             return self.numbers[self.method.predict(X)]
         objective = parts.objective(self.objective)
@@ -117,10 +134,10 @@ class Model:
 
     def _takes_gaps(self) -> bool:
         """Whether the method labels a row of gaps. Most refuse it."""
-        if self.method is None:
+        if self.method is None and self.metric is None:
             return False
         try:
-            self.method.predict(np.full((1, self.centers.shape[1]), np.nan))
+            self.label(np.full((1, self.centers.shape[1]), np.nan))
         except ValueError:
             return False
         return True
@@ -145,8 +162,9 @@ class Model:
                     raise ValueError(f"{path}: it is not a model, and would be overwritten")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        fields = attrs.asdict(attrs.evolve(self, method=None, outlier_rule=None))
-        fields |= {"method": _packed(self.method), "outlier_rule": _packed(self.outlier_rule)}
+        packed = {name: _packed(getattr(self, name)) for name in _PACKED}
+        fields = attrs.asdict(attrs.evolve(self, method=None, outlier_rule=None)) | packed
+        fields["centers"] = np.where(np.isnan(self.centers), np.array(None), self.centers)
         stored = {"format": FORMAT, "version": VERSION, **fields}
         with replacing(Path(path)) as scratch:
             scratch.write_text(json.dumps(stored, default=np.ndarray.tolist) + "\n", "utf-8")
@@ -179,6 +197,9 @@ def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
     optimizer = "auto" if stored["method"] is None else "peaks"
     added = {
         "outlier_rule": None,
+        "metric": None,
+        "fitted_metric": None,
+        "medoids": False,
         "optimizer": optimizer,
         "weights": None,
         "missing": None if stored["fill"] is None else "mean",
@@ -202,24 +223,38 @@ def _from_json(stored: dict[str, Any]) -> Model:
     d, k = sum(len(column.levels) or 1 for column in columns), len(stored["numbers"])
     if not k or sorted(stored["numbers"]) != list(range(k)) or min(scaling["spread"]) <= 0:
         raise ValueError("its cluster numbers or spreads are impossible")
-    if not isinstance(method, Predictor | None):
+    if not isinstance(stored["metric"], str | None) or not isinstance(stored["medoids"], bool):
+        raise ValueError("its metric is not a name")
+    fitted = _unpacked(stored["fitted_metric"])
+    if fitted is not None and type(fitted) is not type(parts.metric(stored["metric"])):
+        raise ValueError("its scales are not those of its metric")
+    if not isinstance(
+        method, Projection | None if parts.metric(stored["metric"]) else Predictor | None
+    ):
         raise ValueError("its method cannot predict")
+    if (longitude := scaling.get("longitude")) not in (None, *range(d)):
+        raise ValueError("its longitude is not one of its columns")
     rule = _unpacked(stored["outlier_rule"])
     if rule is not None and not (isinstance(rule, OutlierRule) and np.shape(rule.means) == (k, d)):
         raise ValueError("its limits for outliers do not fit its clusters")
     return Model(
         columns,
         stored["width"],
-        Scaling(scaling["name"], _floats(scaling["offset"], d), _floats(scaling["spread"], d)),
+        Scaling(
+            scaling["name"], _floats(scaling["offset"], d), _floats(scaling["spread"], d), longitude
+        ),
         None if stored["fill"] is None else _floats(stored["fill"], d),
         stored["objective"],
-        _floats(stored["centers"], k, d),
+        _floats(stored["centers"], k, d, gaps=fitted is not None),
         np.array(stored["numbers"], np.int32),
         method,
         rule,
         stored["optimizer"],
         stored["missing"],
         stored["weights"],
+        stored["metric"],
+        fitted,
+        stored["medoids"],
     )
 
 
@@ -231,8 +266,8 @@ def _unpacked(text: str | None) -> Any:
     return None if text is None else codec.decode(base64.b64decode(text))
 
 
-def _floats(values: Any, *shape: int) -> Floats:
+def _floats(values: Any, *shape: int, gaps: bool = False) -> Floats:
     array = np.array(values, np.float64)
-    if array.shape != shape or not np.isfinite(array).all():
+    if array.shape != shape or not (np.isfinite(array) | gaps & np.isnan(array)).all():
         raise ValueError(f"expected finite numbers of shape {shape}")
     return array

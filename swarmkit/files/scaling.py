@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
+from swarmkit.clustering.dissimilarities.haversine import around
 from swarmkit.columns.column import column_range
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.threads import spans
@@ -16,11 +17,15 @@ SCALES = ("standard", "minmax", "none", "common")
 
 @attrs.frozen(eq=False)
 class Scaling:
-    """scaled = (value - offset) / spread, column by column."""
+    """scaled = (value - offset) / spread, column by column.
+
+    In the column `longitude`, if there is one, the difference is taken the short way round.
+    """
 
     name: str
     offset: Floats
     spread: Floats
+    longitude: int | None = None
 
     @classmethod
     def fit(
@@ -30,11 +35,13 @@ class Scaling:
         weights: Floats | None = None,
         ignored: Array | None = None,
         indicators: Sequence[int] = (),
+        place: Sequence[int] = (),
     ) -> "Scaling":
         """Scale `X` in place, and return how. NaN is a gap.
 
         The `ignored` rows are scaled, but have no influence. The columns that are `indicators` stay
-        0 and 1. A column that is constant but for rounding becomes 0.
+        0 and 1. A column that is constant but for rounding becomes 0. The columns of a `place`, its
+        latitude and its longitude, share one scale, on which a km is the same in every direction.
         """
         if name not in SCALES:
             raise ValueError(f"the scale is one of {', '.join(SCALES)}, not {name!r}")
@@ -60,7 +67,12 @@ class Scaling:
             spread[numbers] *= np.sqrt(np.where(varies & (variance > 0), variance, 1))
         if name == "common" and varies.any():
             spread[numbers[varies]] = spread[numbers[varies]].max()
-        (scaling := cls(name, offset, spread)).apply(X)
+        if place and varies[numbers.searchsorted(place)].any():
+            latitude = np.radians(np.clip(np.nanmean(X[:, place[0]]), -89, 89))
+            lengths = np.array([1, np.cos(latitude)])  # of a degree, north and east
+            extents = (spread[list(place)] * lengths)[varies[numbers.searchsorted(place)]]
+            spread[list(place)] = extents.max() / lengths
+        (scaling := cls(name, offset, spread, place[1] if place else None)).apply(X)
         constant = numbers[~varies]
         X[:, constant] *= abs(X[:, constant]) > 1e-6  # gaps and ignored rows keep their values
         return scaling
@@ -68,6 +80,9 @@ class Scaling:
     def apply(self, X: Floats) -> None:
         """Scale `X` in place."""
         if self.name != "none":
+            if (at := self.longitude) is not None:
+                middle = self.offset[at] + (self.name == "minmax") * min(self.spread[at], 360) / 2
+                X[:, at] = around(X[:, at], middle)
             with np.errstate(over="ignore"):
                 X -= self.offset
                 X /= self.spread

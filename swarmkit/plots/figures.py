@@ -47,6 +47,8 @@ def overview(
     rows, labels = _rows(result, data)
     shown = _every_cluster(labels, outliers)
     drawn = TableRows(rows[shown]).completed(labels[shown], None)
+    if outliers is None and result.metric:
+        outliers = np.zeros(len(labels), bool)  # the rule for them is a Euclidean one
     flags = outliers_among(drawn, labels[shown], result.k) if outliers is None else outliers[shown]
     names = [printable(name, 28) for name in feature_names(result, features)]
     sizes = np.bincount(result.labels, minlength=result.k)
@@ -63,7 +65,10 @@ def overview(
         heading = f"{printable(title, 70)}: {counts}" if title else counts
         figure.suptitle(heading, x=0.01, ha="left", fontsize=14, fontweight="bold")
         points = panels.Points(drawn, labels[shown], flags, result.centers)
-        panels.clusters(axes["clusters"], points, names, restore)
+        if str(result.metric) == "haversine":
+            panels.places(axes["clusters"], points, names)
+        else:
+            panels.clusters(axes["clusters"], points, names, restore)
         panels.contrast(axes["contrast"], profiles, sizes)
         if choice.candidates(result):
             choice.draw(axes["search"], result)

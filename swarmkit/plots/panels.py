@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
+from swarmkit.clustering.dissimilarities.haversine import around, middle_longitude
 from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.result import Result
 from swarmkit.core.wording import number_text, printable
@@ -62,6 +63,18 @@ def clusters(
         size = 10 if len(centers) <= MOST_CLUSTERS else 7
         axes.text(x, y, str(number), ha="center", va="center", size=size, bbox=badge)
     axes.set(title=title, xlabel=names[0], ylabel=names[1])
+
+
+def places(axes: Axes, points: Points, names: list[str]) -> None:
+    """A map with north up, in one piece across 180°, and true to shape at its middle."""
+    middle = middle_longitude(points.rows[:, 1])
+    rows, centers = (
+        np.column_stack((around(each[:, 1], middle), each[:, 0]))
+        for each in (points.rows, points.centers)
+    )
+    clusters(axes, points._replace(rows=rows, centers=centers), names[::-1], None)
+    axes.set_aspect(1 / np.cos(np.radians(min(abs(rows[:, 1].mean()), 80))), adjustable="datalim")
+    axes.xaxis.set_major_formatter(lambda value, _: f"{around(value, 0):.10g}")
 
 
 def contrast(axes: Axes, profiles: Profiles, sizes: Integers) -> None:

@@ -22,7 +22,7 @@ _PLAIN_MATRIX_ROWS = 2_000  # two million calls of a Python function
 _SYMMETRY_ROWS = 8
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class SciPyMetric(Dissimilarity):
     """A metric of `scipy.spatial.distance.cdist`.
 
@@ -30,7 +30,7 @@ class SciPyMetric(Dissimilarity):
     """
 
     metric: str
-    keywords: dict[str, Array] = attrs.field(factory=dict, eq=False)
+    keywords: dict[str, Array] = attrs.Factory(dict)
 
     @property
     def name(self) -> str:

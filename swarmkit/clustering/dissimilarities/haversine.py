@@ -55,6 +55,16 @@ class Haversine(Dissimilarity):
         return Embedding(_points(rows.values), Distance())
 
 
+def around(longitudes: Floats, middle: float) -> Floats:
+    """The same longitudes, written within 180° of another."""
+    return longitudes - 360 * np.round((longitudes - middle) / 360)
+
+
+def middle_longitude(longitudes: Floats) -> float:
+    """Their circular mean. NaN is a gap."""
+    return float(np.angle(np.nansum(np.exp(1j * np.radians(longitudes))), deg=True))
+
+
 def _points(places: Array) -> Floats:
     """Each place on the sphere of radius 1."""
     latitudes, longitudes = np.radians(places, dtype=np.float64).T
