@@ -30,7 +30,7 @@ class Tuning(NamedTuple):
     guided_share: float = 0.7  # of the swaps
     guided_rows: int = 16  # among which a guided swap is the best
     temperature: float = 0.015  # at first, as a share of a mean cluster's cost
-    patience: float = 4.0  # trials in vain for each medoid, over which the temperature doubles
+    patience: float = 4.0  # trials in vain for each medoid that make a stall
 
 
 @attrs.define
@@ -86,17 +86,20 @@ def iterate(
     update_losses(work, search.current)
     while trials < most_trials and counters.effort < pause:
         mean_cost = counters.value / len(search.best)
-        reheating = 2 ** min(counters.stalled / (tuning.patience * len(search.best)), 60.0)
-        temperature = tuning.temperature * mean_cost * (1 - counters.effort / end) * reheating
+        # The longer nothing changes, the higher the temperature and the more swaps at once.
+        stalls = min(counters.stalled / (tuning.patience * len(search.best)), 60.0)
+        temperature = tuning.temperature * mean_cost * (1 - counters.effort / end) * 2**stalls
         threshold = counters.value + temperature * exponential(search.rng)
-        if uniform(search.rng) < tuning.guided_share:
-            slot, row = _guided_swap(work, search, tuning)
-        else:
-            slot, row = _random_swap(work, search, tuning)
         copy(search.current, trial)
-        swap(work.matrix, trial, slot, row, work.is_active)
+        for number in range(1 + below(search.rng, 1 + int(stalls))):
+            if number == 0 and uniform(search.rng) < tuning.guided_share:
+                slot, row = _guided_swap(work, search, tuning)
+            else:
+                slot, row = _random_swap(work, trial, search.rng, tuning)
+            swap(work.matrix, trial, slot, row, work.is_active)
+            counters.effort += 2 * len(work.matrix)
         excess = weighted_sum(trial, work.weights) - threshold
-        counters.effort += descend(work, trial, excess) + 3 * len(work.matrix)
+        counters.effort += descend(work, trial, excess) + len(work.matrix)
         trials, value = trials + 1, weighted_sum(trial, work.weights)
         counters.stalled = 0 if counters.value != value <= threshold else counters.stalled + 1
         if value <= threshold:
@@ -117,14 +120,14 @@ def _note_current(work: Workspace, search: Search, value: float) -> None:
 
 
 @leaf
-def _random_swap(work: Workspace, search: Search, tuning: Tuning) -> tuple[int, int]:
+def _random_swap(work: Workspace, rows: Assignment, rng: Stream, tuning: Tuning) -> tuple[int, int]:
     """A slot that would be little missed, and a row that is badly served."""
-    k, chosen = len(search.best), -1
+    k, chosen = len(rows.medoids), -1
     for _ in range(tuning.slot_draws):
-        slot = work.fixed + below(search.rng, k - work.fixed)
+        slot = work.fixed + below(rng, k - work.fixed)
         if chosen < 0 or work.losses[slot] < work.losses[chosen]:
             chosen = slot
-    return chosen, _costliest_row(work, search.current, k, search.rng, tuning.row_draws)
+    return chosen, _costliest_row(work, rows, k, rng, tuning.row_draws)
 
 
 @leaf

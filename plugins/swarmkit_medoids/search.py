@@ -75,7 +75,9 @@ def _begin_round(
         rows, weights = _draw_sample(run, problem, size, pilot)
         given = rows.searchsorted(given)
         run.cache.pop("workspace", None)
-    end = int(effort * (_EFFORT_PER_PAIR * size**2 + _LEAST_EFFORT)) << min(number, 4)
+    end = int(effort * (_EFFORT_PER_PAIR * size**2 + min(_LEAST_EFFORT, 10_000 * size))) << min(
+        number, 4
+    )
     work, _ = _workspace(run, problem, rows, weights)
     search = Search.empty(work.matrix, k, int(run.rng.integers(2**62)))
     run.state, run.starts = Round(number, rows, weights, search, end), []

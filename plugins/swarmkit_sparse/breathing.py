@@ -88,8 +88,11 @@ class Breather:
         """Ward's rule: the clusters that lose least by it each join a heavier one."""
         clusters, count = self.clusters, self.count
         squares, masses = clusters.squares[:count], clusters.masses[:count]
-        products, scores = clusters.products[:count, :count], self._scores(squares, masses)
-        joint_squares = np.add.outer(squares, squares) + products + products.T
+        products, scores = (
+            (clusters.sums.T @ clusters.sums)[:count, :count],
+            self._scores(squares, masses),
+        )
+        joint_squares = np.add.outer(squares, squares) + 2 * products
         losses = np.add.outer(scores, scores) - self._scores(
             joint_squares, np.add.outer(masses, masses)
         )

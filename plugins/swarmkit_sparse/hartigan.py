@@ -77,7 +77,6 @@ class Clusters(NamedTuple):
     masses: Floats
     sizes: Integers
     squares: Floats  # ‖S‖²
-    products: Array  # [a][b]: S_a · S_b, as it was during the last pass
     dots: Array  # [cluster]: scratch for one row
 
     @staticmethod
@@ -89,7 +88,6 @@ class Clusters(NamedTuple):
             np.zeros(width),
             np.zeros(width, np.int64),
             np.zeros(width),
-            aligned_zeros((width, width), dtype),
             aligned_zeros((width,), dtype),
         )
 
@@ -169,15 +167,12 @@ def _best_target(
 @leaf
 def sweep(rows: Documents, clusters: Clusters, count: int) -> float:
     """Move each row to whichever of the first `count` clusters gains most. Gives the total gain."""
-    labels, sums, _, sizes, squares, products, dots = clusters
-    for cluster in range(count):
-        for at in range(0, count, LANES):
-            store(products, (cluster, at), broadcast(0, products))
+    labels, sums, _, sizes, squares, dots = clusters
     total = 0.0
     for row in range(len(labels)):
         for at in range(0, count, LANES):
             store(dots, at, _dots(rows, sums, row, at))
-        own = target = labels[row]
+        own = labels[row]
         if sizes[own] > 1:
             fall = 2.0 * dots[own] - rows.squares[row]
             loss = _loss_on_leaving(rows, clusters, row, fall)
@@ -189,6 +184,4 @@ def sweep(rows: Documents, clusters: Clusters, count: int) -> float:
                 squares[own] -= fall
                 squares[target] += 2.0 * dots[target] + rows.squares[row]
                 labels[row], total = target, total + gain - loss
-        for at in range(0, count, LANES):
-            store(products, (target, at), load(products, (target, at)) + load(dots, at))
     return total

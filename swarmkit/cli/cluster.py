@@ -157,7 +157,7 @@ def cluster(
             counts, settings, features.missing, features.scale, fit_outliers, rules, to.checkpoint
         )
         data = request.prepare(selected)
-    Outcome.check(data, indices, settings["metric"])
+    Outcome.check(data, indices, request.settings["metric"])
     if to.output:
         files.check_room(data, to.output)
     start = earlier.centers(data, request.weights(data), counts[0] or 1) if earlier else None

@@ -67,7 +67,7 @@ class Rules(options.Group):
     @property
     def number_clusters(self) -> bool:
         """Whether they say which cluster has which number."""
-        return self.fixed is not None or np.ndim(_capacity(self.capacity)) > 0
+        return self.fixed is not None or isinstance(_capacity(self.capacity), list)
 
     @contextlib.contextmanager
     def on(self, data: "Dataset", medoids: bool) -> Iterator[dict[str, object]]:

@@ -55,7 +55,7 @@ class Haversine(Dissimilarity):
         return Embedding(_points(rows.values), Distance())
 
 
-def around(longitudes: Floats, middle: float) -> Floats:
+def around(longitudes: Any, middle: float) -> Any:
     """The same longitudes, written within 180° of another."""
     return longitudes - 360 * np.round((longitudes - middle) / 360)
 
