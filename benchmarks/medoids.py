@@ -64,7 +64,7 @@ def million_row():
 
     ours(rows[:20_000])
     seconds, result = timed(ours)
-    rival = OneBatchPAM(30, random_state=0, n_threads=1)
+    rival = OneBatchPAM(30, random_state=0, n_jobs=1)
     theirs, _ = timed(lambda: rival.fit(rows))
     loss = cdist(rows, rows[rival.medoid_indices_]).min(axis=1).sum()
     memory = 1 + peak_bytes(ours) / rows.nbytes

@@ -114,7 +114,7 @@ def _report_best(
     run: Run[Round], problem: swarmkit.ClusteringProblem, search: Search, evaluations: int
 ) -> None:
     """The search's own labels spare a pass, while it is at its best."""
-    is_current = search.counters.value == search.counters.best_value
+    is_current = np.array_equal(search.current.medoids, search.best)
     labels = search.current.nearest_slots[: len(problem.rows)].copy() if is_current else None
     if labels is not None:
         labels[search.best] = np.arange(len(search.best))
