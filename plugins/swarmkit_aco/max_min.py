@@ -9,8 +9,8 @@ from swarmkit import Permutation, Run, require_memory
 from swarmkit.kernels import Evaluator, Floats, Stream, as_record, going, inlined, leaf
 from swarmkit.kernels.selection import Pool, beats, best_of, copy_member, price, roulette
 
-_BEST_CHANCE = 0.05  # p_best: that an ant builds the best again once the trails have settled
 # Chosen by trial on the problems of benchmarks/permutations.py.
+_BEST_CHANCE = 0.5  # p_best: that an ant builds the best again once the trails have settled
 _BEST_PERIOD = 2  # rounds, in one of which the best since the last reset lays the pheromone
 _PATIENCE = 500  # rounds without a better one, after which the trails are reset
 

@@ -13,7 +13,8 @@ _MOST_LABELS = 8  # likewise; more values than this are likely to be quantities
 _POPULATION_EFFORT = 50  # with less, a population does not converge
 _EVALUATIONS_PER_MEMBER = 250
 _ANNEAL_LABELS = "sa(form='labels', uphill=0.02)"
-_RUN_EFFORT = 250  # times the variables; beyond it, several runs of annealing do better than one
+_RUN_EFFORT = 100  # times the variables; beyond it, several runs of annealing do better than one
+_MOST_RUNS = 10
 
 
 def suits(problem: swarmkit.Problem) -> bool:
@@ -32,8 +33,10 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         return "lin_kernighan"
     evaluations = budget.evaluations or problem.default_moves(space)
     if (labels := _labels(problem)) is None:
-        runs = min(evaluations // (_RUN_EFFORT * space.size**2), 10) if budget.limited else 1
-        return "sa" if runs < 2 else f"restarts(sa, count={runs})"
+        runs = min((budget.evaluations or 0) // (_RUN_EFFORT * space.size**2), _MOST_RUNS)
+        if isinstance(problem, swarmkit.problems.Assignment) and not budget.evaluations:
+            runs = _MOST_RUNS  # its moves are known to be cheap
+        return "sa" if runs < 2 else f"restarts(sa(uphill=1), count={runs})"
     if space.continuous and labels.k > 2:  # the numbers may well have an order
         return f"chain({functions.recipe(problem, budget)}, {_ANNEAL_LABELS}, shares=[1, 2])"
     if problem.constrained or labels.k > 2 or evaluations < _POPULATION_EFFORT * space.size:

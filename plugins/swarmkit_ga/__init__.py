@@ -27,7 +27,7 @@ class Genetic(swarmkit.MultiSpaceOptimizer):
     """
 
     population: int | None = parameter(
-        None, "members; by default 100, or 6 on a clustering's labels", at_least=2
+        None, "members; by default 100, 30 on a permutation, 6 on a clustering's labels", at_least=2
     )
     selection: Any = operator_parameter("the operator that selects parents")
     crossover: Any = operator_parameter(
@@ -83,7 +83,7 @@ class Genetic(swarmkit.MultiSpaceOptimizer):
             rates = rate / space.size, min(rate, 1 / space.size) / space.size
             scheme = Scheme(True, False, _rate(*crossing, 0.8), *rates)
         else:
-            count, selection = 100, "tournament"
+            count, selection = 30 if space.distinct else 100, "tournament"
             rate = _rate(self.mutation, self.mutation_rate, 1 / space.size)
             scheme = Scheme(False, not space.continuous, _rate(*crossing, 0.9), rate, rate)
         repair = run.cached(

@@ -19,7 +19,7 @@ from swarmkit import (
 )
 from swarmkit.problems.matrices import square_matrix
 
-_MOVES_PER_PAIR, _MOST_MOVES = 1_000, 10**7  # the default budget of a search by swaps
+_MOVES_PER_PAIR, _MOST_MOVES = 100, 10**6  # the default budget of one search by swaps
 
 
 def assignment(flows: ArrayLike, distances: ArrayLike) -> "Assignment":
@@ -46,7 +46,7 @@ class Assignment(Problem):
         return super().identity() | {"the flows": self.flows, "the distances": self.distances}
 
     def default_moves(self, space: Space) -> int:
-        return min(_MOVES_PER_PAIR * space.size**2, _MOST_MOVES)
+        return min(max(_MOVES_PER_PAIR * space.size**2, super().default_moves(space)), _MOST_MOVES)
 
 
 class _Placements(Permutation):
