@@ -18,8 +18,7 @@ class AntColony(swarmkit.MultiSpaceOptimizer):
     (2004): an ant labels each row by a table of pheromone, and the best fifth try a small change
     and lay more. Departures there: each lays the same amount, not 1 / value, so that any objective
     serves; and a trail never fades away altogether. On permutations, the MAX-MIN ant system
-    (Stützle and Hoos 2000), guided by the space's `costs` if it has any. Departure: without those,
-    pheromone lies both on an item's place and on its predecessor.
+    (Stützle and Hoos 2000), guided by the space's `costs` if it has any. Departure: p_best is ½.
     """
 
     spaces: ClassVar[tuple[str, ...]] = ("box", "labels", "permutation")
@@ -41,8 +40,8 @@ class AntColony(swarmkit.MultiSpaceOptimizer):
     guidance: float = parameter(3.0, "on permutations, β: the power of 1 / cost", at_least=0)
     trails: str | None = parameter(
         None,
-        "on permutations, what pheromone lies on; by default successors with costs, else both",
-        choices=("successors", "places", "both"),
+        "on permutations, what pheromone lies on; by default successors with costs, else places",
+        choices=("successors", "places"),
     )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:

@@ -22,22 +22,18 @@ class Counters:
 
 
 class Colony(NamedTuple):
-    """Pheromone lies between τ_min and 1. A table that is not in use stays at 1."""
-
     population: Pool  # the last ants
     best: Pool  # since the last reset
-    successors: Floats  # [previous item, item]; the last row is for the first item
-    places: Floats  # [place, item]
+    pheromone: Floats  # [place or previous item, item], from τ_min to 1; the start is item n
     counters: Counters
 
 
 class Settings(NamedTuple):
     evaporation: float
     least: float  # τ_min
-    on_successors: bool
-    on_places: bool
+    on_successors: bool  # and not on places
     is_symmetric: bool  # whether a before b is as good as b before a
-    heuristic: Floats  # η^β, laid out like the successors
+    heuristic: Floats  # η^β, as [previous item, item]
 
 
 def search_permutations(
@@ -49,9 +45,9 @@ def search_permutations(
     if run.state is None:
         require_memory(32 * space.size**2, "the tables of pheromone", "use sa")
         first = run.evaluate(run.sample(ants))
-        pheromone = np.ones((space.size + 1, space.size)), np.ones((space.size, space.size))
+        pheromone = np.ones((space.size + 1, space.size))
         best = Pool.of(run.best(first, 1))
-        run.state = Colony(Pool.of(first), best, *pheromone, as_record(Counters()))
+        run.state = Colony(Pool.of(first), best, pheromone, as_record(Counters()))
     settings = run.cached("settings", lambda: _settings(space, evaporation, guidance, trails))
     run.call(_search, run.state, settings, np.empty(space.size))
 
@@ -60,15 +56,13 @@ def _settings(
     space: Permutation, evaporation: float, guidance: float, trails: str | None
 ) -> Settings:
     size, costs, heuristic = space.size, space.costs, np.ones((space.size + 1, space.size))
-    trails = trails or ("both" if costs is None else "successors")
+    on_successors = costs is not None if trails is None else trails == "successors"
     each = _BEST_CHANCE ** (1 / size)
-    least = min((1 - each) / (max(size / 2 - 1, 1) * each), 1.0) ** (0.5 if trails == "both" else 1)
+    least = min((1 - each) / (max(size / 2 - 1, 1) * each), 1.0)
     if costs is not None:
         heuristic[:size] = np.maximum(_closeness(costs) ** guidance, 1e-100)
-    is_symmetric = costs is not None and np.array_equal(costs, costs.T)
-    return Settings(
-        evaporation, least, trails != "places", trails != "successors", is_symmetric, heuristic
-    )
+    is_symmetric = on_successors and costs is not None and np.array_equal(costs, costs.T)
+    return Settings(evaporation, least, on_successors, is_symmetric, heuristic)
 
 
 def _closeness(costs: Floats) -> Floats:
@@ -82,57 +76,49 @@ def _closeness(costs: Floats) -> Floats:
 
 @leaf
 def _search(evaluator: Evaluator, colony: Colony, settings: Settings, weights: Floats) -> None:
-    ants, best, counters = colony.population, colony.best, colony.counters
+    ants, best, pheromone, counters = colony
     while going(evaluator):
         winner = best_of(evaluator, ants)
         counters.rounds, counters.stalled = counters.rounds + 1, counters.stalled + 1
         if beats(evaluator, ants, winner, best, 0):
             copy_member(ants, winner, best, 0)
             counters.stalled = 0
-        _lay(colony, settings, ants.x[winner] if counters.rounds % _BEST_PERIOD else best.x[0])
+        _lay(pheromone, settings, ants.x[winner] if counters.rounds % _BEST_PERIOD else best.x[0])
         if counters.stalled >= _PATIENCE:
-            colony.successors[:], colony.places[:], counters.stalled = 1, 1, 0
+            pheromone[:], counters.stalled = 1, 0
             best.values[0] = best.violations[0] = np.inf
         for ant in range(len(ants.x)):
-            _construct(evaluator.rng, colony, settings, weights, ants.x[ant])
+            _construct(evaluator.rng, pheromone, settings, weights, ants.x[ant])
         price(evaluator, ants)
 
 
 @inlined
-def _lay(colony: Colony, settings: Settings, x: Floats) -> None:
+def _lay(pheromone: Floats, settings: Settings, x: Floats) -> None:
     """τ ← (1 − ρ)τ + ρ along x, and (1 − ρ)τ elsewhere."""
-    rho, successors, previous = settings.evaporation, colony.successors, len(x)
-    if settings.on_successors:
-        _evaporate(successors, settings)
-        for place in range(len(x)):
-            item = int(x[place])
-            successors[previous, item] = min(successors[previous, item] + rho, 1.0)
-            if settings.is_symmetric and place:
-                successors[item, previous] = successors[previous, item]
-            previous = item
-    if settings.on_places:
-        _evaporate(colony.places, settings)
-        for place in range(len(x)):
-            colony.places[place, int(x[place])] = min(colony.places[place, int(x[place])] + rho, 1)
+    rho, previous = settings.evaporation, len(x)
+    for row in range(pheromone.shape[0]):
+        for item in range(pheromone.shape[1]):
+            pheromone[row, item] = max((1 - rho) * pheromone[row, item], settings.least)
+    for place in range(len(x)):
+        row, item = previous if settings.on_successors else place, int(x[place])
+        pheromone[row, item] = min(pheromone[row, item] + rho, 1.0)
+        if settings.is_symmetric and place:
+            pheromone[item, row] = pheromone[row, item]
+        previous = item
 
 
 @leaf
-def _evaporate(table: Floats, settings: Settings) -> None:
-    for i in range(table.shape[0]):
-        for j in range(table.shape[1]):
-            table[i, j] = max((1 - settings.evaporation) * table[i, j], settings.least)
-
-
-@leaf
-def _construct(rng: Stream, colony: Colony, settings: Settings, wheel: Floats, x: Floats) -> None:
+def _construct(
+    rng: Stream, pheromone: Floats, settings: Settings, wheel: Floats, x: Floats
+) -> None:
     """Draw each item from those that are left, `x[place:]`, in proportion to τ·η^β."""
     previous = len(x)
     for place in range(len(x)):
-        successors, heuristic = colony.successors[previous], settings.heuristic[previous]
-        places, left, total = colony.places[place], x[place:], 0.0
+        trails = pheromone[previous if settings.on_successors else place]
+        heuristic, left, total = settings.heuristic[previous], x[place:], 0.0
         for i in range(len(left)):
             item = np.uint32(left[i])
-            total += successors[item] * heuristic[item] * places[item]
+            total += trails[item] * heuristic[item]
             wheel[i] = total
         chosen = roulette(rng, wheel[: len(left)])
         left[0], left[chosen] = left[chosen], left[0]

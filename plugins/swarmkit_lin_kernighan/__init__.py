@@ -7,7 +7,7 @@ import attrs
 import swarmkit
 from swarmkit import Population, Problem, Run, Space, parameter
 
-_KICKS_PER_CITY = 10
+_KICKS_PER_CITY = 7
 
 
 @attrs.frozen
@@ -23,7 +23,7 @@ class LinKernighan(swarmkit.Optimizer):
     spaces: ClassVar[tuple[str, ...]] = ("permutation",)
     honours_constraints: ClassVar[bool] = False
 
-    candidates: int = parameter(6, "cities that a city may be joined to", at_least=1)
+    candidates: int = parameter(8, "cities that a city may be joined to", at_least=1)
     depth: int = parameter(6, "the most 3-opt steps in one move", at_least=1, at_most=1000)
 
     def choose_space(self, problem: Problem) -> Space:

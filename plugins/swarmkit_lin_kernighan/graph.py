@@ -21,6 +21,7 @@ class Graph(NamedTuple):
         if not np.array_equal(distances, distances.T):
             distances, count = _doubled(distances), count + 1  # one is the node's other half
         chosen = _alpha_nearest(distances, min(count, len(distances) - 1))
+        _diversify(distances, chosen)
         lengths = np.take_along_axis(distances, chosen, axis=1)
         nearest_first = np.take_along_axis(chosen, lengths.argsort(kind="stable"), axis=1)
         return Graph(distances, nearest_first.astype(np.uint32), np.sort(lengths), cities)
@@ -74,6 +75,39 @@ def _alpha_nearest(distances: Floats, count: int) -> Integers:
             if other != node:
                 _insert(chosen[node], alphas, other, distances[node, other] - beta[other])
     return chosen
+
+
+@kernel
+def _diversify(distances: Floats, chosen: Integers) -> None:
+    """Replace each node's last candidates by the nearest nodes that no candidate is nearer to.
+
+    They lie in directions that the others leave open, such as away from a cluster.
+    """
+    size, count = chosen.shape
+    open_distances = np.empty(size)
+    for node in range(size):
+        own = distances[node]
+        open_distances[:], open_distances[node] = own, np.inf
+        for place in range(count):
+            if place >= count - count // 2:
+                nearest = open_distances.argmin()
+                if open_distances[nearest] < np.inf:
+                    _move_up(chosen[node, place:], nearest)
+            theirs = distances[chosen[node, place]]
+            for other in range(size):
+                is_covered = theirs[other] < own[other] or own[other] == 0
+                open_distances[other] = np.inf if is_covered else open_distances[other]
+            open_distances[chosen[node, place]] = np.inf
+
+
+@inlined
+def _move_up(nodes: Integers, node: int) -> None:
+    """Put a node first. If it was not among them, the last one drops out."""
+    carried = node
+    for place in range(len(nodes)):
+        nodes[place], carried = carried, nodes[place]
+        if carried == node:
+            break
 
 
 @inlined
