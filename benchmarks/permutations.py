@@ -6,17 +6,27 @@
 import argparse
 import csv
 import statistics
+import time
 
 import numba
 import numpy as np
 from scipy.spatial.distance import cdist
 
 import swarmkit
-from benchmarks.harness import data_dir, section, table, timed
+from benchmarks.harness import data_dir, section, table
 
 BLACK_BOXES = ["berlin52.tsp", "kroA100.tsp", "nug30.qap", "tai50b.qap", "sko64.qap"]
 BLACK_BOXES += ["tai20_20_0.fsp", "tai50_10_0.fsp", "tai50_20_0.fsp"]
 EVALUATIONS = 50_000
+
+
+def timed(work, repeats=1, warm=False):
+    """The mean seconds of CPU time that a call takes, and what the last one returned."""
+    if warm:
+        work()
+    started = time.process_time()
+    outcomes = [work() for _ in range(repeats)]
+    return (time.process_time() - started) / repeats, outcomes[-1]
 
 
 def read(name):
@@ -135,7 +145,10 @@ def tours():
     import elkai
     import fast_tsp
 
-    print("`problems.tour`: percent above the optimum, and seconds. LKH makes one run.\n")
+    print(
+        "`problems.tour`: percent above the optimum, and seconds. A mean of 3 runs; for LKH and "
+        "the limit of a second, one run.\n"
+    )
     rows = []
     for name in "kroA200.tsp", "pcb442.tsp", "rat783.tsp", "pr1002.tsp":
         distances, row = read(name), [name]
@@ -146,11 +159,11 @@ def tours():
 
         ours(0, max_evaluations=10)
         for method, runs in (
-            (ours, 5),
-            (lambda seed: ours(seed, max_seconds=0.1), 5),
-            (lambda seed: ours(seed, max_seconds=1), 3),
-            (lambda _, whole=whole: fast_tsp.find_tour(whole, 0.1), 5),
-            (lambda _, whole=whole: fast_tsp.find_tour(whole, 1), 3),
+            (ours, 3),
+            (lambda seed: ours(seed, max_seconds=0.1), 3),
+            (lambda seed: ours(seed, max_seconds=1), 1),
+            (lambda _, whole=whole: fast_tsp.find_tour(whole, 0.1), 3),
+            (lambda _, whole=whole: fast_tsp.find_tour(whole, 1), 1),
             (lambda _, whole=whole: elkai.DistanceMatrix(whole).solve_tsp(runs=1)[:-1], 1),
         ):
             outcomes = [timed(lambda s=seed, method=method: method(s)) for seed in range(runs)]
@@ -197,7 +210,8 @@ if __name__ == "__main__":
         "Permutations",
         f"""Tours from TSPLIB, assignments from QAPLIB and Taillard's flow shops, on one thread. A
         black box gets {EVALUATIONS:,} evaluations; `auto` is a mean of 20 seeds, and the others of
-        3. pymoo's GA has order crossover and inversion, and gets the same functions.""",
+        3. pymoo's GA has order crossover and inversion, and gets the same functions.
+        Seconds are CPU time.""",
     )
     for each in [only] if only else tables:
         tables[each]()

@@ -14,6 +14,7 @@ COMBINATORS = {
     "islands": ["islands(abc, pso)", "islands(chain(de, sa), portfolio(ga, islands(abc, ts)))"],
 }
 RECIPES = [recipe for name in swarmkit.optimizers() for recipe in COMBINATORS.get(name, [name])]
+RECIPES.remove("lin_kernighan")  # it takes only tours, on which tests/discrete checks it
 RECIPES += ["chain(apc, abc, kmeans)", "chain(peaks, kmeans)", "chain(mixture, swap)"]
 RECIPES += ["portfolio(nsga2, restarts(nsga3, count=2))", "memetic(nsga2, local, rounds=2)"]
 

@@ -36,7 +36,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         runs = min((budget.evaluations or 0) // (_RUN_EFFORT * space.size**2), _MOST_RUNS)
         if isinstance(problem, swarmkit.problems.Assignment) and not budget.evaluations:
             runs = _MOST_RUNS  # its moves are known to be cheap
-        return "sa" if runs < 2 else f"restarts(sa(uphill=1), count={runs})"
+        return "sa" if runs < 2 else f"restarts(sa(cooling=0.1, uphill=1), count={runs})"
     if space.continuous and labels.k > 2:  # the numbers may well have an order
         return f"chain({functions.recipe(problem, budget)}, {_ANNEAL_LABELS}, shares=[1, 2])"
     if problem.constrained or labels.k > 2 or evaluations < _POPULATION_EFFORT * space.size:

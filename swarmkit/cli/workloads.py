@@ -122,6 +122,10 @@ WORKLOADS: dict[str, Workload] = {
     "labels": _function(lambda: swarmkit.Labels(9, 3), max_evaluations=300),
     "sizes and links": _clustering(_blobs, max_size=40, must_link=[(0, 1)], cannot_link=[(2, 3)]),
     "permutations": _function(lambda: swarmkit.Permutation(9), max_evaluations=300),
+    "tours": lambda recipe: swarmkit.solve(swarmkit.problems.tour(_blobs(9, 9)), recipe, **_SHORT),
+    "assignments": lambda recipe: swarmkit.solve(
+        swarmkit.problems.assignment(_blobs(9, 9), _blobs(9, 9)), recipe, **_SHORT
+    ),
     "medoids": _clustering(_blobs, medoids=True),
     "two objectives": _function(_box, lambda x: x[:2], objectives=2, max_evaluations=300),
     "cosine": _clustering(_blobs, metric="cosine"),

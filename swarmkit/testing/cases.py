@@ -18,6 +18,7 @@ from swarmkit.core.population import Solution
 from swarmkit.core.problem import Problem
 from swarmkit.core.space import Space
 from swarmkit.functions.problem import FunctionProblem
+from swarmkit.spaces import Permutation
 
 BOUNDS = [(-2.0, 3.0), (0.0, 1.0), (-5.0, 5.0)]
 OPTIMUM = [0.3, 0.3, 0.3]
@@ -133,6 +134,10 @@ def a_constrained_function() -> Problem:
 
 def whole_numbers() -> Problem:
     return Recorded(bumpy, BOUNDS, integrality=[True, False, True])
+
+
+def a_permutation() -> Problem:
+    return Recorded(lambda x: np.sin(x * np.arange(12)).sum(), Permutation(12))
 
 
 def clustering() -> Problem:

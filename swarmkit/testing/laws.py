@@ -25,6 +25,7 @@ def rules(own: Sequence[Case]) -> list[tuple[Rule, Sequence[Case]]]:
         cases.a_function,
         cases.a_constrained_function,
         cases.whole_numbers,
+        cases.a_permutation,
         cases.clustering,
         cases.clustering_by_labels,
         cases.weighted_clustering,
