@@ -6,9 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from unittest import mock
 
 os.environ.setdefault("POLARS_MAX_THREADS", "1")
 
@@ -100,27 +98,15 @@ def large_file() -> None:
 def overhead() -> None:
     section(
         "Command line: what it adds to `cluster`",
-        """The same file, already loaded and scaled. The rest of the command (options, numbering,
-        indices and the summary) is set against the time within `cluster`. Median of 5.""",
+        """The same file. What the command takes beyond reading, scaling and the search (outliers,
+        stability, indices and the summary) is set against the search. Median of 5.""",
     )
-    data, cluster, inside = files.load("large.csv", scale="standard"), swarmkit.cluster, []
-
-    def watched(*arguments: object, **options: object) -> swarmkit.ClusterResult:
-        seconds, result = timed(lambda: cluster(*arguments, **options))
-        inside.append(seconds)
-        return result
-
-    command, outside = get_command(app), []
-    with (
-        mock.patch.object(files, "load", return_value=data),
-        mock.patch("swarmkit.cluster", watched),
-    ):
-        for _ in range(6):
-            started = time.perf_counter()
-            with contextlib.redirect_stdout(io.StringIO()):
-                command(["cluster", "large.csv", "-k", str(K)], standalone_mode=False)
-            outside.append(time.perf_counter() - started - inside[-1])
-    own, added = np.median(inside[1:]), np.median(outside[1:])
+    reading, data = timed(lambda: files.load("large.csv", scale="standard"), 5)
+    own, _ = timed(lambda: swarmkit.cluster(data.X, K, seed=0), 5)
+    command, arguments = get_command(app), ["cluster", "large.csv", "-k", str(K)]
+    with contextlib.redirect_stdout(io.StringIO()):
+        whole, _ = timed(lambda: command(arguments, standalone_mode=False), 5)
+    added = whole - reading - own
     table(["cluster, s", "added, s", "added"], [(own, added, f"{added / own:.0%}")])
 
 
