@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 
 class _Terminated(BaseException):
-    """SIGTERM, as an exception, so that unfinished files and workers are cleared away."""
+    """SIGTERM, as an exception, so that unfinished files and workers are cleaned up."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The options that several commands share, alone and in groups."""
+"""The options that several commands share."""
 
 import functools
 import inspect
@@ -38,7 +38,7 @@ Indices = Annotated[
 
 
 def index_names(given: list[str] | None) -> list[str]:
-    """Whether the option was repeated, or took a list with commas."""
+    """The names, from a repeated option or from lists with commas."""
     return [name.strip() for names in given or () for name in names.split(",")]
 
 
@@ -89,7 +89,7 @@ class Search(Group):
 
 @attrs.frozen
 class Layout(Group):
-    """How a table is written."""
+    """How to read a file, where that cannot be detected."""
 
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="As in utf-8 [default: detected].")

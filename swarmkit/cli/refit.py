@@ -7,7 +7,6 @@ import numpy as np
 
 from swarmkit import ClusterResult
 from swarmkit.cli import options
-from swarmkit.clustering.matching import match_labels
 from swarmkit.core.arrays import Floats, Integers
 from swarmkit.files import Dataset, Model, Table
 
@@ -55,6 +54,8 @@ class Earlier:
 
     def numbers(self, data: Dataset, result: ClusterResult) -> tuple[Integers, float]:
         """The number that each new cluster inherits, and the share of rows that keep theirs."""
+        from swarmkit.clustering.matching import match_labels  # SciPy is slow to load
+
         before = self.labels[data.kept]
         if not (known := before >= 0).any():
             raise ValueError(f"{self.path} can label none of these rows")

@@ -58,7 +58,7 @@ def note(text: str) -> None:
 
 
 def as_flags(text: str) -> str:
-    """The library's messages name keywords, as in `missing="mean"`. Here those are flags."""
+    """Rewrite the keywords in the library's messages, such as `missing="mean"`, as options."""
     text = text.replace("`header=False`", "--no-header")
     return _KEYWORD.sub(lambda found: f"--{found[1]} {found[2] or ''}".strip(), text)
 
@@ -73,13 +73,14 @@ def show_json(report: dict[str, Any]) -> None:
 
 
 def finite(value: float) -> float | None:
-    """JSON has no NaN and no infinity."""
+    """The value, or None for NaN and infinity, which JSON lacks."""
     return float(value) if math.isfinite(value) else None
 
 
 def show_table(titles: Sequence[str], rows: Iterable[Sequence[str]], align: str = "") -> None:
-    """`align` has a `>` for each column of numbers. The widest column wraps to fit the screen.
+    """Print a table. The widest column wraps to fit the screen.
 
+    `align` has a `>` for each column of numbers.
     Rich's tables take longer to lay out than a search on a hundred thousand rows does.
     """
     grid = [list(map(printable, row)) for row in ([titles, *rows] if any(titles) else rows)]

@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""The style and colours of all figures."""
 
 import contextlib
 import io

@@ -47,7 +47,7 @@ def cells(candidate: Candidate) -> list[str]:
 
 
 def record(candidate: Candidate) -> dict[str, Any]:
-    """For JSON, which has no infinity."""
+    """A candidate as a dict for JSON, with None for infinite evidence."""
     evidence = candidate.evidence if math.isfinite(candidate.evidence) else None
     return candidate._asdict() | {"evidence": evidence}
 

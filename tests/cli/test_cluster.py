@@ -160,6 +160,19 @@ def test_help_and_list_load_nothing_heavy():
     assert done.stdout.endswith("set()\n")
 
 
+def test_a_plain_clustering_with_known_classes_loads_no_slow_library(shop):
+    script = (
+        "import atexit, sys, swarmkit.cli\n"
+        "slow = {'matplotlib', 'sklearn', 'scipy.sparse'}\n"
+        "atexit.register(lambda: print(slow & set(sys.modules)))\n"
+        f"swarmkit.cli.main(['cluster', {str(shop)!r}, '-k', '3', '--truth', 'group'])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.endswith("set()\n")
+
+
 def test_a_terminal_gets_a_progress_bar_and_ctrl_c_reports_the_best_so_far(shop):
     pty = pytest.importorskip("pty")
     screen, terminal = pty.openpty()
