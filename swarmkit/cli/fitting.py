@@ -107,7 +107,7 @@ class Request:
         data.scaling.apply(whole.X)
         whole = attrs.evolve(whole, scaling=data.scaling, wild=wild_rows(whole.X, whole.weights))
         labels, weights = result.predict(whole.X), self.weights(whole)
-        screening = Outliers(whole.X, labels, result.k, weights)
+        screening = Outliers(whole.X, labels, result.centers, weights, None)
         result = attrs.evolve(result, labels=labels, screening=screening)
         return Fit(whole, weights, [result], fit.interrupted)
 

@@ -5,13 +5,16 @@ fence, well beyond the last ordinary value, and not one of a tight group. So a l
 far cluster are ordinary, and a typing error is not.
 """
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.threads import spans
+
+if TYPE_CHECKING:
+    from swarmkit.clustering.dissimilarity import Dissimilarity
 
 _TAIL = 0.05  # the bulk of the values lies between this quantile and its mirror
 _FENCE = 1.25  # widths of the bulk beyond it: 5.8σ from the mean of a Gaussian
@@ -123,40 +126,86 @@ class OutlierRule:
         return np.concatenate([measure(slice(*span)) for span in _spans(values)])
 
 
+@attrs.frozen(eq=False)
+class MetricRule:
+    """A limit on a row's dissimilarity to its centre, for rows whose columns are no coordinates.
+
+    A wild row may be a centre itself, so a cluster of a few rows is measured from the others.
+    """
+
+    metric: "Dissimilarity"
+    centers: Floats
+    is_large: Array
+    radius: float
+
+    @classmethod
+    def fit(
+        cls, metric: "Dissimilarity", centers: Floats, values: Any, labels: Array
+    ) -> "MetricRule":
+        sizes = np.bincount(labels, minlength=len(centers))
+        is_large = sizes >= _GROUP
+        rule = cls(
+            metric, centers, is_large | (sizes[~is_large].sum() > _TAIL * len(labels)), np.inf
+        )
+        limits = Limits.of(rule._costs(values, labels)[:, None])
+        return attrs.evolve(rule, radius=float(limits.upper[0]))
+
+    def flag(self, values: Any, labels: Array) -> Array:
+        """Whether each of these labelled rows is an outlier."""
+        return self._costs(values, labels) > self.radius
+
+    def _costs(self, values: Any, labels: Array) -> Floats:
+        costs = self.metric.costs(values, labels, self.centers)
+        if len(few := np.flatnonzero(~self.is_large[labels])):
+            costs[few] = self.metric.between(values[few], self.centers[self.is_large]).min(axis=1)
+        return costs
+
+
+Rule = OutlierRule | MetricRule
+
+
 class Outliers:
     """The outliers of one result, which are found when they are first wanted.
 
     Until then it refers to the clustered rows. A pickle holds only what was found.
     """
 
-    def __init__(self, values: Array, labels: Array, k: int, weights: Floats | None) -> None:
-        self._found: tuple[OutlierRule, Array] | None = None
-        self._clustering: tuple[Array, Array, int, Floats | None] | None = (
-            values,
-            labels,
-            k,
-            weights,
-        )
-        self._probe = _probe(values)
+    def __init__(
+        self,
+        values: Any,
+        labels: Array,
+        centers: Floats,
+        weights: Floats | None,
+        metric: "Dissimilarity | None",
+    ) -> None:
+        self._values, self._labels, self._probe = values, labels, _probe(values)
+        self._centers, self._weights, self._metric = centers, weights, metric
+        self._found: tuple[Rule, Array] | None = None
 
-    def find(self) -> tuple[OutlierRule, Array]:
+    def find(self) -> tuple[Rule, Array]:
         """The rule, and the flag of each clustered row."""
-        if self._clustering:
-            values, labels, k, weights = self._clustering
+        if not self._found:
+            values, labels = self._values, self._labels
             if _probe(values) != self._probe:
-                raise ValueError("X was changed after it was clustered; use predict_outliers(X)")
-            rule = OutlierRule.fit(values, labels, k, weights)
-            self._found, self._clustering = (rule, rule.flag(values, labels)), None
-        assert self._found
+                raise ValueError("X was changed after it was clustered: its outliers are unknown")
+            rule = (
+                MetricRule.fit(self._metric, self._centers, values, labels)
+                if self._metric
+                else OutlierRule.fit(values, labels, len(self._centers), self._weights)
+            )
+            self._found, self._values, self._weights = (rule, rule.flag(values, labels)), None, None
         return self._found
 
     def __getstate__(self) -> dict[str, object]:
-        self.find()
-        return vars(self)
+        if _probe(self._values) == self._probe:
+            self.find()
+        return vars(self) | {"_values": None}
 
 
-def _probe(values: Array) -> bytes:
-    return values[:: len(values) // 8 + 1].tobytes()
+def _probe(values: Any) -> bytes:
+    """A few rows of a dense matrix of numbers, by which to tell whether it was changed."""
+    is_dense = isinstance(values, np.ndarray) and values.dtype != object
+    return values[:: len(values) // 8 + 1].tobytes() if is_dense else b""
 
 
 def _varies(values: Array) -> Array:

@@ -326,8 +326,9 @@ class ClusteringProblem(Problem):
             fields["objective"] = self.criterion.objective
         if rows.have_columns:
             fields["sample"] = Sample.of(rows.completed(labels, self.weights))
-        if rows.have_columns and not self.metric:
-            fields["screening"] = Outliers(rows.values, labels, len(centers), self.weights)
+        fields["screening"] = Outliers(
+            rows.values, labels, fields["centers"], self.weights, self.metric
+        )
         return ClusterResult, fields
 
     def solution_of(self, best: Solution) -> Floats:

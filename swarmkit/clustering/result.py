@@ -76,8 +76,9 @@ class ClusterResult(Result):
 
     @property
     def outlier_rule(self) -> OutlierRule | None:
-        """The limits by which `outliers` were flagged, as plain data."""
-        return self.screening.find()[0] if self.screening else None
+        """The limits by which `outliers` were flagged, as plain data; None under a `metric`."""
+        rule = self.screening.find()[0] if self.screening else None
+        return rule if isinstance(rule, OutlierRule) else None
 
     def plot(self, data: Any = None, **options: Any) -> Any:
         """A Figure of the clusters, what sets each apart, and the search: see `plots.overview`."""
@@ -120,8 +121,12 @@ class ClusterResult(Result):
 
     def predict_outliers(self, data: Any, threads: int | None = None) -> Array:
         """`outliers` for new rows, by the limits of the rows that were clustered."""
-        labels, rule = self.predict(data, threads), self.outlier_rule
-        return rule.flag(self.values_of(data), labels) if rule else np.zeros(len(labels), bool)
+        labels = self.predict(data, threads)
+        if not self.screening:
+            return np.zeros(len(labels), bool)
+        if isinstance(rule := self.screening.find()[0], OutlierRule):
+            return rule.flag(self.values_of(data), labels)
+        return rule.flag(rule.metric.read_new(data, self.values_of, self.centers), labels)
 
     def values_of(self, data: Any) -> Array:
         """New rows in the columns of `centers`: a category has an indicator for each level."""

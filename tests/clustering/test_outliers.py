@@ -2,6 +2,8 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris, make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score as agreement
 
@@ -30,6 +32,16 @@ def test_a_few_wild_rows_change_neither_k_nor_the_other_rows_clusters(rows, coun
     assert result.k == clean.k
     assert agreement(clean.labels, result.labels[:600]) == 1
     assert np.flatnonzero(result.outliers).tolist() == list(range(600, 600 + count))
+
+
+@pytest.mark.parametrize("k", [3, 4])
+@pytest.mark.parametrize("metric", ["precomputed", "cityblock", "haversine", "gower", "sparse"])
+def test_under_a_metric_a_row_far_from_every_large_cluster_is_flagged(metric, k):
+    rows = np.vstack([BLOBS[:, :2] / 10, [40, 40]])
+    X = {"precomputed": cdist(rows, rows), "sparse": csr_array(rows)}.get(metric, rows)
+    result = swarmkit.cluster(X, k, metric=metric.replace("sparse", "euclidean"), seed=0)
+    assert np.flatnonzero(result.outliers).tolist() == [600]
+    assert result.predict_outliers(X[-2:]).tolist() == [False, True]
 
 
 def test_a_row_between_the_clusters_is_an_outlier():
@@ -63,3 +75,4 @@ def test_rows_that_changed_since_are_refused():
     rows *= 2
     with pytest.raises(ValueError, match="changed after"):
         _ = result.outliers
+    assert pickle.loads(pickle.dumps(result)).k == 3

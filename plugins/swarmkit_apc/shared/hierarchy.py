@@ -18,7 +18,7 @@ _CLOSE = 1.5  # standard errors
 
 
 class Basis(enum.IntEnum):
-    """What a split rests on. Saved models hold these numbers."""
+    """What a split rests on. Saved models hold these numbers; only those of 0.1.0 have GAP."""
 
     DIP, VALLEY, HALVES, REPEATS, LINKAGE, SPACING, GAP = range(7)
 
