@@ -30,7 +30,7 @@ class Mixture(swarmkit.Partitioner):
     )
     sample: int | None = parameter(
         None,
-        "the rows in the search; by default 1,000, or 150 for each component",
+        "the rows in the search; by default 1,000, and more for a large k",
         at_least=10,
         at_most=1_000_000,
     )

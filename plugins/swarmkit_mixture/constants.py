@@ -26,9 +26,9 @@ LEAST_TRANSFORM_GAIN = 0.1
 TRANSFORM_CENTERS, TRANSFORM_WIDTHS = (0.0, 0.5, 1.0), (0.25, 0.5, 1.0, 2.0)
 
 # The search
-SAMPLE_ROWS, ROWS_PER_COMPONENT = 1_000, 150
+SAMPLE_ROWS, ROWS_PER_COMPONENT = (1_000, 3_000), (30, 150)  # the least, and the most worth having
 STARTS, SWAPS, SPLITS = 8, 6, 4  # candidates that are fitted side by side
-COMPONENTS_PER_ROUND = 5  # one more round of swaps may fail for each so many
+COMPONENTS_PER_ROUND, MOST_FAILED_ROUNDS = 5, 5  # a round of swaps may fail for each so many
 PATIENCE = 3  # larger values of k that are tried beyond the best
 LOOK_AHEAD = 10  # steps at its last gain, within which a form must be able to win
 MOST_COMPONENTS = 40  # without k

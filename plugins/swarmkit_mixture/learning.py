@@ -25,12 +25,12 @@ def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
     rows, k = problem.rows.values, problem.k
     weights = problem.inlier_weights() if method.robust else problem.weights
     weights = np.ones(len(rows)) if weights is None else weights
-    size = method.sample or max(constants.SAMPLE_ROWS, constants.ROWS_PER_COMPONENT * (k or 0))
+    size = method.sample or _sample_size(k or 1)
     chosen, masses = _draw(weights, size, run.rng)
     sample = Sample(
         rows=rows[chosen],
         weights=masses,
-        count=float(np.clip(weights.sum(), np.count_nonzero(weights), 1e12)),
+        count=_count(weights),
         encoding=Encoding.fit(rows[chosen], masses, problem.rows.categories, method.robust),
         covariance=method.covariance,
         robust=method.robust,
@@ -47,6 +47,19 @@ def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
     if path:
         path[fitted.k - 1] = path[fitted.k - 1]._replace(fitted=fitted)
     return MixtureModel(fitted, fitted.k, path, sample, rows)
+
+
+def _sample_size(k: int) -> int:
+    (least, most), (few, many) = constants.SAMPLE_ROWS, constants.ROWS_PER_COMPONENT
+    return max(least, few * k, min(many * k, most))
+
+
+def _count(weights: Floats) -> float:
+    """Whole weights are copies of rows. Others count as Kish's effective sample size."""
+    if (weights == np.rint(weights)).all():
+        return float(weights.clip(max=1e12).sum())
+    shares = weights / weights.max()
+    return float(shares.sum() ** 2 / (shares @ shares))
 
 
 def _rows_to_refine(fit: Fit) -> int:

@@ -155,7 +155,8 @@ class Search:
 
     def _swap(self, fit: Fit) -> Fit:
         k, failures = len(fit.responsibilities), 0
-        while k > 1 and failures <= k // constants.COMPONENTS_PER_ROUND:
+        rounds = min(1 + k // constants.COMPONENTS_PER_ROUND, constants.MOST_FAILED_ROUNDS)
+        while k > 1 and failures < rounds:
             rests = self._without_one(fit, constants.SWAPS)
             candidates = self._halve(rests, self._by_size(rests)[:, 0])
             trial = converge(fit.em, candidates, to_beat=fit.log_likelihood)

@@ -309,7 +309,7 @@ class ClusteringProblem(Problem):
     ) -> tuple[type[ClusterResult], dict[str, Any]]:
         labels, centers = self.decode(best.x, best.kind, threads)
         value, violation = self.judge(labels, centers)
-        fields = {
+        fields: dict[str, Any] = {
             "x": centers.ravel().astype(np.float64, copy=False),
             "value": value,
             "violation": np.inf if np.isnan(value) else violation,

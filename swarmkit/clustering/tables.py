@@ -142,5 +142,5 @@ def _described(frame: Any) -> "TypedTable":
         raise ValueError("X has no column of numbers or categories, only identifiers or free text")
     if unused:
         names = ", ".join(repr(column.name) for column in unused)
-        warnings.warn(f"left out as identifiers, free text or empty: {names}", stacklevel=5)
+        warnings.warn(f"left out as identifiers, free text or empty: {names}", stacklevel=6)
     return TypedTable(columns, table.values, table.strays).features()

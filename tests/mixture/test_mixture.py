@@ -99,6 +99,12 @@ def test_a_weight_counts_as_copies_and_no_weight_as_absence():
     )
 
 
+def test_uneven_fractional_weights_are_not_taken_for_a_large_sample():
+    rng = np.random.default_rng(0)
+    rows, weights = rng.normal(size=(300, 4)), 1e4 * rng.lognormal(0, 1.5, 300)
+    assert swarmkit.cluster(rows, optimizer="mixture", sample_weight=weights, seed=0).k == 1
+
+
 @pytest.mark.parametrize("k", [1, 2, 30, 60])
 def test_every_cluster_has_a_row_and_predict_agrees(k):
     rows = np.random.default_rng(0).normal(size=(60, 2)).repeat(2, axis=0)
