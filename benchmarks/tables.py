@@ -43,9 +43,10 @@ def accuracy():
     section(
         "Real tables",
         f"""Adjusted Rand against the known classes, as a mean of {len(SEEDS)} seeds, with the
-        numbers standardised. Tables marked * were held back until the method was complete, when
-        they scored 0.498 without k and 0.654 with it. Two priors and the discount for overlap were
-        then changed with them in view. The peer is GaussianMixture(n_init=3) on the one-hot form of at most {PEER_ROWS:,} rows.""",
+        numbers standardised. The peer is GaussianMixture(n_init=3) on the one-hot form of at most
+        {PEER_ROWS:,} rows. Tables marked * were held back until the method was complete, when they
+        scored 0.498 without k and 0.654 with it. A prior, a penalty and the discount for overlap
+        were then changed with them in view, so they are no longer unseen.""",
     )
     found = {}
     for name, (frame, classes) in tables().items():
@@ -61,8 +62,8 @@ def accuracy():
         found[name] = [k, unaided[0].k, method, *means, adjusted_rand_score(classes[::step], peer)]
     rows = [[name + "*" * (name in HELD_BACK), *row] for name, row in found.items()]
     for title, names in (
-        ("tuned on", set(found) - HELD_BACK),
-        ("held back", HELD_BACK),
+        ("the others", set(found) - HELD_BACK),
+        ("marked", HELD_BACK),
         ("all", found),
     ):
         rows.append([f"**{title}**", "", "", "", *np.mean([found[n][3:] for n in names], axis=0)])

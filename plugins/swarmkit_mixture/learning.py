@@ -89,7 +89,7 @@ def _search(sample: Sample, k: int | None) -> tuple[Fit, list[Step]]:
     ]
     best, points = 0, search.views[0]
     for place in np.argsort([-step.gain for step in path], kind="stable"):
-        if path[place].gain > path[best].score and len(points) <= constants.MOST_OVERLAP_FEATURES:
+        if path[place].gain > path[best].score:
             overlap = mean_overlap(points, fits[place].responsibilities)
             path[place] = path[place]._replace(overlap=overlap)
         best = place if path[place].score > path[best].score else best

@@ -10,6 +10,7 @@ import swarmkit
 from swarmkit.kernels import Array, Floats
 from swarmkit_mixture import constants
 from swarmkit_mixture.fitting import Fitted, Sample, distinct
+from swarmkit_mixture.overlap import mean_overlap
 
 _CLOSE = 1.5  # standard errors
 
@@ -84,7 +85,12 @@ class MixtureModel:
     @property
     def cuts_dense_regions(self) -> bool:
         """Whether the mixture that fits best has its boundaries where the rows have no valleys."""
-        return max(self.path, key=lambda step: step.gain).overlap >= constants.VALLEY
+        if self.path:
+            return max(self.path, key=lambda step: step.gain).overlap >= constants.VALLEY
+        rows, weights = self.sample.rows, self.sample.weights
+        points = np.nan_to_num(np.concatenate(self.sample.encoding.apply(rows)))
+        shares = self.probabilities(rows).T * (weights / weights.sum())
+        return mean_overlap(points, shares) >= constants.VALLEY
 
     def without_rows(self) -> "MixtureModel":
         """Enough for `predict` and `at`, at a size that does not grow with the data."""

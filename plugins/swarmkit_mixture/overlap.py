@@ -7,6 +7,7 @@ wide gap, about 0.45 for equal Gaussians 3.5σ apart, and about 1 for two halves
 import numpy as np
 
 from swarmkit.kernels import Array, Floats
+from swarmkit_mixture import constants
 
 _PLACES = np.array([0.0, 1.0, 0.4, 0.5, 0.6])  # on a line with the two means at 0 and 1
 _BANDWIDTH, _RIDGE = 0.1, 0.1
@@ -16,6 +17,8 @@ _LEAST_ROWS, _PARTNERS = 5, 2
 
 def mean_overlap(columns: Floats, responsibilities: Floats) -> float:
     """The mean, over components, of the greater overlap with the two that share most rows."""
+    if len(columns) > constants.MOST_OVERLAP_FEATURES:
+        return 0.0
     labels, weights = responsibilities.argmax(axis=0), responsibilities.sum(axis=0)
     shared = (responsibilities / weights) @ responsibilities.T
     np.fill_diagonal(shared, -1)

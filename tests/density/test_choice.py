@@ -14,6 +14,7 @@ def test_rings_go_to_peaks_since_a_mixture_would_cut_them():
     assert result.model.method == "peaks"
     assert agreement(classes, result.labels) == 1
     assert result.probabilities is None
+    assert agreement(classes, swarmkit.cluster(rows, 2, "peaks_or_mixture", seed=0).labels) == 1
 
 
 def test_a_gap_in_one_of_many_columns_goes_to_the_mixture():
