@@ -115,7 +115,8 @@ class _Scalarized(swarmkit.Objective):
 
     def evaluate(self, x: Floats) -> Floats:
         run, problem = self._run, self._run.problem
-        if isinstance(problem, FunctionProblem) and problem.constrained:
+        has_slopes = problem.constrained and run.space.points == np.inf
+        if has_slopes and isinstance(problem, FunctionProblem):  # so each constraint is modelled
             values, violations, self.excesses = problem.measure(x)
             return self._scalars(run.record(x, values, violations))
         batch = run.evaluate(x)

@@ -14,11 +14,11 @@ _MOST_POINTS = 2**18  # which take 12 MB
 class EvaluatedPoints:
     """A hash table with linear probing, shared by a run and its parts. Once full, it is emptied.
 
-    It maps a 64-bit hash of a point (0 in a free slot) to its value and violation as they came.
+    It maps a 64-bit hash of a point (0 in a free slot) to its values and violation as they came.
     """
 
-    def __init__(self, points: float, evaluations: int | None) -> None:
-        self.points, self.count = points, 0
+    def __init__(self, points: float, evaluations: int | None, objectives: int = 1) -> None:
+        self.points, self.count, self.objectives = points, 0, objectives
         self.capacity = int(min(points, evaluations or math.inf, _MOST_POINTS))
 
     @functools.cached_property
@@ -27,7 +27,7 @@ class EvaluatedPoints:
 
     @functools.cached_property
     def outcomes(self) -> Floats:
-        return np.empty((len(self.keys), 2))
+        return np.empty((len(self.keys), self.objectives + 1))
 
     @property
     def covers_space(self) -> bool:

@@ -65,7 +65,7 @@ class Run(ABC, Generic[State]):
         self._archive = problem.new_archive()
         self._counters = Counters(budget, planned, self._archive)
         if problem.evaluates_once and 1 < self.space.points < math.inf:
-            self._counters.known = EvaluatedPoints(self.space.points, planned)
+            self._counters.known = EvaluatedPoints(self.space.points, planned, problem.objectives)
         self._archive.require_fit(self)
         self._entropy, self._finished = seed, ""
 

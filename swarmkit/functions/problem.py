@@ -111,8 +111,7 @@ class FunctionProblem(Problem):
     @property
     def evaluates_once(self) -> bool:
         """Compiled code is spared the look-up, which would also keep it to one thread."""
-        is_python = not (self.is_compiled or isinstance(self.function, Objective))
-        return is_python and not self.noisy and self.objectives == 1
+        return not (self.noisy or self.is_compiled or isinstance(self.function, Objective))
 
     @property
     def is_compiled(self) -> bool:

@@ -31,7 +31,8 @@ def front_overview(result: "FrontResult") -> "Figure":
         kind = "Pareto front" if result.feasible else "Nothing feasible"
         axes.set_title(f"{kind}: {counted(len(front), 'point')}")
         figure.legend(loc="outside lower left", frameon=False)
-        panels.search(figure.add_subplot(grid[1]), result, "hypervolume")
+        panels.search(progress := figure.add_subplot(grid[1]), result, "hypervolume")
+        progress.set_xlabel("evaluations")
     return figure
 
 
@@ -65,7 +66,15 @@ def front_table(result: "FrontResult") -> "polars.DataFrame":
     """A row for each point of the front: its objectives, and then its variables."""
     import polars
 
-    return polars.DataFrame(_columns(result), strict=False)
+    return polars.DataFrame({name: _uniform(each) for name, each in _columns(result).items()})
+
+
+def _uniform(column: Any) -> Any:
+    """The column itself if it holds plain values of one type, and otherwise their text."""
+    if isinstance(column, np.ndarray):
+        return column
+    kinds = set(map(type, column))
+    return column if len(kinds) == 1 and kinds < {bool, int, float, str} else list(map(str, column))
 
 
 def front_as_html(result: "FrontResult") -> str:

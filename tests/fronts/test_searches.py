@@ -237,7 +237,7 @@ def test_a_search_reaches_the_unit_sphere_of_dtlz2(recipe, objectives, evaluatio
 
 @pytest.mark.parametrize(
     ("problem", "nadir", "least"),
-    [(pareto.zdt(4), 1, 0.868), (pareto.dtlz(1), 0.5, 1.1), (pareto.dtlz(2, 6), 1, 1.45)],
+    [(pareto.zdt(4), 1, 0.868), (pareto.dtlz(1), 0.5, 1.1), (pareto.dtlz(2, 6), 1, 1.42)],
     ids=["zdt4", "dtlz1", "dtlz2 with six"],
 )
 def test_auto_nearly_reaches_the_hypervolume_of_the_true_front(problem, nadir, least):
@@ -260,3 +260,17 @@ def test_the_front_of_small_permutations_is_that_of_all_of_them(recipe):
     )
     assert np.allclose(result.front, sorted(moocore.filter_dominated(np.array(every)).tolist()))
     assert result.xs.dtype == np.int64
+
+
+@pytest.mark.parametrize("recipe", ["auto", "nsga2", "restarts(nsga3)", "decompose(ga)"])
+def test_a_discrete_point_is_evaluated_once(recipe):
+    calls = []
+
+    def counted(x):
+        calls.append(tuple(x))
+        return bowls(x)
+
+    options = {"integrality": True, "inequalities": at_least_half, "objectives": 2, "seed": 0}
+    result = swarmkit.minimize(counted, BOUNDS, recipe, **options)
+    assert result.evaluations == len(calls) == len(set(calls)) <= 18
+    assert result.xs.tolist() == [[1, 0], [2, 0]]

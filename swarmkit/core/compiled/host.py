@@ -147,6 +147,22 @@ class EvaluatorHost(ABC, Generic[Kept]):
         batch = (ctypes.c_char * (8 * fields.batch_rows * fields.size)).from_address(fields.batch)
         return self._space.repair(np.frombuffer(batch).reshape(fields.batch_rows, -1))
 
+    def _outcomes_once(self, x: Floats, known: EvaluatedPoints) -> Floats:
+        """Only the first of each unknown point is evaluated."""
+        keys, slots = np.empty((2, len(x)), np.int64)
+        look_up(known.keys, x, keys, slots)
+        table = known.outcomes[slots].T.copy()
+        if len(new := np.flatnonzero(known.keys[slots] == 0)):
+            _, first, copy_of = np.unique(keys[new], return_index=True, return_inverse=True)
+            rows = new[np.sort(first)]
+            table[:, rows] = self._outcomes_of(x[rows])
+            table[:, new] = table[:, new[first[copy_of]]]
+        return table
+
+    @abstractmethod
+    def _outcomes_of(self, x: Floats) -> Floats:
+        """A row for each objective, above one of violations."""
+
     def _link_moves(self, slots: int) -> None:
         fields, planned = self._fields, self._counters.planned
         self._loaded = np.zeros(slots, np.int64)
@@ -234,20 +250,7 @@ class IncumbentEvaluatorHost(EvaluatorHost[IncumbentArchive]):
         fields.batch_outcomes = address(self._outcomes)
         return 0
 
-    def _outcomes_once(self, x: Floats, known: EvaluatedPoints) -> Floats:
-        """Only the first of each unknown point is evaluated."""
-        keys, slots = np.empty((2, len(x)), np.int64)
-        look_up(known.keys, x, keys, slots)
-        table = known.outcomes[slots].T.copy()
-        if len(new := np.flatnonzero(known.keys[slots] == 0)):
-            _, first, copy_of = np.unique(keys[new], return_index=True, return_inverse=True)
-            rows = new[np.sort(first)]
-            table[:, rows] = self._outcomes_of(x[rows])
-            table[:, new] = table[:, new[first[copy_of]]]
-        return table
-
     def _outcomes_of(self, x: Floats) -> Floats:
-        """A row of values above one of violations."""
         rows, table = len(x), np.empty((2, len(x)))
         outcomes = self._objective.evaluate_with_violations(x, self._threads)
         for name, column, outcome in zip(

@@ -48,27 +48,40 @@ def is_known(evaluator: Evaluator, key: int) -> bool:
 @leaf
 def recall(evaluator: Evaluator, key: int) -> tuple[float, float]:
     """The outcome of a known point, as `count_outcome` gave it."""
-    slot = _slot_of(integers_at(evaluator.known_keys, evaluator.known_slots), key)
-    outcome = vector_at(evaluator.known_outcomes + 16 * slot, 2)
-    evaluator.repeats += 1
-    if evaluator.repeats >= MOST_REPEATS:
-        evaluator.until = evaluator.spent  # so that Python sees it after this step
+    outcome = vector_at(recalled_at(evaluator, key, 2), 2)
     return minimized(evaluator, outcome[0], outcome[1])
 
 
 @leaf
 def remember(evaluator: Evaluator, key: int, value: float, violation: float) -> tuple[float, float]:
     """Keep the outcome of a new point, and pass it through `count_outcome`."""
+    outcome = vector_at(new_outcome_at(evaluator, key, 2), 2)
+    outcome[0], outcome[1] = value, violation
+    return count_outcome(evaluator, value, violation)
+
+
+@leaf
+def recalled_at(evaluator: Evaluator, key: int, width: int) -> int:
+    """Count a repeat of a known point, and give the address of its `width` numbers."""
+    slot = _slot_of(integers_at(evaluator.known_keys, evaluator.known_slots), key)
+    evaluator.repeats += 1
+    if evaluator.repeats >= MOST_REPEATS:
+        evaluator.until = evaluator.spent  # so that Python sees it after this step
+    return evaluator.known_outcomes + 8 * width * slot
+
+
+@leaf
+def new_outcome_at(evaluator: Evaluator, key: int, width: int) -> int:
+    """Enter a new point, and give the address for its `width` numbers."""
     keys = integers_at(evaluator.known_keys, evaluator.known_slots)
     if 2 * evaluator.known_count == len(keys):
         for slot in range(len(keys)):
             keys[slot] = 0
         evaluator.known_count = 0
     slot = _slot_of(keys, key)
-    outcome = vector_at(evaluator.known_outcomes + 16 * slot, 2)
-    keys[slot], outcome[0], outcome[1] = key, value, violation
+    keys[slot] = key
     evaluator.known_count += 1
     evaluator.repeats = 0
     if evaluator.known_count >= evaluator.points:
         evaluator.until = evaluator.spent
-    return count_outcome(evaluator, value, violation)
+    return evaluator.known_outcomes + 8 * width * slot

@@ -10,6 +10,7 @@ from swarmkit.core._numba.pointers import VECTOR, call_at, start_of, vector_at
 from swarmkit.core.arrays import Floats
 from swarmkit.core.compiled.counting import charge, remaining
 from swarmkit.core.compiled.evaluator import _rounded, is_compiled
+from swarmkit.core.compiled.recall import is_known, key_of, new_outcome_at, recalled_at
 from swarmkit.core.compiled.record import Evaluator
 
 EVALUATE_OBJECTIVES = float64(int64, VECTOR, VECTOR)
@@ -38,9 +39,9 @@ def evaluate_objectives(
             for row in range(evaluator.batch_rows):
                 width = 1 + objectives + x.shape[1]
                 outcome = vector_at(evaluator.batch_outcomes + 8 * width * row, width)
-                violations[done] = outcome[0]
+                violations[done] = outcome[objectives]
                 for j in range(objectives):
-                    values[done, j] = outcome[1 + j]
+                    values[done, j] = outcome[j]
                 _count(evaluator, outcome[1 + objectives :], values[done], violations[done:])
                 done += 1
     evaluator.limit = max(evaluator.limit, evaluator.spent)
@@ -54,17 +55,32 @@ def count_objectives(evaluator: Evaluator, x: Floats, values: Floats, violations
         _count(evaluator, x[row], values[row], violations[row:])
 
 
+@leaf
+def _remember(evaluator: Evaluator, x: Floats, values: Floats, violation: Floats) -> bool:
+    """Keep the outcome of a discrete point. False if it was known, and so is a repeat."""
+    key, width = key_of(x), len(values) + 1
+    if is_known(evaluator, key):
+        recalled_at(evaluator, key, width)
+        return False
+    outcome = vector_at(new_outcome_at(evaluator, key, width), width)
+    for j in range(len(values)):
+        outcome[j] = values[j]
+    outcome[len(values)] = violation[0]
+    return True
+
+
 @inlined
 def _count(evaluator: Evaluator, x: Floats, values: Floats, violation: Floats) -> None:
     """Make `values` and `violation[0]` ones to be minimised, and log the point.
 
     It is unusable, and infinitely bad in everything, unless all its objectives are finite.
     """
-    charge(evaluator, 1)
+    is_new = not evaluator.known_slots or _remember(evaluator, x, values, violation)
+    charge(evaluator, int(is_new))
     usable, width = True, 1 + len(values) + len(x)
     for value in values:
         usable &= math.isfinite(value)
-    evaluator.failures += not usable
+    evaluator.failures += is_new and not usable
     row = vector_at(evaluator.log + 8 * width * evaluator.logged, width)
     for j in range(len(values)):
         row[1 + j] = values[j] = evaluator.sign * values[j] if usable else math.inf

@@ -55,19 +55,22 @@ class FrontEvaluatorHost(EvaluatorHost["ParetoArchive"]):
         fields, started = self._fields, clock.now()
         if not self._objective.prefers_batches:
             fields.batch_rows = min(fields.batch_rows, self._rows_a_call)
-        x = self._batch()
-        values, violations = self._objective.evaluate_with_violations(x.copy(), self._threads)
+        x, known = self._batch(), self._counters.known
+        table = self._outcomes_once(x, known) if known else self._outcomes_of(x.copy())
+        self._outcomes = np.ascontiguousarray(np.concatenate((table.T, x), axis=1))
+        fields.batch_outcomes = address(self._outcomes)
+        pace = len(x) * _SECONDS_A_CALL / max(clock.now() - started, 1e-9)
+        self._rows_a_call = max(1, int(min(pace, 2 * self._rows_a_call, 1e6)))
+        return 0
+
+    def _outcomes_of(self, x: Floats) -> Floats:
+        values, violations = self._objective.evaluate_with_violations(x, self._threads)
         if np.size(violations) != len(x):
             raise ValueError(
                 f"the constraints must give one number for each of the {len(x)} rows of a batch, "
                 f"not shape {np.shape(violations)}"
             )
-        columns = np.reshape(violations, (-1, 1)), self._checked(values, len(x)), x
-        self._outcomes = np.concatenate(columns, axis=1)
-        fields.batch_outcomes = address(self._outcomes)
-        pace = len(x) * _SECONDS_A_CALL / max(clock.now() - started, 1e-9)
-        self._rows_a_call = max(1, int(min(pace, 2 * self._rows_a_call, 1e6)))
-        return 0
+        return np.concatenate((self._checked(values, len(x)).T, np.reshape(violations, (1, -1))))
 
     def _checked(self, values: Floats, rows: int) -> Floats:
         if np.shape(values) != (shape := (rows, self._archive.objectives)):

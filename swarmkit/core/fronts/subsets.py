@@ -27,7 +27,7 @@ def extent(values: Floats) -> tuple[Floats, Floats]:
     The nadir leaves out points that give up a thousand times what they gain (α-dominance; Ikeda,
     Kita and Kobayashi 2001), since one such outlier would shrink the rest of the front to a dot.
     Among many objectives hardly any point is dominated even so. There it is the worst of the
-    corners, which are each best in all objectives but one, and at least the ninth decile.
+    corners, which are each best in all objectives but one, and at least a high quantile.
     """
     columns = np.ascontiguousarray(values.T)
     best, worst = values[columns.argmin(axis=1)], values[columns.argmax(axis=1)]
@@ -37,9 +37,9 @@ def extent(values: Floats) -> tuple[Floats, Floats]:
     if len(ideal) > MOST_FOR_HYPERVOLUME:
         scaled = (values - ideal) / ranges
         corners = (scaled.sum(axis=1, keepdims=True) - _CORNER_DISCOUNT * scaled).argmin(axis=0)
-        deciles = np.sort(sample, axis=0)[len(sample) * 9 // 10]
-        reach = np.maximum(values[corners].max(axis=0) - ideal, deciles)
-        return ideal, np.where(reach > 0, reach, ranges)
+        high = np.sort(sample, axis=0)[-1 - len(sample) // (3 * len(ideal))]
+        reach = np.maximum(values[corners].max(axis=0) - ideal, high)
+        return ideal, np.where(reach > 1e-6 * ranges, reach, ranges)
     for _ in range(2):
         scaled = sample / ranges
         scaled += _LEAST_TRADE_OFF * scaled.sum(axis=1, keepdims=True)
