@@ -17,6 +17,7 @@ _CACHED_VALUES = 2**14  # in one, where larger batches gain nothing and would le
 # Uneven places along a line, so that rounding errors do not repeat, and the lengths to try for it.
 _LINE = np.sqrt([0, 2, 3, 7, 13, 23, 37]) / 6
 _LINE_LENGTHS = (5e-6, 1e-3, 0.1)
+_SHORTEST_LINE, _PERSISTING = 5e-9, 0.02  # noise keeps at least this share of its scatter there
 _RESIDUALS = np.linalg.svd(np.vander(_LINE, 3))[0][:, 3:].T  # what a parabola cannot explain
 _FAR = 0.1  # of each range
 _ROUNDING = 1e-14  # of a float64 that took many operations
@@ -77,22 +78,31 @@ class Differences:
         """Set `noise` from the scatter about a parabola along a short line from the last outcome.
 
         After Moré and Wild (2011), Estimating computational noise. A line on which the values
-        repeat is too short for the function's precision, and a longer one is tried.
+        repeat is too short for the function's precision, and a longer one is tried. Scatter that
+        vanishes on a far shorter line is no noise, but a kink or a ripple.
         """
         if not self._outcome.is_usable:
             raise Stop
         inward = np.where(2 * self._x[self._free] < self._lower + self._upper, 1.0, -1.0)
         for length in _LINE_LENGTHS:
-            rises = self._rises(np.outer(_LINE[1:], inward * self._steps(length)))
-            distinct = [len(set(column)) for column in rises.T.tolist()]
-            if max(distinct) > len(_LINE) // 2:
+            scatter, is_resolved = self._scatter(inward * self._steps(length))
+            if is_resolved:
                 break
-        scatter = np.sqrt(((_RESIDUALS[:, 1:] @ rises) ** 2).mean(axis=0))
-        if (is_noisy := scatter > _ROUNDING * (1 + abs(self._outcome.numbers))).any():
+        is_noisy = scatter > _ROUNDING * (1 + abs(self._outcome.numbers))
+        if is_noisy.any() and length == _LINE_LENGTHS[0]:
+            closer, is_resolved = self._scatter(inward * self._steps(_SHORTEST_LINE))
+            is_noisy &= (closer > _PERSISTING * scatter) | (not is_resolved)
+        if is_noisy.any():
             far = abs(self._rises((_FAR * inward * self._width)[np.newaxis])[0])
             variation = np.fmax(far, scatter) / (_FAR**2 * len(inward))
-            noise = float((scatter / variation)[is_noisy].max())
+            noise = float((scatter[is_noisy] / variation[is_noisy]).max())
             self.noise = noise if noise > _ROUNDING else 0.0
+
+    def _scatter(self, line: Floats) -> tuple[Floats, bool]:
+        """That of each of the outcome's numbers, and whether most values along the line differ."""
+        rises = self._rises(np.outer(_LINE[1:], line))
+        distinct = max(len(set(column)) for column in rises.T.tolist())
+        return np.sqrt(((_RESIDUALS[:, 1:] @ rises) ** 2).mean(axis=0)), distinct > len(_LINE) // 2
 
     def resolves(self, move: Floats) -> bool:
         """Whether a move is long enough for the gradients to mean something."""

@@ -163,7 +163,7 @@ def test_auto_suits_its_differences_to_the_precision(f, seed):
 
 
 def test_local_gives_up_on_pure_noise():
-    assert solve(noisy_bowl(100), "local").evaluations < 20
+    assert solve(noisy_bowl(100), "local").evaluations < 30
 
 
 def test_integers_under_linear_equalities_reach_the_optimum():
