@@ -11,8 +11,7 @@ from benchmarks import harness
 
 EVALUATIONS = 50_000
 TARGETS = 10 ** np.linspace(2, -8, 51)
-INSTANCES = {5: range(1, 6), 10: range(1, 16), 30: range(1, 3)}
-OTHERS_INSTANCES = 2
+INSTANCES = {10: range(16, 19), 30: range(16, 17)}  # no constant was fitted on these
 GROUPS = {
     "separable": range(1, 6),
     "moderate": range(6, 10),
@@ -91,10 +90,7 @@ def row(name, search, variables, instances):
 def rows():
     for variables, instances in INSTANCES.items():
         yield row("**auto**", by_recipe("auto"), variables, instances)
-        few = instances[:OTHERS_INSTANCES]
-        if variables == 10:
-            yield from (row(name, by_recipe(name), variables, few) for name in ("cma_es", "de"))
-        yield row("pygmo CMA-ES", by_pygmo, variables, few[: 1 if variables > 10 else None])
+        yield row("pygmo CMA-ES", by_pygmo, variables, instances)
 
 
 def main():
@@ -102,7 +98,8 @@ def main():
         "BBOB",
         """The share of 51 targets, from 1e2 to 1e-8 above the optimum, reached within 50,000
         evaluations on the 24 noiseless functions of the `ioh` package, which also keeps the count.
-        One run for each instance. pygmo's CMA-ES restarts with a doubled population.""",
+        Both run once on each of the same instances, from 16 on, to which nothing was fitted.
+        pygmo's CMA-ES restarts with a doubled population.""",
     )
     harness.table(["variables", "method", "instances", "all", *GROUPS, "seconds a run"], rows())
 

@@ -1,18 +1,20 @@
-"""`auto` under constraints: eleven design problems against pymoo's DE, and CEC 2006."""
+"""`auto` under constraints: eleven design problems against two peers, and CEC 2006."""
 
+import contextlib
 import statistics
+import warnings
 
-import numba
 import numpy as np
 import pygmo
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.core.problem import Problem
+from scipy import optimize
 
 import swarmkit
 from benchmarks import harness
 from swarmkit.problems.constrained import DESIGNS
 
-EVALUATIONS, SEEDS = 120_000, range(20)
+EVALUATIONS, SEEDS = 30_000, range(3)
 CEC_EVALUATIONS, CEC_SEEDS = 500_000, range(5)
 
 
@@ -37,61 +39,84 @@ class ForPymoo(Problem):
         )
 
 
-def by_pymoo(design):
-    """The seconds until the goal was met, or None, and those for the whole budget."""
-    method = DE().setup(ForPymoo(design), termination=("n_eval", EVALUATIONS), seed=0)
-    solved, seconds = None, 0.0
+def by_pymoo(design, seed):
+    method = DE().setup(ForPymoo(design), termination=("n_eval", EVALUATIONS), seed=seed)
     while method.has_next():
-        seconds += harness.timed(method.next)[0]
-        if solved is None and method.opt[0].feas and method.opt[0].f <= design.goal:
-            solved = seconds
-    return solved, seconds
+        method.next()
+        if method.opt[0].feas and method.opt[0].f <= design.goal:
+            return True
+    return False
 
 
-def by_auto(seed, **keywords):
-    return harness.timed(
-        lambda: swarmkit.minimize(seed=seed, max_evaluations=EVALUATIONS, threads=1, **keywords)
-    )
+class Spent(Exception):
+    pass
 
 
-def compare(design):
-    """Successes, then seconds to the goal (ours, pymoo's), then seconds for the whole budget."""
-    forms = [
-        design.keywords(),
-        design.keywords(by_rows) | {"vectorized": True},
-        design.keywords(numba.njit),
-    ]
-    for form in forms:
-        swarmkit.minimize(max_evaluations=2_000, **form)
-    runs = [by_auto(seed, target=design.goal, **forms[0]) for seed in SEEDS]
-    solved = sum(result.stop_reason == "target" for _, result in runs)
-    to_goal = statistics.median(seconds for seconds, _ in runs)
-    peer_to_goal, peer = by_pymoo(design)
-    return solved, to_goal, peer_to_goal, *(by_auto(0, **form)[0] for form in forms), peer
+def by_slsqp(design, seed):
+    """From random points, with integers kept at their random values."""
+    rng, (lower, upper), spent = np.random.default_rng(seed), np.transpose(design.bounds), 0
+    whole = design.integrality or False
+
+    def objective(x):
+        nonlocal spent
+        if (spent := spent + 1) > EVALUATIONS:
+            raise Spent
+        return design.objective(x)
+
+    def slacks(x):
+        limits = np.array(design.constraints(x))
+        return 1e-4 - np.append(limits, -limits) if design.equality else -limits
+
+    with contextlib.suppress(Spent), warnings.catch_warnings(action="ignore"):
+        while True:
+            start = rng.uniform(lower, upper)
+            start = np.where(whole, start.round(), start)
+            bounds = optimize.Bounds(np.where(whole, start, lower), np.where(whole, start, upper))
+            rule = {"type": "ineq", "fun": slacks}
+            end = optimize.minimize(objective, start, bounds=bounds, constraints=rule, tol=1e-9)
+            if end.fun <= design.goal and slacks(end.x).min() >= -1e-8:
+                return True
+    return False
+
+
+def by_auto(design, seed):
+    limits = {"max_evaluations": EVALUATIONS, "target": design.goal}
+    result = swarmkit.minimize(seed=seed, threads=1, **limits, **design.keywords())
+    return result.stop_reason == "target"
+
+
+SEARCHES = {"auto": by_auto, "SLSQP": by_slsqp, "pymoo": by_pymoo}
+
+
+def solved_and_seconds(search, design):
+    runs = [harness.timed(lambda seed=seed: search(design, seed)) for seed in SEEDS]
+    return sum(solved for _, solved in runs), statistics.median(seconds for seconds, _ in runs)
 
 
 def designs():
     harness.section(
         "Constrained design problems",
-        """`auto` with 120,000 evaluations; solved means within 1e-4 of the optimum, relative where
-        that exceeds 1. Times to the goal are the median of 20 seeds with plain Python functions.
-        pymoo's DE has its defaults, one seed and vectorized functions; where it misses the goal,
-        the ratio counts its whole run. The last row is the geometric mean of pymoo's time over
-        ours.""",
+        f"""Runs solved of {len(SEEDS)}, and the median milliseconds until a run was solved or had
+        spent {EVALUATIONS:,} evaluations, on the same seeds. Solved means within 1e-4 of the
+        optimum, relative where that exceeds 1. `auto` and SciPy's SLSQP, restarted at random, call
+        plain Python functions; only SLSQP may break a constraint, by 1e-8. pymoo's DE has its
+        defaults and vectorized functions. The last row is the geometric mean of each time over
+        `auto`'s, whose shares of the budget were fitted on these problems.""",
     )
-    measured = {name: compare(design) for name, design in DESIGNS.items()}
+    for design in DESIGNS.values():
+        swarmkit.minimize(max_evaluations=2_000, **design.keywords())
+    measured = np.array(
+        [
+            [solved_and_seconds(each, design) for each in SEARCHES.values()]
+            for design in DESIGNS.values()
+        ]
+    )
     rows = [
-        (name, f"{solved}/{len(SEEDS)}", 1e3 * ours, 1e3 * theirs if theirs else "missed", *whole)
-        for name, (solved, ours, theirs, *whole) in measured.items()
+        (name, *(f"{solved:.0f}, {1e3 * seconds:,.1f}" for solved, seconds in row))
+        for name, row in zip(DESIGNS, measured, strict=True)
     ]
-    ratios = [
-        [(theirs or peer) / ours, *(peer / seconds for seconds in whole)]
-        for _, ours, theirs, *whole, peer in measured.values()
-    ]
-    first, *others = (f"{ratio:.1f}×" for ratio in np.exp(np.log(ratios).mean(axis=0)))
-    whole = [f"whole budget, s: {form}" for form in ("Python", "vectorized", "njit", "pymoo")]
-    header = ["problem", "solved", "ms to the goal", "pymoo's", *whole]
-    harness.table(header, [*rows, ("speed-up", "", first, "", *others, "")])
+    ratios = np.exp(np.log(measured[:, :, 1] / measured[:, :1, 1]).mean(axis=0))
+    harness.table(["problem", *SEARCHES], [*rows, ("time", *(f"{r:.1f}×" for r in ratios))])
 
 
 def cec_row(number):

@@ -13,7 +13,7 @@ from benchmarks import harness
 from benchmarks.bbob import TARGETS
 
 EFFORT = 20  # evaluations a variable
-SIZES, INSTANCES, NOISES = (2, 5, 10), (11, 12), (0.0, 1e-3)
+SIZES, INSTANCES, NOISES = (2, 5, 10), (11,), (0.0, 1e-3)
 SEEDS = range(100, 107)
 
 
@@ -110,8 +110,8 @@ def bbob_row(noise, name):
 def bbob():
     harness.section(
         "BBOB on a small budget",
-        f"""The share of 51 targets reached within {EFFORT} evaluations a variable, on instances
-        {INSTANCES} of the 24 functions. With Gaussian noise added, which no method is told of, a
+        f"""The share of 51 targets reached within {EFFORT} evaluations a variable, on instance
+        {INSTANCES[0]} of the 24 functions, to which nothing was fitted. With Gaussian noise added, which no method is told of, a
         run is scored by the true value at the point that looked best. SciPy's COBYQA starts in the
         middle of the box, with a radius of a fifth of its width, and restarts at random.""",
     )

@@ -15,8 +15,10 @@ Stage = tuple[str, float]
 _AMPLE_EFFORT = 10_000  # enough for two population searches; assumed where it is not known
 _SWEEP_EFFORT = 20  # with less, a sweep ends before it has made its moves
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
-_SURROGATE_EFFORT, _MOST_FOR_SURROGATE = 50, 20  # the second in variables
+_SURROGATE_EFFORT, _LAST_SURROGATE_EFFORT = 50, 200  # the most that it gets, and where it gets none
+_MOST_FOR_SURROGATE = 20  # variables
 _MOST_OPTIONS = 500  # of all choices, for the surrogate
+_SLP_EFFORT = 3  # with less, its share does not buy one linear program
 _MOST_FOR_SLP = 2_000  # variables, whose differences take 250 MB
 
 
@@ -44,39 +46,48 @@ def _log_share(problem: swarmkit.Problem) -> float:
 
 
 def _stages(problem: swarmkit.Problem, evaluations: float, is_limited: bool) -> list[Stage]:
+    """The surrogate has all of a small budget, and gives way by degrees to cheaper searches."""
+    effort = evaluations / _variables(problem.space)
+    share = min(_SURROGATE_EFFORT, (_LAST_SURROGATE_EFFORT - effort) / 2) / effort
+    if share <= 0 or not _suits_surrogate(problem):
+        return _direct_stages(problem, evaluations, is_limited)
+    if share >= 1:
+        return [("surrogate", 1.0)]
+    return [("surrogate", share), *_direct_stages(problem, (1 - share) * evaluations, is_limited)]
+
+
+def _direct_stages(problem: swarmkit.Problem, evaluations: float, is_limited: bool) -> list[Stage]:
     space = problem.space
     variables = _variables(space)
     reals, effort = ((space.lower < space.upper) & ~space.integral).sum(), evaluations / variables
-    is_measurable = isinstance(problem, swarmkit.FunctionProblem)
-    if problem.constrained and not is_measurable:
+    if problem.constrained and not isinstance(problem, swarmkit.FunctionProblem):
         return [("de", 1.0)]
-    if _suits_surrogate(problem, variables, reals) and effort <= _SURROGATE_EFFORT:
-        return [("surrogate", 1.0)]
     if problem.noisy:
         return [("cma_es", 1.0)]
     if problem.constrained:
         stages = _constrained(effort, variables, reals)
     elif reals < variables:
-        stages = [_sweep(effort, 12)] * (effort >= _SWEEP_EFFORT)
-        stages += [("local(polishes=0)", 0.15)] * bool(reals) + [("de", 0.95)]
+        stages = [_sweep(effort, 12)] if effort >= _SWEEP_EFFORT else []
+        stages += [("local(polishes=0)", 0.15), ("de", 0.95)]
     elif effort <= 1:  # there is no gradient to be had: `local` only evaluates its start
         return [("local(spread=0.1)", 1e-4), ("cma_es(step=0.05)", 1.0)]
     else:
         stages = _continuous(effort, variables)
     if not reals:
-        return [*stages[:-1], ("de", 1.0)]
+        return [stage for stage in stages if not stage[0].startswith("local")]
     # The last stage polishes what has no gradient, with whatever `local` does not need.
     return stages + (
         [("local", 0.9), ("cma_es(step=0.001)", 1.0)] if is_limited else [("local", 1.0)]
     )
 
 
-def _suits_surrogate(problem: swarmkit.Problem, variables: int, reals: int) -> bool:
+def _suits_surrogate(problem: swarmkit.Problem) -> bool:
     """Gradients follow a constraint's edge sooner, and only they can keep to an equality."""
     space = problem.space
-    if variables > _MOST_FOR_SURROGATE or space.upper[space.unordered].sum() > _MOST_OPTIONS:
+    options = space.upper[space.unordered].sum()
+    if _variables(space) > _MOST_FOR_SURROGATE or options > _MOST_OPTIONS:
         return False
-    is_smooth = reals == variables and not problem.noisy
+    is_smooth = not (space.has_integers or problem.noisy)
     has_equalities = isinstance(problem, swarmkit.FunctionProblem) and problem.equalities
     return not (has_equalities or (problem.constrained and is_smooth))
 
@@ -97,10 +108,10 @@ def _continuous(effort: float, variables: int) -> list[Stage]:
 def _constrained(effort: float, variables: int, reals: int) -> list[Stage]:
     if reals == variables:
         return [("local(starts=50)", min(0.95, max(0.2, 500 / effort))), ("de", 0.95)]
-    stages = [("slp", min(0.8, max(0.1, 20 / effort)))] * (
-        variables <= _MOST_FOR_SLP and effort > 4
-    )
-    return stages + [("local(starts=50)", 0.1)] * bool(reals) + [("de", 0.95)]
+    stages = [("local(starts=50)", 0.1), ("de", 0.95)]
+    if variables <= _MOST_FOR_SLP and effort > _SLP_EFFORT:
+        stages.insert(0, ("slp", min(0.8, max(0.1, 20 / effort))))
+    return stages
 
 
 def _sweep(effort: float, points: int, most: float = 0.25) -> Stage:

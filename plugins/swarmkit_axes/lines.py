@@ -21,30 +21,30 @@ from swarmkit.kernels import (
 from swarmkit.kernels.selection import Pool, copy
 
 _MOST_ROWS, _MOST_VALUES = 256, 2**21  # in one batch, which bounds memory
-_AIM = 1e-9  # a new best must beat the old by this share of the values' range
+_LEAST_GAIN = 1e-9  # a new best must beat the old by this share of the values' range (STEP's ε)
 
 
 class Sweep(NamedTuple):
     center: Pool  # the one point on every line
     places: Floats  # for each variable, the sorted places tried
-    heights: Floats
+    values: Floats  # at those places; infinite where infeasible
     counts: Integers
     number: int
 
     @staticmethod
     def through(base: Population, points: int, number: int) -> "Sweep":
         size = base.x.shape[1]
-        places, heights = np.zeros((2, size, points))
-        places[:, 0], heights[:, 0] = base.x[0], math.inf if base.violations[0] else base.values[0]
+        places, values = np.zeros((2, size, points))
+        places[:, 0], values[:, 0] = base.x[0], math.inf if base.violations[0] else base.values[0]
         center = Pool(*map(np.copy, Pool.of(base)))
-        return Sweep(center, places, heights, np.ones(size, np.int64), number)
+        return Sweep(center, places, values, np.ones(size, np.int64), number)
 
     def base(self) -> Population:
         return Population(*self.center)
 
 
 def explore(run: Run, sweep: Sweep) -> bool:
-    """Add points to the lines until the slice ends. False if there was none left to add."""
+    """Add points to the lines until the run must pause. False if there was none left to add."""
     space, before = run.space, run.spent
     rows = min(space.size, _MOST_ROWS, _MOST_VALUES // space.size + 1)
     scratch = Pool.empty(rows, space.size), np.empty(rows, np.int64)
@@ -55,24 +55,24 @@ def explore(run: Run, sweep: Sweep) -> bool:
 def make_best_moves(run: Run, sweep: Sweep) -> bool:
     """Try each line's best place, from the greatest gain down, and keep those that still gain."""
     tried = np.arange(sweep.places.shape[1]) < sweep.counts[:, np.newaxis]
-    heights = np.where(tried, sweep.heights, math.inf)
-    lows = heights.min(axis=1)
-    places = sweep.places[np.arange(len(heights)), heights.argmin(axis=1)]
-    height = math.inf if sweep.center.violations[0] else sweep.center.values[0]
-    lines = lows.argsort(kind="stable")[: np.count_nonzero(lows < height)].astype(np.int64)
-    return bool(run.call(_move, sweep.center, float(height), lines, places))
+    values = np.where(tried, sweep.values, math.inf)
+    lows = values.min(axis=1)
+    places = sweep.places[np.arange(len(values)), values.argmin(axis=1)]
+    level = math.inf if sweep.center.violations[0] else sweep.center.values[0]
+    lines = lows.argsort(kind="stable")[: np.count_nonzero(lows < level)].astype(np.int64)
+    return bool(run.call(_move, sweep.center, float(level), lines, places))
 
 
 @leaf
 def _move(
-    evaluator: Evaluator, center: Pool, height: float, lines: Integers, places: Floats
+    evaluator: Evaluator, center: Pool, level: float, lines: Integers, places: Floats
 ) -> bool:
     x, gained = center.x[0], False
     for line in lines:
         old, x[line] = x[line], places[line]
         value, violation = evaluate(evaluator, x)
-        if violation == 0 and value < height:
-            center.values[0], center.violations[0], height, gained = value, 0.0, value, True
+        if violation == 0 and value < level:
+            center.values[0], center.violations[0], level, gained = value, 0.0, value, True
         else:
             x[line] = old
     return gained
@@ -101,20 +101,20 @@ def _rounds(
                 line += 1
             evaluate_batch(evaluator, batch.x[:rows], batch.values, batch.violations)
             for row in range(rows):
-                height = math.inf if batch.violations[row] else batch.values[row]
-                _insert(sweep, lines[row], batch.x[row, lines[row]], height)
+                level = math.inf if batch.violations[row] else batch.values[row]
+                _insert(sweep, lines[row], batch.x[row, lines[row]], level)
             added += rows
         if not added:
             return
 
 
 @inlined
-def _insert(sweep: Sweep, line: int, place: float, height: float) -> None:
-    places, heights, at = sweep.places[line], sweep.heights[line], sweep.counts[line]
+def _insert(sweep: Sweep, line: int, place: float, level: float) -> None:
+    places, values, at = sweep.places[line], sweep.values[line], sweep.counts[line]
     while at and places[at - 1] > place:
-        places[at], heights[at] = places[at - 1], heights[at - 1]
+        places[at], values[at] = places[at - 1], values[at - 1]
         at -= 1
-    places[at], heights[at] = place, height
+    places[at], values[at] = place, level
     sweep.counts[line] += 1
 
 
@@ -124,43 +124,43 @@ def _next_place(sweep: Sweep, line: int, lower: float, upper: float, whole: bool
     count = sweep.counts[line]
     if count == len(sweep.places[line]):
         return math.nan
-    places, heights = sweep.places[line, :count], sweep.heights[line, :count]
+    places, values = sweep.places[line, :count], sweep.values[line, :count]
     if places[0] > lower or places[-1] < upper:
         return lower if places[0] > lower else upper
     low, high = math.inf, -math.inf
-    for height in heights:
-        if abs(height) < math.inf:
-            low, high = min(low, height), max(high, height)
-    aim = low - _AIM * (high - low)
-    vertex = _deepest_vertex(places, heights, aim) if count % 2 and not whole else math.nan
-    return _easiest_midpoint(places, heights, aim, high, whole) if math.isnan(vertex) else vertex
+    for level in values:
+        if abs(level) < math.inf:
+            low, high = min(low, level), max(high, level)
+    goal = low - _LEAST_GAIN * (high - low)
+    vertex = _deepest_vertex(places, values, goal) if count % 2 and not whole else math.nan
+    return _easiest_midpoint(places, values, goal, high, whole) if math.isnan(vertex) else vertex
 
 
 @inlined
-def _deepest_vertex(places: Floats, heights: Floats, aim: float) -> float:
-    """Of the parabolas through each dip, the vertex of the deepest, if that is below the aim."""
+def _deepest_vertex(places: Floats, values: Floats, goal: float) -> float:
+    """Of the parabolas through each dip, the vertex of the deepest, if that is below the goal."""
     vertex = math.nan
     for i in range(1, len(places) - 1):
         left, right = places[i] - places[i - 1], places[i + 1] - places[i]
-        fall, rise = (heights[i - 1] - heights[i]) / left, (heights[i + 1] - heights[i]) / right
+        fall, rise = (values[i - 1] - values[i]) / left, (values[i + 1] - values[i]) / right
         if fall >= 0 and rise >= 0:
             curvature = (fall + rise) / (left + right)
             shift = (fall / curvature - left) / 2
-            depth = heights[i] - curvature * shift**2
+            depth = values[i] - curvature * shift**2
             place = places[i] + shift
-            if depth < aim and place != places[i] and places[i - 1] < place < places[i + 1]:
-                aim, vertex = depth, place
+            if depth < goal and place != places[i] and places[i - 1] < place < places[i + 1]:
+                goal, vertex = depth, place
     return vertex
 
 
 @inlined
 def _easiest_midpoint(
-    places: Floats, heights: Floats, aim: float, high: float, whole: bool
+    places: Floats, values: Floats, goal: float, high: float, whole: bool
 ) -> float:
     """STEP's choice. An unusable value counts as the highest seen."""
     least, midpoint, left = math.inf, math.nan, 0.0
     for i in range(len(places)):
-        right = math.sqrt(max(min(heights[i], high) - aim, 0.0)) if aim < high else 1.0
+        right = math.sqrt(max(min(values[i], high) - goal, 0.0)) if goal < high else 1.0
         if i:
             middle = 0.5 * (places[i - 1] + places[i])
             middle = np.floor(middle) if whole else middle

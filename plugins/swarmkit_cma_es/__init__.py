@@ -41,7 +41,7 @@ class CmaEs(swarmkit.Optimizer):
         if run.state is None:
             run.evaluate(run.sample(1))
             plan = first_plan(run, self.population, self.step)
-        elif not (ending := run.state.carry_on(run)):
+        elif not (ending := run.state.advance(run)):
             return
         elif run.state.plan.number == self.restarts:
             run.finish()

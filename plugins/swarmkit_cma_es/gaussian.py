@@ -3,10 +3,11 @@
 import math
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
-from swarmkit import Run, Space
-from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf, normal
+from swarmkit import Run, Score, Space
+from swarmkit.kernels import Evaluator, Floats, Integers, as_record, going, inlined, leaf, normal
 from swarmkit.kernels.arrays import natural
 from swarmkit.kernels.selection import Pool, Ranking, price, rank
 from swarmkit.kernels.variation import clip
@@ -14,6 +15,18 @@ from swarmkit_cma_es.rates import Rates
 
 _MARGIN = 0.05  # the share of a range, on either side of a bound, over which the fold is rounded
 _LEAST_WHOLE_STEP = 0.2  # the deviation that keeps an integer from freezing
+
+
+@attrs.define
+class Scalars:
+    """σ, the number of generations, and the best and the median of the last."""
+
+    sigma: float
+    generation: int = 0
+    best_violation: float = math.inf
+    best_value: float = math.inf
+    median_violation: float = math.inf
+    median_value: float = math.inf
 
 
 class Gaussian(NamedTuple):
@@ -24,21 +37,24 @@ class Gaussian(NamedTuple):
     """
 
     mean: Floats
-    sigma: Floats
     covariance: Floats
     root: Floats
     sigma_path: Floats
     path: Floats
-    generation: Integers
-    outcome: Floats  # the last generation's best and median, each a (violation, value)
+    scalars: Scalars
 
     @staticmethod
     def at(mean: Floats, sigma: float, diagonal: bool) -> "Gaussian":
         n = len(mean)
         identity = np.ones((1, n)) if diagonal else np.eye(n)
         matrices, paths = (identity, identity.copy()), (np.zeros(n), np.zeros(n))
-        counters = np.zeros(1, np.int64), np.full((2, 2), np.inf)
-        return Gaussian(mean, np.array([float(sigma)]), *matrices, *paths, *counters)
+        return Gaussian(mean, *matrices, *paths, as_record(Scalars(sigma)))
+
+    def scores(self) -> tuple[Score, Score]:
+        """The last generation's best and median."""
+        last = self.scalars
+        best = Score(float(last.best_violation), float(last.best_value))
+        return best, Score(float(last.median_violation), float(last.median_value))
 
     @property
     def is_diagonal(self) -> bool:
@@ -46,30 +62,32 @@ class Gaussian(NamedTuple):
 
     def deviations(self) -> Floats:
         """Along each free variable, as a share of its width."""
-        return self.sigma[0] * np.sqrt(abs(self._diagonal_of(self.covariance)))
+        return self.scalars.sigma * np.sqrt(abs(self._diagonal_of(self.covariance)))
 
     def scale(self) -> float:
         """The geometric mean of the principal axes."""
-        return float(self.sigma[0] * np.exp(np.log(self._diagonal_of(self.root)).mean()))
+        return float(self.scalars.sigma * np.exp(np.log(self._diagonal_of(self.root)).mean()))
 
     def _diagonal_of(self, matrix: Floats) -> Floats:
         return matrix[0] if self.is_diagonal else matrix.diagonal()
 
 
-class Frame(NamedTuple):
+class FreeVariables(NamedTuple):
     """The variables that are not fixed."""
 
-    free: Integers
+    indices: Integers
     lower: Floats
     upper: Floats
     width: Floats
     least_step: Floats
 
     @staticmethod
-    def of(space: Space) -> "Frame":
+    def of(space: Space) -> "FreeVariables":
         free = np.flatnonzero(space.lower < space.upper).astype(np.int64)
         lower, upper = space.lower[free], space.upper[free]
-        return Frame(free, lower, upper, upper - lower, _LEAST_WHOLE_STEP * space.integral[free])
+        return FreeVariables(
+            free, lower, upper, upper - lower, _LEAST_WHOLE_STEP * space.integral[free]
+        )
 
 
 class Sample(NamedTuple):
@@ -77,7 +95,7 @@ class Sample(NamedTuple):
 
     z: Floats  # standard normal
     y: Floats  # distributed as N(0, C)
-    reach: Floats  # turns y into a step
+    step_scales: Floats  # turns y into a step
     point: Floats
     pool: Pool
     ranking: Ranking
@@ -89,40 +107,46 @@ class Sample(NamedTuple):
         return Sample(*draws, pool, Ranking.empty(count))
 
 
-def adapt(run: Run, gaussian: Gaussian, frame: Frame, rates: Rates, until: int) -> bool:
-    """Run up to generation `until`, or to the end of the slice. False if C has lost its rank."""
+def adapt(run: Run, gaussian: Gaussian, free: FreeVariables, rates: Rates, until: int) -> bool:
+    """Run up to generation `until`, or until the run must pause. False if C has lost its rank."""
     count, sample = len(rates.weights), run.cache.get("sample")
     if sample is None or len(sample.z) != count:
-        sample = run.cache["sample"] = Sample.empty(count, len(frame.free), run.space)
-    return bool(run.call(_generations, gaussian, frame, rates, sample, until))
+        sample = run.cache["sample"] = Sample.empty(count, len(free.indices), run.space)
+    return bool(run.call(_generations, gaussian, free, rates, sample, until))
 
 
 @leaf
 def _generations(
-    evaluator: Evaluator, gaussian: Gaussian, frame: Frame, rates: Rates, sample: Sample, until: int
+    evaluator: Evaluator,
+    gaussian: Gaussian,
+    free: FreeVariables,
+    rates: Rates,
+    sample: Sample,
+    until: int,
 ) -> bool:
     pool, order = sample.pool, sample.ranking.order
-    while going(evaluator) and gaussian.generation[0] < until:
-        _draw(evaluator, gaussian, frame, sample)
+    while going(evaluator) and gaussian.scalars.generation < until:
+        _draw(evaluator, gaussian, free, sample)
         price(evaluator, pool)
         rank(evaluator, pool.values, pool.violations, sample.ranking)
-        for row in range(2):
-            member = order[row * (len(order) // 2)]
-            gaussian.outcome[row, 0] = pool.violations[member]
-            gaussian.outcome[row, 1] = pool.values[member]
+        best, median, last = order[0], order[len(order) // 2], gaussian.scalars
+        last.best_violation, last.best_value = pool.violations[best], pool.values[best]
+        last.median_violation, last.median_value = pool.violations[median], pool.values[median]
         update(gaussian, rates, sample)
-        if gaussian.generation[0] % rates.factor_period == 0 and not _factorize(gaussian):
+        if gaussian.scalars.generation % rates.factor_period == 0 and not _factorize(gaussian):
             return False
     return True
 
 
 @inlined
-def _draw(evaluator: Evaluator, gaussian: Gaussian, frame: Frame, sample: Sample) -> None:
+def _draw(evaluator: Evaluator, gaussian: Gaussian, free: FreeVariables, sample: Sample) -> None:
     """(38) to (40), then each point is folded into the box."""
     n, root, full = len(gaussian.mean), gaussian.root, len(gaussian.root) > 1
     for i in range(n):
         deviation = math.sqrt(gaussian.covariance[i * full, i])
-        sample.reach[i] = max(gaussian.sigma[0] * frame.width[i], frame.least_step[i] / deviation)
+        sample.step_scales[i] = max(
+            gaussian.scalars.sigma * free.width[i], free.least_step[i] / deviation
+        )
     for member in range(len(sample.z)):
         z, y, x = sample.z[member], sample.y[member], sample.pool.x[member]
         for i in range(n):
@@ -131,10 +155,10 @@ def _draw(evaluator: Evaluator, gaussian: Gaussian, frame: Frame, sample: Sample
         for i in range(n * full):
             _add(z[i], root[i, i:], y[i:])
         for i in range(n):
-            point = gaussian.mean[i] + sample.reach[i] * y[i]
-            sample.point[i] = _fold(point, frame.lower[i], frame.upper[i])
+            point = gaussian.mean[i] + sample.step_scales[i] * y[i]
+            sample.point[i] = _fold(point, free.lower[i], free.upper[i])
         for i in range(n):  # a loop of its own, so that the one above runs on vectors
-            x[natural(frame.free[i])] = sample.point[i]
+            x[natural(free.indices[i])] = sample.point[i]
 
 
 @inlined
@@ -159,26 +183,26 @@ def update(gaussian: Gaussian, rates: Rates, sample: Sample) -> None:
     """Move the mean, the paths, C and σ after a ranked sample: (41) to (47)."""
     n, order, weights = len(gaussian.mean), sample.ranking.order, rates.weights
     c_sigma, c_c, parents = rates.c_sigma, rates.c_c, len(weights) // 2
-    gaussian.generation[0] += 1
+    gaussian.scalars.generation += 1
 
     _scale(1 - c_sigma, gaussian.sigma_path)
-    pace = math.sqrt(c_sigma * (2 - c_sigma) * rates.mu_eff)
+    rate = math.sqrt(c_sigma * (2 - c_sigma) * rates.mu_eff)
     for place in range(parents):
-        _add(pace * weights[place], sample.z[order[place]], gaussian.sigma_path)
+        _add(rate * weights[place], sample.z[order[place]], gaussian.sigma_path)
     length = math.sqrt(_squared_norm(gaussian.sigma_path)) / rates.expected_norm
-    warmed_up = math.sqrt(1 - math.exp(2 * gaussian.generation[0] * math.log1p(-c_sigma)))
+    warmed_up = math.sqrt(1 - math.exp(2 * gaussian.scalars.generation * math.log1p(-c_sigma)))
     steady = length / warmed_up < 1.4 + 2 / (n + 1)  # h_σ
 
     _scale(1 - c_c, gaussian.path)
-    pace = steady * math.sqrt(c_c * (2 - c_c) * rates.mu_eff)
+    rate = steady * math.sqrt(c_c * (2 - c_c) * rates.mu_eff)
     for place in range(parents):
         y = sample.y[order[place]]
-        _add(pace * weights[place], y, gaussian.path)
+        _add(rate * weights[place], y, gaussian.path)
         for i in range(n):
-            gaussian.mean[i] += weights[place] * sample.reach[i] * y[i]
+            gaussian.mean[i] += weights[place] * sample.step_scales[i] * y[i]
 
     _update_covariance(gaussian, rates, sample, 0.0 if steady else c_c * (2 - c_c))
-    gaussian.sigma[0] *= math.exp(min(1.0, c_sigma / rates.d_sigma * (length - 1)))
+    gaussian.scalars.sigma *= math.exp(min(1.0, c_sigma / rates.d_sigma * (length - 1)))
 
 
 @inlined

@@ -31,9 +31,11 @@ def rates_for(n: int, population: int, diagonal: bool) -> Rates:
     better, worse = raw[raw > 0], raw[raw <= 0]
     mu_eff, mu_eff_worse = (float(part.sum() ** 2 / (part @ part)) for part in (better, worse))
 
-    haste = (n + 2) / 3 if diagonal else 1.0  # a diagonal has less to learn (Ros and Hansen 2008)
-    c_1 = haste * 2 / ((n + 1.3) ** 2 + mu_eff)
-    c_mu = min(1 - c_1, haste * 2 * (mu_eff - 2 + 1 / mu_eff) / ((n + 2) ** 2 + mu_eff))
+    speed_up = (
+        (n + 2) / 3 if diagonal else 1.0
+    )  # a diagonal has less to learn (Ros and Hansen 2008)
+    c_1 = speed_up * 2 / ((n + 1.3) ** 2 + mu_eff)
+    c_mu = min(1 - c_1, speed_up * 2 * (mu_eff - 2 + 1 / mu_eff) / ((n + 2) ** 2 + mu_eff))
     keeping_definite = (1 - c_1 - c_mu) / (n * c_mu)
     negative_mass = min(1 + c_1 / c_mu, 1 + 2 * mu_eff_worse / (mu_eff + 2), keeping_definite)
 

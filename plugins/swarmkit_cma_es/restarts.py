@@ -3,27 +3,22 @@
 import math
 
 from swarmkit import Run
+from swarmkit_cma_es import constants
 from swarmkit_cma_es.attempt import (
     Attempt,
     Plan,
     evaluations_left,
-    frame_of,
-    usual_generations,
+    free_variables,
 )
 from swarmkit_cma_es.rates import default_population
 
-_NARROWEST = 1e-4  # a stall below this deviation is not for want of detail
-_ZOOM = 5
-_FIRST_SHARE = 0.1  # of the budget, within which a first attempt may have more samples
-_OPEN_SHARE = 0.2  # while the median has this much of its fall ahead, the basin is not yet chosen
-_MOST_FAILURES = 3  # in a row, before an attempt sets out from a random point
 _MOST_CELLS, _MOST_GROWTH = 4_000_000, 512  # bound a generation's memory and length
 
 
 def first_plan(run: Run, population: int | None, step: float) -> Plan:
-    n = len(frame_of(run).free)
+    n = len(free_variables(run).indices)
     least = default_population(n)
-    affordable = int(_FIRST_SHARE * evaluations_left(run) / usual_generations(n))
+    affordable = int(constants.FIRST_SHARE * evaluations_left(run) / constants.usual_generations(n))
     assert run.incumbent is not None
     return Plan(0, run.incumbent.x, step, population or max(least, min(3 * least, affordable)))
 
@@ -32,16 +27,16 @@ def next_plan(run: Run, last: Attempt, ending: str, widest: float, growth: float
     """Look closer after a stall; again with more samples after a gain; wider after a failure."""
     assert run.incumbent is not None
     plan, best = last.plan._replace(number=last.plan.number + 1), run.incumbent
-    closer = min(plan.step, last.notes[-1].deviation) / _ZOOM if last.notes else 0.0
-    if ending == "stalled" and closer > _NARROWEST and best.value < math.inf:
+    closer = min(plan.step, last.reviews[-1].deviation) / constants.ZOOM if last.reviews else 0.0
+    if ending == "stalled" and closer > constants.NARROWEST and best.value < math.inf:
         return plan._replace(x=best.x, step=closer, population=_fitted(run, plan.population))
 
     failures = 0 if _has_gained(run, last) else plan.failures + 1
     if plan.step == widest and (plan.number == 1 or not failures):  # it has seen every scale
         step = 2 * _deviation_at_choice(last)
     else:
-        step = plan.step * (_ZOOM if failures else 1)
-    afresh = failures >= _MOST_FAILURES and step >= widest
+        step = plan.step * (constants.ZOOM if failures else 1)
+    afresh = failures >= constants.MOST_FAILURES and step >= widest
     x = run.sample(1)[0] if afresh else best.x
     population = _fitted(run, int(growth * plan.population))
     return Plan(plan.number, x, min(step, widest), population, failures)
@@ -56,19 +51,22 @@ def _has_gained(run: Run, attempt: Attempt) -> bool:
 
 def _deviation_at_choice(attempt: Attempt) -> float:
     """The deviation when the attempt last had much of its fall ahead."""
-    notes, step = attempt.notes, attempt.plan.step
-    if len(notes) < 3:
+    reviews, step = attempt.reviews, attempt.plan.step
+    if len(reviews) < 3:
         return step
-    bottom = notes[-1].median
-    level = bottom + _OPEN_SHARE * (notes[1].median - bottom)
-    deviations = [note.deviation for note in notes if note.median >= level]
-    return max(deviations[-1], _NARROWEST) if deviations else step
+    bottom = reviews[-1].median
+    level = bottom + constants.OPEN_SHARE * (reviews[1].median - bottom)
+    deviations = [review.deviation for review in reviews if review.median >= level]
+    return max(deviations[-1], constants.NARROWEST) if deviations else step
 
 
 def _fitted(run: Run, population: int) -> int:
-    """The last attempt gets as many samples as can still settle. Growth begins anew at a limit."""
-    n = len(frame_of(run).free)
-    least, affordable = default_population(n), int(evaluations_left(run) / usual_generations(n))
+    """The last attempt gets as many samples as can converge. Growth begins anew at a limit."""
+    n = len(free_variables(run).indices)
+    least, affordable = (
+        default_population(n),
+        int(evaluations_left(run) / constants.usual_generations(n)),
+    )
     most = min(_MOST_GROWTH * least, _MOST_CELLS // run.space.size)
     if population > most:
         return least

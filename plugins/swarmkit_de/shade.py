@@ -1,8 +1,9 @@
-"""A generation of L-SHADE: breed, select, learn the rates, shrink."""
+"""A generation of L-SHADE: make trials, select, learn the rates, shrink."""
 
 import math
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 from swarmkit import Population, Run
@@ -11,6 +12,7 @@ from swarmkit.kernels import (
     Floats,
     Integers,
     Stream,
+    as_record,
     below,
     evaluate_batch,
     fill_uniform,
@@ -24,33 +26,45 @@ from swarmkit.kernels import (
 )
 from swarmkit.kernels.selection import Pool, Ranking, beats, copy, copy_member, rank
 
-_ALIVE, _ARCHIVED, _NEXT_PAIR = range(3)
-_SCALE, _CROSSOVER = range(2)  # the paper's F and CR
 _ROUNDING = 1e-15
 
 
+@attrs.define
+class Counts:
+    members: int
+    archived: int = 0
+    oldest_rates: int = 0  # the place in the memory to overwrite next
+
+
+class Rates(NamedTuple):
+    """The paper's F and CR, in pairs."""
+
+    scales: Floats
+    crossovers: Floats
+
+
 class Shade(NamedTuple):
-    pool: Pool  # its first `counts[_ALIVE]` rows are the population
+    pool: Pool  # its first `counts.members` rows are the population
     archive: Floats
-    memory: Floats  # pairs of rates
-    counts: Integers
+    memory: Rates
+    counts: Counts
     began: float  # the run's progress when this population was drawn
 
     @staticmethod
     def of(first: Population, archive: float, memory: int, began: float) -> "Shade":
         count, size = first.x.shape
-        beaten, counts = np.zeros((int(archive * count), size)), np.array([count, 0, 0], np.int64)
-        return Shade(Pool.of(first), beaten, np.full((memory, 2), 0.5), counts, float(began))
+        beaten, rates = np.zeros((int(archive * count), size)), Rates(*np.full((2, memory), 0.5))
+        return Shade(Pool.of(first), beaten, rates, as_record(Counts(count)), float(began))
 
     def members(self) -> Population:
-        return Population(*(field[: self.counts[_ALIVE]] for field in self.pool))
+        return Population(*(field[: self.counts.members] for field in self.pool))
 
 
-class _Brood(NamedTuple):
+class _Scratch(NamedTuple):
     """Scratch space for one generation."""
 
     trials: Pool
-    rates: Floats
+    rates: Rates
     draws: Floats
     ranking: Ranking
     lower: Floats
@@ -58,33 +72,35 @@ class _Brood(NamedTuple):
 
 
 def evolve(run: Run, shade: Shade, final: int, elite: float, archive: float) -> bool:
-    """Run generations until the slice ends, or until the population collapses, which gives True."""
+    """Run generations until the run must pause. True if the population has collapsed."""
     (count, size), space = shade.pool.x.shape, run.space
-    scratch = Pool.empty(count, size), np.empty((count, 2)), np.empty(size), Ranking.empty(count)
-    brood = _Brood(*scratch, space.lower, space.upper)
-    return bool(run.call(_generations, shade, brood, min(final, count), elite, archive))
+    trials, rates = Pool.empty(count, size), Rates(*np.empty((2, count)))
+    scratch = _Scratch(
+        trials, rates, np.empty(size), Ranking.empty(count), space.lower, space.upper
+    )
+    return bool(run.call(_generations, shade, scratch, min(final, count), elite, archive))
 
 
 @leaf
 def _generations(
-    evaluator: Evaluator, shade: Shade, brood: _Brood, final: int, elite: float, archive: float
+    evaluator: Evaluator, shade: Shade, scratch: _Scratch, final: int, elite: float, archive: float
 ) -> bool:
-    pool, trials, order = shade.pool, brood.trials, brood.ranking.order
+    pool, trials, order = shade.pool, scratch.trials, scratch.ranking.order
     while going(evaluator):
-        alive = shade.counts[_ALIVE]
-        rank(evaluator, pool.values[:alive], pool.violations, brood.ranking)
-        if _are_alike(pool, order[0], order[alive - 1]):
+        count = shade.counts.members
+        rank(evaluator, pool.values[:count], pool.violations, scratch.ranking)
+        if _are_alike(pool, order[0], order[count - 1]):
             return True
         left = (1 - progress(evaluator)) / max(1 - shade.began, _ROUNDING)
         due = final + int((len(pool.x) - final) * min(left, 1.0) + 0.5)
-        if due < alive:
+        if due < count:
             _shrink(evaluator.rng, shade, order, due, int(archive * due))
             continue
-        leaders = order[: max(2, int(elite * alive + 0.5))]
-        for member in range(alive):
-            _breed(evaluator.rng, shade, brood, member, leaders)
-        evaluate_batch(evaluator, trials.x[:alive], trials.values, trials.violations)
-        _select(evaluator, shade, brood, int(archive * alive))
+        elites = order[: max(2, int(elite * count + 0.5))]
+        for member in range(count):
+            _make_trial(evaluator.rng, shade, scratch, member, elites)
+        evaluate_batch(evaluator, trials.x[:count], trials.values, trials.violations)
+        _select(evaluator, shade, scratch, int(archive * count))
     return False
 
 
@@ -106,61 +122,68 @@ def _shrink(rng: Stream, shade: Shade, order: Integers, due: int, room: int) -> 
                 gap += 1
             copy_member(shade.pool, survivor, shade.pool, order[gap])
             gap += 1
-    shade.counts[_ALIVE] = due
-    while shade.counts[_ARCHIVED] > room:
-        dropped = below(rng, shade.counts[_ARCHIVED])
-        shade.counts[_ARCHIVED] -= 1
-        copy(shade.archive[shade.counts[_ARCHIVED]], shade.archive[dropped])
+    shade.counts.members = due
+    while shade.counts.archived > room:
+        dropped = below(rng, shade.counts.archived)
+        shade.counts.archived -= 1
+        copy(shade.archive[shade.counts.archived], shade.archive[dropped])
 
 
 @inlined
-def _breed(rng: Stream, shade: Shade, brood: _Brood, member: int, leaders: Integers) -> None:
+def _make_trial(
+    rng: Stream, shade: Shade, scratch: _Scratch, member: int, elites: Integers
+) -> None:
     """Mutate by current-to-pbest/1, then cross over binomially."""
-    pair, scale = shade.memory[below(rng, len(shade.memory))], 0.0
+    pair, scale = below(rng, len(shade.memory.scales)), 0.0
     while scale <= 0:
-        scale = min(pair[_SCALE] + 0.1 * math.tan(math.pi * (uniform(rng) - 0.5)), 1.0)
-    crossover = min(max(pair[_CROSSOVER] + 0.1 * normal(rng), 0.0), 1.0)
-    brood.rates[member, _SCALE], brood.rates[member, _CROSSOVER] = scale, crossover
+        scale = min(shade.memory.scales[pair] + 0.1 * math.tan(math.pi * (uniform(rng) - 0.5)), 1.0)
+    crossover = min(max(shade.memory.crossovers[pair] + 0.1 * normal(rng), 0.0), 1.0)
+    scratch.rates.scales[member], scratch.rates.crossovers[member] = scale, crossover
 
-    x, alive = shade.pool.x, shade.counts[_ALIVE]
-    first = second = other_than(rng, alive, member)
+    x, count = shade.pool.x, shade.counts.members
+    first = second = other_than(rng, count, member)
     while second == first:
-        second = other_than(rng, alive + shade.counts[_ARCHIVED], member)
-    own, leader, plus = x[member], x[leaders[below(rng, len(leaders))]], x[first]
-    minus = x[second] if second < alive else shade.archive[second - alive]
+        second = other_than(rng, count + shade.counts.archived, member)
+    own, pbest, plus = x[member], x[elites[below(rng, len(elites))]], x[first]
+    minus = x[second] if second < count else shade.archive[second - count]
 
-    trial, draws, lower, upper = brood.trials.x[member], brood.draws, brood.lower, brood.upper
+    trial, draws, lower, upper = (
+        scratch.trials.x[member],
+        scratch.draws,
+        scratch.lower,
+        scratch.upper,
+    )
     fill_uniform(rng, draws)
     draws[below(rng, len(draws))] = -1.0
     for i in range(len(own)):
-        mutant = own[i] + scale * (leader[i] - own[i] + plus[i] - minus[i])
+        mutant = own[i] + scale * (pbest[i] - own[i] + plus[i] - minus[i])
         mutant = 0.5 * (own[i] + lower[i]) if mutant < lower[i] else mutant
         mutant = 0.5 * (own[i] + upper[i]) if mutant > upper[i] else mutant
         trial[i] = mutant if draws[i] < crossover else own[i]
 
 
 @inlined
-def _select(evaluator: Evaluator, shade: Shade, brood: _Brood, room: int) -> None:
+def _select(evaluator: Evaluator, shade: Shade, scratch: _Scratch, room: int) -> None:
     """Trials that are no worse replace their parents. The rates of the better ones are remembered
     as Lehmer means, weighted by gain."""
-    pool, trials = shade.pool, brood.trials
+    pool, trials = shade.pool, scratch.trials
     scales = scales_squared = crossovers = crossovers_squared = 0.0
-    for member in range(shade.counts[_ALIVE]):
+    for member in range(shade.counts.members):
         if beats(evaluator, pool, member, trials, member):
             continue
         if beats(evaluator, trials, member, pool, member):
             _archive(evaluator.rng, shade, pool.x[member], room)
             gain = _gain(pool, trials, member)
-            scale, crossover = brood.rates[member, _SCALE], brood.rates[member, _CROSSOVER]
+            scale, crossover = scratch.rates.scales[member], scratch.rates.crossovers[member]
             scales, scales_squared = scales + gain * scale, scales_squared + gain * scale**2
             crossovers += gain * crossover
             crossovers_squared += gain * crossover**2
         copy_member(trials, member, pool, member)
     if scales_squared > 0:
-        pair = shade.memory[shade.counts[_NEXT_PAIR]]
-        pair[_SCALE] = scales_squared / scales
-        pair[_CROSSOVER] = crossovers_squared / crossovers if crossovers else 0.0
-        shade.counts[_NEXT_PAIR] = (shade.counts[_NEXT_PAIR] + 1) % len(shade.memory)
+        memory, pair = shade.memory, shade.counts.oldest_rates
+        memory.scales[pair] = scales_squared / scales
+        memory.crossovers[pair] = crossovers_squared / crossovers if crossovers else 0.0
+        shade.counts.oldest_rates = (pair + 1) % len(memory.scales)
 
 
 @inlined
@@ -173,8 +196,8 @@ def _gain(pool: Pool, trials: Pool, member: int) -> float:
 
 @inlined
 def _archive(rng: Stream, shade: Shade, beaten: Floats, room: int) -> None:
-    if shade.counts[_ARCHIVED] < room:
-        copy(beaten, shade.archive[shade.counts[_ARCHIVED]])
-        shade.counts[_ARCHIVED] += 1
+    if shade.counts.archived < room:
+        copy(beaten, shade.archive[shade.counts.archived])
+        shade.counts.archived += 1
     elif room:
         copy(beaten, shade.archive[below(rng, room)])

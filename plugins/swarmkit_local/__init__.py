@@ -34,7 +34,7 @@ class Local(swarmkit.Optimizer):
 
     Kraft (1988), A software package for sequential quadratic programming; Byrd, Lu, Nocedal and Zhu
     (1995). Gradients are finite differences, evaluated as one batch. Their steps suit the noise and
-    precision that a few evaluations show (Moré and Wild 2011); with too much noise it stops. Integers
+    precision that it measures (Moré and Wild 2011); with too much noise it stops. Integers
     keep their starting values. The solver models each constraint, so the handler plays no part. A
     run pauses only between calls of the solver. Further starts end once all optima seem found
     (Boender and Rinnooy Kan 1987), or seem too many for the budget.

@@ -8,7 +8,7 @@ import numpy as np
 import swarmkit
 from swarmkit import Population, Run, parameter
 
-_SCOUTS = 20  # random candidates, of which a descent starts from the best
+_RANDOM_STARTS = 20  # random candidates, of which a descent starts from the best
 
 
 @attrs.frozen
@@ -58,28 +58,28 @@ class NelderMead(swarmkit.Optimizer):
 
     def replace(self, run: Run, index: int, newcomer: Population) -> None:
         super().replace(run, index, newcomer)
-        run.state.steps[0] = 0
+        run.state.counts.steps = 0
 
     def _vertices(self, run: Run) -> Population:
-        return Population(run.state.x, run.state.values, run.state.violations)
+        return Population(*run.state.population)
 
     def _begin(self, run: Run, local: bool) -> None:
-        scouts = run.evaluate(run.sample(len(run.starts) or _SCOUTS))
-        self._build(run, run.best(scouts, 1), local)
+        starts = run.evaluate(run.sample(len(run.starts) or _RANDOM_STARTS))
+        self._build(run, run.best(starts, 1), local)
 
     def _build(self, run: Run, corner: Population, local: bool) -> None:
         """A simplex with an edge along each free variable, pointing into the box."""
-        from swarmkit_nelder_mead.descent import Simplex
+        from swarmkit.kernels import as_record
+        from swarmkit.kernels.selection import Pool
+        from swarmkit_nelder_mead.descent import Counts, Simplex
 
         space, x = run.space, corner.x[0]
         edges = np.maximum(self.edge * (space.upper - space.lower), space.integral)
         edges[x - space.lower > space.upper - x] *= -1
         others = run.evaluate((x + np.diag(edges))[space.lower < space.upper])
         vertices, sums = corner + others, np.zeros((2, space.size))
-        pair = float(corner.values[0]), float(corner.violations[0])
-        run.state = Simplex(
-            vertices.x, vertices.values, vertices.violations, sums, np.zeros(1, int), pair, local
-        )
+        score = corner.member(0, space.kind).score
+        run.state = Simplex(Pool.of(vertices), sums, as_record(Counts()), score, local)
 
 
 @swarmkit.hookimpl

@@ -2,33 +2,39 @@
 
 from typing import NamedTuple
 
-from swarmkit import Population, Run
+import attrs
+
+from swarmkit import Population, Run, Score
 from swarmkit.kernels import Evaluator, Floats, Integers, going, inlined, leaf
 from swarmkit.kernels.acceptance import clearly_better
 from swarmkit.kernels.selection import Pool, Ranking, rank
 from swarmkit.kernels.simplex import Stepper, step, sum_offsets
 
 
+@attrs.define
+class Counts:
+    steps: int = 0
+
+
 class Simplex(NamedTuple):
-    x: Floats
-    values: Floats
-    violations: Floats
-    sums: Floats
-    steps: Integers
-    corner: tuple[float, float]  # the value and violation of the vertex it was built about
+    population: Pool  # the vertices
+    sums: Floats  # of their offsets, from which a step has their centroid
+    counts: Counts
+    corner: Score  # of the vertex that it was built about
     local: bool  # whether the search was given a starting point
 
 
-def descend(run: Run, adaptive: bool, tolerance: float) -> bool:
-    """Take steps until the slice ends or, which gives True, the simplex collapses."""
-    x, values, violations, sums, steps, *_ = run.state
-    scratch = Ranking.empty(len(x)), Stepper.of(run.space, len(x), adaptive)
-    return bool(run.call(_descend, Pool(x, values, violations), sums, steps, *scratch, tolerance))
+def descend(run: Run[Simplex], adaptive: bool, tolerance: float) -> bool:
+    """Take steps until the run must pause. True if the simplex has collapsed."""
+    vertices, sums, counts, *_ = run.state
+    scratch = Ranking.empty(len(vertices.x)), Stepper.of(run.space, len(vertices.x), adaptive)
+    return bool(run.call(_descend, vertices, sums, counts, *scratch, tolerance))
 
 
-def gained(run: Run, best: Population) -> bool:
+def gained(run: Run[Simplex], best: Population) -> bool:
     """Whether the best vertex is better than the one that the simplex was built about."""
-    return bool(run.call(clearly_better, best.values[0], best.violations[0], *run.state.corner))
+    violation, value = run.state.corner
+    return bool(run.call(clearly_better, best.values[0], best.violations[0], value, violation))
 
 
 @leaf
@@ -36,19 +42,19 @@ def _descend(
     evaluator: Evaluator,
     pool: Pool,
     sums: Floats,
-    steps: Integers,
+    counts: Counts,
     ranking: Ranking,
     stepper: Stepper,
     tolerance: float,
 ) -> bool:
     while going(evaluator):
         rank(evaluator, pool.values, pool.violations, ranking)
-        if steps[0] % len(pool.x) == 0:  # these take O(D²), where a step takes O(D)
+        if counts.steps % len(pool.x) == 0:  # these take O(D²), where a step takes O(D)
             if _has_collapsed(pool, ranking.order, stepper, tolerance):
                 return True
             sum_offsets(pool, ranking.order, sums)
         step(evaluator, pool, ranking.order, sums, stepper)
-        steps[0] += 1
+        counts.steps += 1
     return False
 
 

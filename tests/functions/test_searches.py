@@ -71,11 +71,11 @@ def test_a_cma_es_update_equals_that_of_the_cmaes_package(population):
     gaussian = Gaussian.at(np.zeros(5), 0.5, diagonal=False)
     ranking = Ranking.empty(population)._replace(order=values.argsort())
     sample = Sample.empty(population, 5, swarmkit.Box([-9] * 5, [9] * 5))
-    sample = sample._replace(z=x / 0.5, y=x / 0.5, reach=np.full(5, 0.5), ranking=ranking)
+    sample = sample._replace(z=x / 0.5, y=x / 0.5, step_scales=np.full(5, 0.5), ranking=ranking)
     update(gaussian, rates_for(5, population, False), sample)
 
     assert gaussian.mean == pytest.approx(oracle.mean)
-    assert gaussian.sigma[0] == pytest.approx(oracle._sigma)
+    assert gaussian.scalars.sigma == pytest.approx(oracle._sigma)
     assert np.tril(gaussian.covariance) == pytest.approx(np.tril(oracle._C), abs=1e-6)
 
 
