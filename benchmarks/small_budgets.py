@@ -111,7 +111,8 @@ def bbob():
     harness.section(
         "BBOB on a small budget",
         f"""The share of 51 targets reached within {EFFORT} evaluations a variable, on instance
-        {INSTANCES[0]} of the 24 functions, to which nothing was fitted. With Gaussian noise added, which no method is told of, a
+        {INSTANCES[0]} of the 24 functions, to which nothing was fitted.
+        With Gaussian noise added, which no method is told of, a
         run is scored by the true value at the point that looked best. SciPy's COBYQA starts in the
         middle of the box, with a radius of a fifth of its width, and restarts at random.""",
     )
@@ -160,7 +161,8 @@ def mixed():
     harness.section(
         "Mixed spaces",
         f"""The median best value of {len(SEEDS)} seeds, and the tuner's own CPU time for each
-        evaluation. The scikit-learn models are scored by cross-validation on its bundled data.""",
+        evaluation. The scikit-learn models are scored by cross-validation on its bundled data. Two
+        of the surrogate's constants were chosen on these problems, with other seeds.""",
     )
     rows = []
     for name, (f, variables) in PROBLEMS.items():
