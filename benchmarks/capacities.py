@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 import swarmkit
 from benchmarks.harness import section, table, timed
 
-SMALL = [(50, 5, 0.85), (50, 5, 0.97), (60, 10, 0.9), (80, 8, 0.92), (100, 10, 0.85)]
-LARGE = [(20, 0.98), (100, 0.95), (300, 0.9)]
+SMALL = [(50, 5, 0.85), (50, 5, 0.97), (60, 10, 0.9), (80, 8, 0.92)]
+LARGE = [(20, 0.99), (200, 0.95)]
 
 
 def customers(count, k, fullness, seed):

@@ -15,6 +15,7 @@ from benchmarks.harness import data_dir, load, peak_bytes, section, table, timed
 SETS = [("u1060", 1_060), ("image2310", 2_310), ("pcb3038", 3_038), ("letter", 3_000)]
 SETS += [("pendigit", 10_000)]
 COUNTS = 10, 50, 300
+MOST_ONEBATCH_ROWS = 250_000  # it holds over 6 GB for a million
 
 
 def by_matrix(matrix, k, seed=0, **options):
@@ -56,19 +57,19 @@ def pmed_row():
     return f"{len(runs) - len(missed)} of {len(runs)}", ", ".join(missed), np.median(seconds)
 
 
-def million_row():
-    rows = make_blobs(1_000_000, 8, centers=30, random_state=0)[0]
+def large_row(count):
+    rows = make_blobs(count, 8, centers=30, random_state=0)[0]
 
     def ours(rows=rows):
         return swarmkit.cluster(rows, 30, medoids=True, seed=0, threads=1)
 
     ours(rows[:20_000])
-    seconds, result = timed(ours)
-    rival = OneBatchPAM(30, random_state=0, n_jobs=1)
-    theirs, _ = timed(lambda: rival.fit(rows))
+    (seconds, result), memory = timed(ours), 1 + peak_bytes(ours) / rows.nbytes
+    if count > MOST_ONEBATCH_ROWS:
+        return f"{count:,}", "", seconds, "", memory
+    theirs, rival = timed(lambda: OneBatchPAM(30, random_state=0, n_jobs=1).fit(rows))
     loss = cdist(rows, rows[rival.medoid_indices_]).min(axis=1).sum()
-    memory = 1 + peak_bytes(ours) / rows.nbytes
-    return f"{result.value / loss - 1:+.2%}", seconds, seconds / theirs, memory
+    return f"{count:,}", f"{result.value / loss - 1:+.2%}", seconds, seconds / theirs, memory
 
 
 def against_fasterpam():
@@ -88,10 +89,11 @@ def on_graphs():
 
 def against_onebatch():
     section(
-        "A million rows",
+        "Many rows",
         "30 blobs in 8 features against `onebatch`. The peak includes the array itself.",
     )
-    table(["Loss", "Seconds", "Of its time", "Peak, in arrays"], [million_row()])
+    rows = [large_row(count) for count in (250_000, 1_000_000)]
+    table(["Rows", "Loss", "Seconds", "Of its time", "Peak, in arrays"], rows)
 
 
 if __name__ == "__main__":

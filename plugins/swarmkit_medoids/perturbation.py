@@ -29,6 +29,7 @@ class Tuning(NamedTuple):
     slot_draws: int = 3  # of which it takes the least missed
     guided_share: float = 0.7  # of the swaps
     guided_rows: int = 16  # among which a guided swap is the best
+    far_draws: int = 8  # of which every fourth of those rows is the costliest
     temperature: float = 0.015  # at first, as a share of a mean cluster's cost
     patience: float = 4.0  # trials in vain for each medoid that make a stall
 
@@ -136,13 +137,13 @@ def _guided_swap(work: Workspace, search: Search, tuning: Tuning) -> tuple[int, 
     rows, k, count = search.current, len(search.best), len(work.matrix)
     chosen_slot, chosen_row, least = work.fixed, 0, math.inf
     for draw in range(tuning.guided_rows):
-        row = _costliest_row(work, rows, k, search.rng, 1)
+        row = _costliest_row(work, rows, k, search.rng, 1 if draw % 4 else tuning.far_draws)
         shared, chosen_row = swap_changes(work, rows, row), chosen_row if draw else row
         for slot in range(work.fixed, k):
             change = shared + work.changes[slot]
             if change < least and (change < 0 or slot != rows.nearest_slots[row]):
                 chosen_slot, chosen_row, least = slot, row, change
-    search.counters.effort += tuning.guided_rows * (count // 4 + 4 * count // k + k)
+    search.counters.effort += tuning.guided_rows * (count // 4 + 4 * count // k + 3 * k)
     return chosen_slot, chosen_row
 
 

@@ -12,7 +12,7 @@ from swarmkit_medoids.descent import Workspace
 from swarmkit_medoids.perturbation import Search, Tuning, begin, iterate
 
 # Chosen so that a search takes about as long as one run of FasterPAM: see benchmarks/medoids.py.
-_EFFORT_PER_PAIR, _LEAST_EFFORT, _EFFORT_PER_STEP = 3, 3_000_000, 2**24
+_EFFORT_PER_PAIR, _LEAST_EFFORT, _EFFORT_PER_STEP = 3, 1_500_000, 2**24
 _SAMPLE_PER_MEDOID, _LEAST_SAMPLE = 40, 2_000
 _SETTLED = 1e-4  # a pass over all rows that gains less than this share is the last
 

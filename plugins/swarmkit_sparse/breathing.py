@@ -11,9 +11,9 @@ from swarmkit.kernels import leaf
 from swarmkit_sparse.hartigan import Clusters, Documents, recount, sweep
 
 _P = [float(x) for x in os.environ.get("SP", "0.5,2,2,2,0.5,12").split(",")]
-_FEATURE_SEEDS = 0.5  # the share of new clusters that start from a feature, and not from a row
-_GREED = 2.0  # a feature's chance goes by this power of what it promises
-_GROWING_SWEEPS, _SETTLING_SWEEPS = 2, 2
+_FEATURE_SEEDS = 0.8  # the share of new clusters that start from a feature, and not from a row
+_GREED = 4.0  # a feature's chance goes by this power of what it promises
+_GROWING_SWEEPS, _SETTLING_SWEEPS = 3, 2
 _MERGED_AT_ONCE = 0.5  # of the clusters beyond k
 _EXTRA_SHARE, _LEAST_EXTRA = 0.25, 12
 

@@ -8,7 +8,7 @@ from swarmkit import Array, Run
 from swarmkit_sparse.breathing import Breather
 from swarmkit_sparse.hartigan import Documents
 
-_BREATHS = 8  # of a search with no limit
+_BREATHS = 4  # of a search with no limit
 _LAST_SWEEPS = 100  # the most in a descent, which ends when no row moves
 
 
@@ -41,7 +41,7 @@ def advance(run: Run[Search], effort: float) -> None:
     if is_due:
         _descend(run, breather, search)
     run.charge(min(max(breather.sweeps, 1), max(run.remaining, run.incumbent is None)))
-    if is_better or is_due:
+    if is_due or (is_better and (run.budget.limited or run.incumbent is None)):
         _report(run, problem, search.labels)
     if is_due and (breather.k == 1 or not run.budget.limited):
         run.finish()
