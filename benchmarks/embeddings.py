@@ -5,6 +5,7 @@ The tables are downloaded by name. `--cases gpt2:1000 ...` and `--peers faiss ..
 
 import argparse
 import functools
+import os
 
 import numpy as np
 from huggingface_hub import hf_hub_download
@@ -25,10 +26,14 @@ TABLES = {
     "roberta": ("FacebookAI/roberta-base", f"roberta.{WORDS}"),  # on which nothing was tuned
 }
 CASES = ["gpt2:100", "gpt2:1000", "gpt2:10000", "minilm:500", "roberta:2000"]
-PEERS = {
-    "faiss": by_faiss,
-    "intelex": lambda rows, k: KMeans(k, random_state=0, init="random").fit(rows).labels_,
-}
+
+
+def by_intelex(rows, k):
+    model = KMeans(k, init="random", n_init=1, max_iter=25, random_state=0, n_jobs=1)
+    return model.fit(rows).labels_
+
+
+PEERS = {"faiss": by_faiss, "intelex": by_intelex}
 
 
 def token_table(name):
@@ -74,16 +79,20 @@ def main():
     parser.add_argument("--peers", nargs="*", default=list(PEERS), choices=list(PEERS))
     chosen = parser.parse_known_args()[0]
     swarmkit.cluster(np.random.default_rng(0).random((3000, 256), np.float32), 100)  # loads kernels
+    stdout = os.dup(1)
+    os.dup2(2, 1)  # SuperKMeans prints its warnings there
+    rows = [list(contest(case, chosen.peers)) for case in chosen.cases]
+    os.dup2(stdout, 1)
     section(
         "Embeddings",
         """From the array to a label for each row, once, on one thread unless stated. Each cell has
         the time as a multiple of hierarchical SuperKMeans', and the labels' SSE as a gap to its.
-        scikit-learn-intelex starts from random rows, which is its quicker start.""",
+        Like faiss, scikit-learn-intelex starts from random rows and makes 25 passes.""",
     )
     limits = "max_seconds at half", "default", "default, two threads", "max_seconds at 8×"
     table(
         ["data", "SuperKMeans, s", *(f"swarmkit, {limit}" for limit in limits), *chosen.peers],
-        [list(contest(case, chosen.peers)) for case in chosen.cases],
+        rows,
     )
 
 
