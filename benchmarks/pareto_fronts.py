@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import time
 import warnings
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
 import swarmkit
-from benchmarks.harness import section, table, timed
+from benchmarks.harness import section, table
 from swarmkit.problems import pareto
 
 OWN_BUDGET, PEER_BUDGET, OWN_SEEDS, PEER_SEEDS = 5_000, 20_000, range(10, 13), range(2)
@@ -147,8 +148,9 @@ def dtlz2(x):
 def speed():
     section(
         "Pareto fronts: speed",
-        """Microseconds an evaluation of NSGA-II, with 100 members and the same rates and indices,
-        and in brackets the hypervolume up to 1.1. pygmo has its own C++ problems and pymoo its
+        """Microseconds of CPU time an evaluation of NSGA-II, the least of a few runs, with 100
+        members and the same rates and indices, and
+        in brackets the hypervolume up to 1.1. pygmo has its own C++ problems and pymoo its
         vectorized ones. swarmkit's time includes its archive, and its front is that archive's.""",
     )
     rows = []
@@ -163,10 +165,10 @@ def speed():
                 (by_swarmkit, fast, 7),
                 (by_pygmo, native, 3),
                 (by_swarmkit, problem, 7),
-                (by_pymoo, theirs(name, problem), 1),
+                (by_pymoo, theirs(name, problem), 2 if budget < 50_000 else 1),
             ]
             timings = [
-                timed(functools.partial(run, given, budget), repeats, warm=repeats > 1)
+                least_time(functools.partial(run, given, budget), repeats)
                 for run, given, repeats in runners
             ]
             cells = [
@@ -176,6 +178,15 @@ def speed():
             ratios = [f"{timings[at + 1][0] / timings[at][0]:.1f}×" for at in (0, 2)]
             rows.append([f"{name}, {budget:,}", *cells[:2], ratios[0], *cells[2:], ratios[1]])
     table(["problem", "compiled", "pygmo", "ratio", "vectorized", "pymoo", "ratio"], rows)
+
+
+def least_time(work, repeats):
+    seconds = []
+    for _ in range(repeats):
+        started = time.process_time()
+        outcome = work()
+        seconds.append(time.process_time() - started)
+    return min(seconds), outcome
 
 
 def by_swarmkit(problem, budget):
