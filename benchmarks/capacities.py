@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 import swarmkit
 from benchmarks.harness import section, table, timed
 
-SMALL = [(50, 5, 0.85), (50, 5, 0.97), (60, 10, 0.9), (80, 8, 0.92)]
+SMALL = [(40, 8, 0.93), (50, 5, 0.85), (50, 5, 0.97), (60, 10, 0.9)]
 LARGE = [(20, 0.99), (200, 0.95)]
 
 
@@ -70,5 +70,6 @@ if __name__ == "__main__":
         """Medoids with demands as weights, against the optimum that `scipy.optimize.milp` proves.
         The gap is the worst of three seeds. Then 50,000 places in 60 towns, under haversine.""",
     )
+    swarmkit.cluster(towns(500, 0)[0], 5, metric="haversine", medoids=True, max_evaluations=9)
     table(["Rows", "k", "Full", "Gap", "Seconds", "milp's"], [small_row(*case) for case in SMALL])
     table(["k", "Full", "Feasible", "Mean km", "Seconds"], [large_row(*case) for case in LARGE])

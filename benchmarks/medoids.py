@@ -15,7 +15,7 @@ from benchmarks.harness import data_dir, load, peak_bytes, section, table, timed
 SETS = [("u1060", 1_060), ("image2310", 2_310), ("pcb3038", 3_038), ("letter", 3_000)]
 SETS += [("pendigit", 10_000)]
 COUNTS = 10, 50, 300
-MOST_ONEBATCH_ROWS = 250_000  # it holds over 6 GB for a million
+MOST_ONEBATCH_ROWS = 100_000  # it holds over 6 GB for a million
 
 
 def by_matrix(matrix, k, seed=0, **options):
@@ -92,7 +92,7 @@ def against_onebatch():
         "Many rows",
         "30 blobs in 8 features against `onebatch`. The peak includes the array itself.",
     )
-    rows = [large_row(count) for count in (250_000, 1_000_000)]
+    rows = [large_row(count) for count in (100_000, 1_000_000)]
     table(["Rows", "Loss", "Seconds", "Of its time", "Peak, in arrays"], rows)
 
 

@@ -13,8 +13,11 @@ from swarmkit_medoids.perturbation import Search, Tuning, begin, iterate
 
 # Chosen so that a search takes about as long as one run of FasterPAM: see benchmarks/medoids.py.
 _EFFORT_PER_PAIR, _LEAST_EFFORT, _EFFORT_PER_STEP = 3, 1_500_000, 2**24
+_EFFORT_PER_ROW = 10_000  # which bounds the least effort on a few rows
 _SAMPLE_PER_MEDOID, _LEAST_SAMPLE = 40, 2_000
 _SETTLED = 1e-4  # a pass over all rows that gains less than this share is the last
+# Rounds that a budget allows after the first are hotter and less greedy, as suits a long search.
+_LATER_TUNING = Tuning(guided_share=0.1, temperature=0.08, patience=16.0)
 
 
 @attrs.define
@@ -75,9 +78,8 @@ def _begin_round(
         rows, weights = _draw_sample(run, problem, size, pilot)
         given = rows.searchsorted(given)
         run.cache.pop("workspace", None)
-    end = int(effort * (_EFFORT_PER_PAIR * size**2 + min(_LEAST_EFFORT, 10_000 * size))) << min(
-        number, 4
-    )
+    usual = _EFFORT_PER_PAIR * size**2 + min(_LEAST_EFFORT, _EFFORT_PER_ROW * size)
+    end = 1 + int(effort * usual * 4 ** min(number, 3))
     work, _ = _workspace(run, problem, rows, weights)
     search = Search.empty(work.matrix, k, int(run.rng.integers(2**62)))
     run.state, run.starts = Round(number, rows, weights, search, end), []
@@ -99,8 +101,9 @@ def _workspace(
 def _search_matrix(run: Run[Round], problem: swarmkit.ClusteringProblem, state: Round) -> None:
     work, trial = _workspace(run, problem, state.rows, state.weights)
     counters = state.search.counters
+    tuning = _LATER_TUNING if state.number else Tuning()
     pause, before = min(int(counters.effort) + _EFFORT_PER_STEP, state.end), counters.best_value
-    trials = iterate(work, state.search, trial, Tuning(), (run.remaining, pause, state.end))
+    trials = iterate(work, state.search, trial, tuning, (run.remaining, pause, state.end))
     is_last = trials == run.remaining or run.seconds_left <= 0
     if state.rows is None and counters.best_value < before:
         _report_best(run, problem, state.search, trials)
