@@ -64,7 +64,7 @@ def row(items, share, spread):
         [by_swarmkit(*problem, "auto", seed) for seed in range(SEEDS)],
         [by_swarmkit(*problem, "auto", seed, integrality=True) for seed in range(SEEDS)],
         [by_swarmkit(*problem, "ga", seed) for seed in range(SEEDS)],
-        [by_pymoo(*problem, seed) for seed in range(3)],
+        [by_pymoo(*problem, 0)],
     ]
     gaps = (f"{100 * (1 - np.mean(values) / optimum):.2f}" for values in runs)
     return [items, share, f"weight ± {spread}" if spread else "unrelated", *gaps]
@@ -74,8 +74,8 @@ if __name__ == "__main__":
     section(
         "Knapsacks",
         f"""Percent below the optimum of `scipy.optimize.milp`, after 100 evaluations for each item,
-        with the capacity as an inequality. Weights are from 1 to 100. A mean of {SEEDS} seeds, or 3
-        for pymoo's GA, which has two-point crossover and bit flips.""",
+        with the capacity as an inequality. Weights are from 1 to 100. A mean of {SEEDS} seeds; one
+        run of pymoo's GA, which has two-point crossover and bit flips.""",
     )
     methods = ["`auto`, `Labels`", "`auto`, `integrality`", "`ga`", "pymoo"]
     table(["Items", "Capacity", "Values", *methods], [row(*each) for each in KNAPSACKS])
