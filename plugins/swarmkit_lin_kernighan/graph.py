@@ -90,7 +90,7 @@ def _diversify(distances: Floats, chosen: Integers) -> None:
         open_distances[:], open_distances[node] = own, np.inf
         for place in range(count):
             if place >= count - count // 2:
-                nearest = open_distances.argmin()
+                nearest = int(open_distances.argmin())
                 if open_distances[nearest] < np.inf:
                     _move_up(chosen[node, place:], nearest)
             theirs = distances[chosen[node, place]]
