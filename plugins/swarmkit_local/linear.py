@@ -62,6 +62,7 @@ def _best_move(run: Run, here: Outcome, slopes: Floats, reach: Floats) -> Floats
         options = {
             "node_limit": _MOST_NODES,
             "mip_rel_gap": 0,
+            "presolve": False,  # undoing it can make HiGHS print
             "time_limit": max(run.seconds_left, 0),
         }
         found = optimize.milp(
