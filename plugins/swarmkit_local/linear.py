@@ -31,7 +31,8 @@ def descend(run: Run, x: Floats, iterations: int) -> None:
         with np.errstate(invalid="ignore"):
             slopes = rises.T / abs(neighbours - x).sum(axis=1)
         rooms = np.concatenate((space.upper - x, x - space.lower))
-        reach = np.minimum(rooms, np.tile(np.maximum(radius * width, space.integral), 2))
+        reach = np.where(space.integral, np.maximum(np.floor(radius * width), 1), radius * width)
+        reach = np.minimum(rooms, np.tile(reach, 2))
         move = _best_move(run, here, slopes, reach)
         (there,) = outcomes((trial := space.repair(x + move))[np.newaxis])
         if there.is_usable and there.score < here.score:
