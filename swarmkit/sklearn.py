@@ -77,6 +77,7 @@ class SwarmClustering(
         target: float | None = None,
         threads: int | None = None,
         callback: Any = None,
+        callback_every: int | None = None,
         checkpoint: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -104,6 +105,7 @@ class SwarmClustering(
         self.target = target
         self.threads = threads
         self.callback = callback
+        self.callback_every = callback_every
         self.checkpoint = checkpoint
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
