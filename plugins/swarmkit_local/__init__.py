@@ -68,7 +68,10 @@ class Local(swarmkit.Optimizer):
             raise swarmkit.Unsuitable("cannot honour constraints with L-BFGS-B")
         if not problem.constrained and self.method == "spectral":
             raise swarmkit.Unsuitable("needs constraints for spectral SQP")
-        return super().choose_space(problem)
+        space = super().choose_space(problem)
+        if space.kind != problem.space.kind:
+            raise swarmkit.Unsuitable("needs real variables, which have gradients")
+        return space
 
     def stops_by_itself(self, problem: swarmkit.Problem, space: swarmkit.Space) -> bool:
         return self.starts == 1

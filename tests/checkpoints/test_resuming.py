@@ -9,6 +9,8 @@ from types import SimpleNamespace
 import numba
 import numpy as np
 import pytest
+import scipy.sparse
+from scipy.spatial.distance import cdist
 
 import swarmkit
 from swarmkit.checkpoints import saver
@@ -21,6 +23,7 @@ HYBRIDS = {
     "portfolio": "portfolio(abc, abc(colony=8))",
     "memetic": "memetic(abc, abc(colony=4))",
     "islands": "islands(abc, abc(colony=8))",
+    "decompose": "decompose(de)",
 }
 
 
@@ -68,20 +71,43 @@ def saving_at_every_chance(monkeypatch):
     monkeypatch.setattr(saver, "_INTERVAL", 0.0)
 
 
+def two_bumps(x):
+    return bumpy(x), bumpy(x - 1)
+
+
+def common_problems():
+    return swarmkit.ClusteringProblem(ROWS, 4), swarmkit.FunctionProblem(bumpy, BOUNDS)
+
+
+def special_problems():
+    return (
+        swarmkit.FunctionProblem(two_bumps, BOUNDS, objectives=2),
+        swarmkit.problems.tour(cdist(ROWS, ROWS)),
+        swarmkit.ClusteringProblem(ROWS, 4, medoids=True),
+        swarmkit.ClusteringProblem(ROWS, 4, metric=swarmkit.metric("cosine")),
+        swarmkit.ClusteringProblem(scipy.sparse.csr_array(ROWS), 4),
+    )
+
+
+def resumes(problem, optimizer, path):
+    """Check that a run stopped twice ends as an unbroken one. False if the problem is refused."""
+    options = {"optimizer": optimizer, "seed": 3, "max_evaluations": 300}
+    try:
+        unbroken = swarmkit.solve(problem, **options)
+    except swarmkit.Unsuitable:
+        return False
+    for stop in (lambda _: True), halfway, None, None:
+        resumed = swarmkit.solve(problem, **options, checkpoint=path, callback=stop)
+    assert essence(resumed) == essence(unbroken)
+    path.unlink()
+    return True
+
+
 @pytest.mark.parametrize("name", swarmkit.optimizers())
-def test_every_optimizer_resumes_to_the_unbroken_result(name, tmp_path):
-    problems = swarmkit.ClusteringProblem(ROWS, 4), swarmkit.FunctionProblem(bumpy, BOUNDS)
-    options, tried = {"optimizer": HYBRIDS.get(name, name), "seed": 3, "max_evaluations": 300}, 0
-    for problem in problems:
-        try:
-            unbroken = swarmkit.solve(problem, **options)
-        except swarmkit.Unsuitable:
-            continue
-        path, tried = tmp_path / str(tried), tried + 1
-        for stop in (lambda _: True), halfway, None, None:
-            resumed = swarmkit.solve(problem, **options, checkpoint=path, callback=stop)
-        assert essence(resumed) == essence(unbroken)
-    assert tried
+def test_every_optimizer_resumes_to_the_unbroken_result(name, path):
+    recipe = HYBRIDS.get(name, name)
+    tried = [resumes(problem, recipe, path) for problem in common_problems()]
+    assert any(tried) or any(resumes(problem, recipe, path) for problem in special_problems())
 
 
 @pytest.mark.parametrize("front", [swarmkit.minimize, swarmkit.maximize])
