@@ -55,7 +55,8 @@ def _outline(data: Any, arrays: Arrays) -> Any:
         return data
     if isinstance(data, np.ndarray | np.generic) and not data.dtype.hasobject:
         place, _ = arrays.setdefault(id(data), (len(arrays), data))
-        return {"array" if isinstance(data, np.ndarray) else "scalar": place}
+        entry = {"array" if isinstance(data, np.ndarray) else "scalar": place}
+        return entry | {"aligned": True} if data.dtype.isalignedstruct else entry
     if isinstance(data, list):
         return [_outline(item, arrays) for item in data]
     if isinstance(data, dict):
@@ -80,9 +81,9 @@ def _rebuild(outline: Any, arrays: dict[str, Array], record: MakeRecord) -> Any:
         case [*items]:
             return [_rebuild(item, arrays, record) for item in items]
         case {"array": number}:
-            return arrays[f"arr_{number}"]
+            return _array(arrays, f"arr_{number}", "aligned" in outline)
         case {"scalar": number}:
-            scalar = arrays[f"arr_{number}"]
+            scalar = _array(arrays, f"arr_{number}", "aligned" in outline)
             return (scalar.view(np.recarray) if scalar.dtype.names else scalar)[()]
         case {"dict": pairs}:
             return dict(_rebuild(pairs, arrays, record))
@@ -94,6 +95,15 @@ def _rebuild(outline: Any, arrays: dict[str, Array], record: MakeRecord) -> Any:
         case dict():
             raise ValueError("unknown kind of entry")
     return outline
+
+
+def _array(arrays: dict[str, Array], name: str, aligned: bool) -> Array:
+    """The .npy format drops a record's aligned flag, and Numba would compile for the new type."""
+    dtype = arrays[name].dtype
+    if aligned and dtype.names and not dtype.isalignedstruct:
+        fields = [(field, dtype[field]) for field in dtype.names]
+        arrays[name] = arrays[name].view(np.dtype(fields, align=True))
+    return arrays[name]
 
 
 def _record(module: str, name: str, values: dict[str, Any]) -> Any:
