@@ -145,3 +145,12 @@ def test_damaged_bytes_give_the_same_data_or_a_value_error():
         else:
             assert spelled(loaded) == spelled(data)
     assert refused > 200
+
+
+def test_aligned_records_stay_aligned():
+    rows = np.array([(1, 2.5)], np.dtype([("flag", "i1"), ("value", "f8")], align=True))
+    first, again, one = codec.decode(codec.encode([rows, rows, rows[0]]))
+    assert first is again
+    assert first.tolist() == [(1, 2.5)] == [one.tolist()]
+    assert first.dtype.isalignedstruct
+    assert one.dtype.isalignedstruct
