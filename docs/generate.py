@@ -26,10 +26,14 @@ def optimizers_page():
         "Clusters": swarmkit.ClusteringProblem(rows, 2),
         "Finds k": swarmkit.ClusteringProblem(rows),
         "Sizes, links": swarmkit.ClusteringProblem(rows, 2, min_size=5),
+        "Medoids": swarmkit.ClusteringProblem(rows, 2, medoids=True),
         "Functions": swarmkit.FunctionProblem(sum, [(0, 1)]),
         "Constraints": swarmkit.FunctionProblem(sum, [(0, 1)], inequalities=sum),
+        "Orders": swarmkit.FunctionProblem(sum, swarmkit.Permutation(5)),
+        "Fronts": swarmkit.FunctionProblem(tuple, [(0, 1)] * 2, objectives=2),
     }
-    yield f"# Optimizers\n\n{NOTICE}\n\n[Choosing](choosing.md) says which to use when.\n"
+    yield f"# Optimizers\n\n{NOTICE}\n\n[Choosing](choosing.md) says which to use when."
+    yield 'A hybrid, marked "parts", takes what its parts take.\n'
     yield from table(
         ["Name", *problems, "Method"],
         (
@@ -51,7 +55,7 @@ def optimizers_page():
 
 def takes(entry, problem):
     if isinstance(entry.offer, type) and "parts" in attrs.fields_dict(entry.offer):
-        return "as its parts"
+        return "parts"
     try:
         swarmkit.settle(swarmkit.optimizer(entry.name), problem, swarmkit.Budget())
     except swarmkit.Unsuitable:
