@@ -69,7 +69,7 @@ class Local(swarmkit.Optimizer):
         if not problem.constrained and self.method == "spectral":
             raise swarmkit.Unsuitable("needs constraints for spectral SQP")
         space = super().choose_space(problem)
-        if space.kind != problem.space.kind:
+        if space.kind != problem.space.kind and problem.space.points < math.inf:
             raise swarmkit.Unsuitable("needs real variables, which have gradients")
         return space
 
@@ -102,7 +102,12 @@ class Local(swarmkit.Optimizer):
         state.descent = Descent(run.sample(1)[0], is_restart=True, is_exact=descent.is_exact)
 
     def receive(self, run: Run[Multistart], newcomer: swarmkit.Population) -> None:
-        run.starts = [newcomer.x[0]]
+        """Leave the present descent for a better point. A worse one is the next start."""
+        migrant, state = newcomer.member(0, run.space.kind), run.state
+        if state and migrant.score < state.descent.best:
+            state.descent = attrs.evolve(state.descent, x=migrant.x, polishes=0)
+        else:
+            run.starts = [migrant.x]
 
     def _has_enough(self, run: Run[Multistart]) -> bool:
         optima = run.state.optima
