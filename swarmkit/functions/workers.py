@@ -36,6 +36,7 @@ class Pool:
 
     A worker that lacks the functions answers None, and the job goes out again by `resubmit`.
     `watchdog` is called after each second without an answer, and may raise.
+    `cancel` is called for each job that an error leaves unfinished.
     """
 
     def __init__(
@@ -45,10 +46,11 @@ class Pool:
         submit: Submit,
         resubmit: Submit | None = None,
         watchdog: Callable[[], None] = lambda: None,
+        cancel: Callable[[Future[Any]], object] = lambda future: future.cancel(),
     ) -> None:
         self._functions, self._width = functions, width
         self._submit, self._resubmit = submit, resubmit or submit
-        self._watchdog = watchdog
+        self._watchdog, self._cancel = watchdog, cancel
         self._seconds_a_row = _JOB_SECONDS
 
     def __call__(self, x: Floats, listener: Listener = lambda rows, outcomes: None) -> Outcomes:
@@ -90,7 +92,7 @@ class Pool:
                     send(number, self._resubmit)
         finally:
             for future in busy.values():
-                future.cancel()
+                self._cancel(future)
         return outcomes
 
 
@@ -124,8 +126,10 @@ def _processes(count: int, functions: Functions) -> Iterator[Pool]:
     token = uuid.uuid4().hex
     arguments = os.getpid(), token, pickled(functions)
     executor = loky.ProcessPoolExecutor(count, initializer=_initialize, initargs=arguments)
+    submit = functools.partial(executor.submit, _evaluate, token, None)
     try:
-        yield Pool(functions, count, functools.partial(executor.submit, _evaluate, token, None))
+        # The shutdown drops the waiting jobs. At a cancelled one it would print a traceback.
+        yield Pool(functions, count, submit, cancel=lambda future: None)
     finally:
         executor.shutdown(kill_workers=True)
 

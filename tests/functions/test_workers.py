@@ -132,3 +132,9 @@ def test_a_worker_ends_with_its_parent_where_getppid_does_not_change():
             assert worker.poll() is None
             parent.kill()
             assert worker.wait(20) == 1
+
+
+def test_an_error_with_jobs_waiting_prints_no_second_traceback(capfd, caplog):
+    with pytest.raises(ZeroDivisionError):
+        swarmkit.minimize(lambda x: 1 / 0, [(0, 1)] * 2, "de", workers=2)
+    assert "Traceback" not in capfd.readouterr().err + caplog.text

@@ -61,7 +61,7 @@ class Sample(NamedTuple):
     def _is_a_few_repeated_rows(self) -> bool:
         """The evenly spaced steps of a rating do not count."""
         points = self.anchors.points
-        if len(points) > min(_MOST_REPEATED_ROWS, np.median(self.weights)):
+        if len(points) > min(_MOST_REPEATED_ROWS, float(np.median(self.weights))):
             return False
         spacing = KDTree(points).query(points, [2])[0]
         too_few = len(points) <= 2 * min(points.shape[1], 2)  # to tell a grid by

@@ -67,4 +67,4 @@ class SumToMedoids(PartitionObjective):
     def _arrays(self) -> tuple[Floats, Floats, Integers]:
         problem, count = self.problem, len(self.problem.rows)
         weights = np.ones(count) if problem.weights is None else problem.weights
-        return problem.pairs.matrix, weights, self.space.decode(np.arange(float(count)))
+        return problem.pairs.matrix, weights, self.space.decode(np.arange(count, dtype=np.float64))
