@@ -19,6 +19,9 @@ from swarmkit.core.threads import spread
 if TYPE_CHECKING:
     from swarmkit.core.driven import DrivenRun
 
+# A hybrid has converged once so many parts in a row end on points that are already known.
+_MOST_FRUITLESS_PARTS = 10
+
 
 class Mark(NamedTuple):
     """A point in a run, reached by its count or by its age. It can be kept in a state."""
@@ -67,7 +70,8 @@ class Team:
 
     def drop(self, key: str) -> None:
         """Free a part that is no longer needed."""
-        del self._parts[key]
+        repeats = self._parts.pop(key).counters.repeats
+        self._counters.repeats += math.ceil(repeats / _MOST_FRUITLESS_PARTS)
         self._migrants.pop(key, None)
 
     def mark(self, fraction: float) -> Mark:
@@ -165,6 +169,8 @@ class Team:
     def _merge(self, part: "DrivenRun") -> None:
         """Take over what a part has spent and found since the last time."""
         own, its = self._counters, part.counters
+        if its.spent > its.merged:
+            own.repeats = 0
         own.spent += its.spent - its.merged
         its.merged = its.spent
         own.failures, its.failures = own.failures + its.failures, 0

@@ -118,7 +118,7 @@ def test_a_checkpoint_resumes_the_search_on_the_same_sample(tmp_path):
         (da.ones((9, 2), chunks=3), {}, "1 distinct row"),
         (da.arange(9), {"sample_weight": [1, 2]}, "each of 9 rows"),
         (da.arange(9), {"sample_weight": -np.ones(9)}, "not negative"),
-        (da.arange(9), {"min_size": 2}, "sizes and links"),
+        (da.arange(9), {"min_size": 2}, "min_size cannot be honoured"),
         (da.arange(9), {"objective": "silhouette"}, "adds up over rows"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
