@@ -26,7 +26,8 @@ CLUSTER = "cluster", "sample:wine", "-k", "3", "--optimizer", "kmeans", "--outpu
 def run(folder, *code, arguments=()):
     """The exit status and the lines of stderr. `folder` is also the temporary one."""
     command = [sys.executable, "-c", "\n".join(code), *arguments]
-    environment = os.environ | {"TMPDIR": str(folder)}
+    # Under the limit on file size, Python would leave cut-off .pyc files in the libraries.
+    environment = os.environ | {"TMPDIR": str(folder), "PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     return done.returncode, [line for line in done.stderr.splitlines() if "Compiling" not in line]
 
