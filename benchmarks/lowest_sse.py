@@ -136,7 +136,7 @@ def draw(contests):
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     figure.savefig(IMAGES / "gap-against-time.png", dpi=130)
-    print("![The gap to the best-known SSE against time](images/gap-against-time.png)\n")
+    print("![The gap to the best-known SSE against time](../../docs/images/gap-against-time.png)\n")
 
 
 def everyday_inputs():
