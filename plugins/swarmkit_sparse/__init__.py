@@ -43,10 +43,7 @@ class SparseKMeans(swarmkit.Optimizer):
         return None
 
     def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
-        """Start again from a newcomer that is the best so far."""
-        best = run.incumbent
-        if best and (newcomer.violations[0], newcomer.values[0]) <= (best.violation, best.value):
-            run.starts = [newcomer.x[0].copy()]
+        run.start_from_if_best(newcomer)
 
 
 @swarmkit.hookimpl

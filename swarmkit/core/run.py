@@ -143,6 +143,12 @@ class Run(ABC, Generic[State]):
             raise Unsuitable(f"{self.optimizer.name} {refusal}") from None
         return self.with_starts(self.space.initial(self.rng, count))
 
+    def start_from_if_best(self, newcomer: Population) -> None:
+        """Make a migrant the only start, if it is the best so far."""
+        best = self.incumbent
+        if best and (newcomer.violations[0], newcomer.values[0]) <= (best.violation, best.value):
+            self.starts = [newcomer.x[0].copy()]
+
     def with_starts(self, x: Floats) -> Floats:
         """Write the starting points over the first rows of x. They are handed out once.
 
