@@ -12,18 +12,22 @@ validation:
   unrecognized_links: warn
 nav:
   - Home: index.md
-  - Clustering a file: [command-line.md, files.md, images.md]
-  - Clustering from Python:
+  - Tables:
+      - command-line.md
+      - files.md
       - clustering.md
-      - auto.md
       - unknown-k.md
-      - mixtures.md
-      - metrics.md
-      - constrained-clustering.md
       - scikit-learn.md
-  - Optimising: [minimize.md, orders.md, pareto.md, own-problems.md]
-  - Methods: [choosing.md, optimizers.md, methods.md, hybrids.md]
-  - Extending: [optimizer-authors.md, plugins.md, architecture.md]
-  - Comparing: [studies.md, reproduction.md, benchmarks.md]
-  - Long or large jobs: [checkpoints.md, dask.md]
-  - API reference: api.md
+      - images.md
+  - Places, capacities and orders: [metrics.md, constrained-clustering.md, orders.md]
+  - Simulators and experiments: [minimize.md, pareto.md]
+  - Any run: [choosing.md, hybrids.md, checkpoints.md, dask.md]
+  - Your own methods: [operators.md, optimizer-authors.md, own-problems.md, studies.md, plugins.md]
+  - Reference:
+      - optimizers.md
+      - api.md
+      - api-authors.md
+      - kernels.md
+      - benchmarks.md
+      - reproduction.md
+      - architecture.md

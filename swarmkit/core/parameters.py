@@ -78,7 +78,8 @@ def parameter(default: Any, doc: str, *, choices: Sequence[Any] = (), **limits: 
     def validate(part: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
         check_field(f"{part.name}: {field.name}", field, value, choices, limits)
 
-    return attrs.field(default=default, converter=plain, validator=validate, metadata={"doc": doc})
+    metadata = {"doc": doc, "choices": choices}
+    return attrs.field(default=default, converter=plain, validator=validate, metadata=metadata)
 
 
 def check_field(
