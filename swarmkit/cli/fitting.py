@@ -51,7 +51,7 @@ class Request:
             keep = keep and np.isnan(features.X).any(axis=1).mean() > _FEW_GAPS
             if features.has_gaps or self._may_be_coordinates(features):
                 features = attrs.evolve(features, X=features.X.copy())  # for `reconsider`
-        data = features.settled("keep" if keep else self.missing, self.scale or "standard")
+        data = features.prepared("keep" if keep else self.missing, self.scale or "standard")
         if data.wild is None and not self.fit_outliers:
             return attrs.evolve(data, wild=wild_rows(data.X, data.weights))
         return data
@@ -95,7 +95,7 @@ class Request:
             return fit
         spreads = data.scaling.spread
         if self._may_be_coordinates(features) and spreads.max() < _MOST_RATIO * spreads.min():
-            common = attrs.evolve(features, X=features.X.copy()).settled(self.missing, "common")
+            common = attrs.evolve(features, X=features.X.copy()).prepared(self.missing, "common")
             other = attrs.evolve(self, checkpoint=None).search(common)
             rival = other.results[0]
             if method_of(rival) == "peaks" and rival.k >= _MUCH_FINER * result.k:
@@ -103,7 +103,7 @@ class Request:
             fit = attrs.evolve(fit, interrupted=other.interrupted)
         if self.missing or method_of(result) != "mixture" or data.kept.sum() == len(features.X):
             return fit
-        whole = features.settled("keep", "none")
+        whole = features.prepared("keep", "none")
         data.scaling.apply(whole.X)
         whole = attrs.evolve(whole, scaling=data.scaling, wild=wild_rows(whole.X, whole.weights))
         labels, weights = result.predict(whole.X), self.weights(whole)

@@ -103,7 +103,7 @@ def _capacity(text: str | None) -> float | list[float] | None:
 def _fixed(text: str, data: "Dataset", medoids: bool) -> swarmkit.Array:
     """Row numbers for medoids, and otherwise scaled coordinates."""
     from swarmkit.files import open_table
-    from swarmkit.files.dataset import load_like
+    from swarmkit.files.loading import load_like
 
     if re.fullmatch(r"\d{1,18}([,;\s]+\d{1,18})*", text.strip()):
         rows = np.array(_rows(text, data, "--fixed"))
@@ -115,8 +115,7 @@ def _fixed(text: str, data: "Dataset", medoids: bool) -> swarmkit.Array:
     table = open_table(text)
     with naming(table.source):
         names = table.named(data.features)
-        columns = [attrs.evolve(c, name=name) for c, name in zip(data.columns, names, strict=True)]
-        centers = load_like(table, columns, data.scaling, "keep", None)
+        centers = load_like(table, data.columns, names, data.scaling, "keep", None)
         if centers.has_gaps:
             raise ValueError("a fixed centre has a gap")
     return centers.X
@@ -147,7 +146,7 @@ def _pairs(given: list[str] | None, data: "Dataset", together: bool) -> list[tup
 
 def _groups(given: list[str], option: str) -> Iterator[tuple[str, str]]:
     """Each group's text, and where it was given."""
-    from swarmkit.files.text import as_utf8
+    from swarmkit.files.content import Content, lines_of
 
     for text in given:
         if re.fullmatch(r"[-\d,;\s]*", text):
@@ -158,7 +157,8 @@ def _groups(given: list[str], option: str) -> Iterator[tuple[str, str]]:
                 f"{option}: {text[:80]!r} is neither row numbers, as in 3,17, nor a file"
             )
         with naming(text):
-            lines = as_utf8(Path(text).read_bytes(), None)[0].decode().splitlines()
+            content = Content(text)
+            lines = [line.strip("\r\n") for line in lines_of(content.blocks(content.encoding()))]
         if not (groups := list(_listed(lines))):
             raise ValueError(f"{text}: it has no row numbers")
         yield from ((f"{text}, line {number}", cells) for number, cells in groups)

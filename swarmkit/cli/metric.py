@@ -57,21 +57,21 @@ class Metric(options.Group):
                 "precomputed; to take its columns as features, --metric euclidean"
             )
         is_open = self.metric is None and scale in (None, "none")
-        if is_open and data.place and len(data.axes) == 2 and _takes_places(settings):
+        if is_open and data.coordinates and len(data.axes) == 2 and _takes_places(settings):
             return attrs.evolve(self, metric="haversine")
         return self
 
     def arranged(self, data: "Dataset") -> "Dataset":
         """Under haversine, the latitude and the longitude alone, in that order."""
-        if self.name != "haversine" or not data.place:
+        if self.name != "haversine" or not data.coordinates:
             return data
-        names = [data.axes[at] for at in data.place]
+        names = [data.axes[at] for at in data.coordinates]
         others = {name: "not a coordinate" for name in data.features if name not in names}
         columns = {column.name: column for column in data.columns}
         return attrs.evolve(
             data,
             columns=[columns[name] for name in names],
-            X=data.X.take(data.place, axis=1),
+            X=data.X.take(data.coordinates, axis=1),
             axes=names,
             left_out=data.left_out | others,
         )
@@ -88,7 +88,7 @@ def _matrix_columns(given: options.Features, table: "Table", decimal: str | None
     """As many of the last columns as there are rows, since any before them name the rows."""
     others = table.find([*(given.ignore or ()), *filter(None, [given.truth, given.weights])])
     names = [name for name in table.names if name not in others]
-    count = len(table.frame(decimal) if table.matrix is None else table.matrix)
+    count = len(table.read(table.names, decimal))
     if not count <= len(names) <= count + 2:
         raise ValueError(
             f"{table.source} has {count:,} rows and {len(names):,} columns, but a precomputed "

@@ -154,11 +154,11 @@ class Features(Group):
 
     def select(self, table: "Table", decimal: str | None) -> "Dataset":
         """The features, unscaled and with their gaps."""
-        from swarmkit.files.dataset import select
+        from swarmkit.files.loading import select
 
         columns = self.columns or (), self.ignore or (), self.categories
         return select(table, self.truth, *columns, self.weights, decimal)
 
     def load(self, source: str, layout: Layout) -> "Dataset":
         features = self.select(layout.open(source), layout.decimal)
-        return features.settled(self.missing, self.scale or "standard")
+        return features.prepared(self.missing, self.scale or "standard")

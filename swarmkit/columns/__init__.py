@@ -1,7 +1,7 @@
 """What each column of a table holds, and its cells as numbers. Importing this loads Polars.
 
 table = describe(frame).features()    # a pandas, Polars or Arrow frame
-table.numbers, table.codes, table.columns
+table.values, table.columns
 new = apply(table.columns, other_frame)
 """
 

@@ -76,18 +76,8 @@ class TypedTable:
 
     @property
     def is_discrete(self) -> Array:
-        """For each column, whether it is in `codes` and not in `numbers`."""
+        """For each column, whether it is a flag or a category."""
         return np.array([c.kind in (Kind.FLAG, Kind.CATEGORY) for c in self.columns], bool)
-
-    @property
-    def numbers(self) -> Floats:
-        """The columns other than flags and categories, with NaN for a gap."""
-        return self.values.compress(~self.is_discrete, axis=1)
-
-    @property
-    def codes(self) -> Integers:
-        """Flags (0 or 1) and categories (an index of `levels`); -1 for a gap or an unseen level."""
-        return np.fmax(self.values.compress(self.is_discrete, axis=1), -1).astype(np.int32)
 
     def one_hot(self) -> tuple[Floats, list[str], Integers]:
         """The values with an indicator for each level; their names; the column of each.

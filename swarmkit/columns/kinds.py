@@ -48,14 +48,20 @@ def kind_of_numbers(
             return Kind.DATE, "date"
     if degrees(heading) and max(-low, high) <= {"°N": 90, "°E": 360}[degrees(heading)]:
         return Kind.COORDINATE, None
-    if not is_whole or (np.floor(values) < values).any():
-        return Kind.NUMBER, None
-    is_dated = low > 19e6 and high < 21e6 and len(values) >= 10  # as yyyymmdd
-    if (
-        is_dated
-        and not ((values % 10_000 > 1231) | (values % 100 > 31) | (values % 100 == 0)).any()
-    ):
-        return Kind.DATE, "date"
+    if is_whole:
+        kind, reason = _kind_of_whole_numbers(heading, words, values, low, high, sample)
+        if kind != Kind.NUMBER and not (np.floor(values) < values).any():
+            return kind, reason
+    return Kind.NUMBER, None
+
+
+def _kind_of_whole_numbers(
+    heading: str, words: str, values: Floats, low: float, high: float, sample: list[str]
+) -> tuple[Kind, str | None]:
+    if low > 19e6 and high < 21e6 and len(values) >= 10:  # perhaps yyyymmdd
+        days = values % 100
+        if not ((values % 10_000 > 1231) | (days > 31) | (days == 0)).any():
+            return Kind.DATE, "date"
     if re.fullmatch(r"cluster(_\d+)?", heading):  # as the output has it
         return Kind.IDENTIFIER, "earlier clusters"
     is_serial = heading.strip() == "#" or SERIAL.fullmatch(words)

@@ -78,8 +78,8 @@ def numbers_of(cells: pl.Series, mark: str | None) -> pl.Series:
 
 def sample_of(cells: pl.Series) -> list[str]:
     """Some cells of a column of text that are not gaps, wherever those begin."""
-    cells = cells.drop_nulls()
-    sample = list(filter(is_written, cells.gather_every(len(cells) // SAMPLE | 1).to_list()))
+    spread = cells.gather_every(len(cells) // SAMPLE | 1).drop_nulls()
+    sample = list(filter(is_written, spread.to_list()))
     if 2 * len(sample) < SAMPLE < len(cells):
         return sample_of(cells.filter(~_is_gap(cells.str.strip_chars())))
     return sample

@@ -13,6 +13,7 @@ from swarmkit.columns.cells import CURRENCY
 from swarmkit.columns.column import Column, Kind, TypedTable, column_range
 from swarmkit.columns.frames import as_frame
 from swarmkit.columns.notation import Notation, holds_numbers, sample_of
+from swarmkit.columns.raw import RawTable, copy_columns
 from swarmkit.core.arrays import Floats
 
 PLAIN = Notation()
@@ -30,25 +31,32 @@ def describe(
     Numbers under a name in `measurements` are never taken for dates or identifiers, and text there
     is a category. Numbers under a name in `categories` are levels.
     """
-    frame = as_frame(data)
-    if frame.is_empty():
+    raw = _as_raw(data)
+    if not raw.values.size:
         raise ValueError("it has no rows of data")
     samples, words = {}, {}
-    for at, (name, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
-        if dtype.is_float() and name not in categories:
-            continue
-        cells = frame.to_series(at)
+    for name in filter(raw.series.__contains__, raw.wanted):
+        cells, dtype = raw.series[name], raw.series[name].dtype
         samples[name] = sample = sample_of(cells) if dtype == pl.String else []
         if dtype.is_integer():  # whose least tells if they are long codes
             samples[name] = [str(cells.min())]
         is_numeric = dtype.is_numeric() or (dtype == pl.String and holds_numbers(sample))
         if name in categories or not is_numeric:
             declared = is_numeric or name in measurements or dtype in (pl.Categorical, pl.Enum)
-            words[at] = kinds.describe_words(cells, sample, declared)
-    return with_kinds(_read(frame, words, notation, {}), samples, measurements)
+            words[name] = kinds.describe_words(cells, sample, declared)
+    return _with_kinds(_read(raw, words, notation, {}), samples, measurements)
 
 
-def with_kinds(
+def _as_raw(data: Any, wanted: list[str] | None = None) -> RawTable:
+    if isinstance(data, RawTable):
+        return data
+    frame = as_frame(data)
+    if absent := set(wanted or ()).difference(frame.columns):
+        raise ValueError(f"it has no column {min(absent)!r}")
+    return RawTable.of([frame], wanted or frame.columns, len(frame))
+
+
+def _with_kinds(
     table: TypedTable, samples: dict[str, list[str]], measurements: Collection[str]
 ) -> TypedTable:
     """Find the kind of each column of numbers, and turn its gap markers into NaN."""
@@ -89,19 +97,16 @@ def apply(columns: Sequence[Column], data: Any, notation: Notation = PLAIN) -> T
 
 def read_like(columns: Sequence[Column], data: Any, notation: Notation) -> TypedTable:
     """As `apply`, with the columns' new notation, and stray cells noted but not yet refused."""
-    frame, names = as_frame(data), [column.name for column in columns]
-    if absent := set(names).difference(frame.columns):
-        raise ValueError(f"it has no column {min(absent)!r}")
-    frame, words = frame[names], {}
-    for at, (column, cells) in enumerate(zip(columns, frame, strict=True)):
-        if column.levels:
-            words[at] = column, _known_levels(column, cells)
-        elif column.kind == Kind.FLAG and not cells.dtype.is_numeric():
-            words[at] = attrs.evolve(column, reason="text"), _known_levels(column, cells)
-        elif not (cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Null, pl.Boolean)):
-            raise ValueError(f"column {column.name!r} holds {cells.dtype}, not numbers")
-    table = _read(frame, words, notation, dict(zip(names, columns, strict=True)))
-    table = with_kinds(table, {}, set(names))
+    earlier, words = {column.name: column for column in columns}, {}
+    raw = _as_raw(data, list(earlier))
+    for name, column in earlier.items():
+        dtype = raw.series[name].dtype if name in raw.series else pl.Float64()
+        if column.levels or (column.kind == Kind.FLAG and not dtype.is_numeric()):
+            as_words = attrs.evolve(column, reason="text")
+            words[name] = as_words, _known_levels(column, raw.column(name))
+        elif not (dtype.is_numeric() or dtype in (pl.String, pl.Null, pl.Boolean)):
+            raise ValueError(f"column {name!r} holds {dtype}, not numbers")
+    table = _with_kinds(_read(raw, words, notation, earlier), {}, earlier)
     for at, (old, new) in enumerate(zip(columns, table.columns, strict=True)):
         values = table.values[:, at]
         if old.marker is not None:
@@ -113,31 +118,26 @@ def read_like(columns: Sequence[Column], data: Any, notation: Notation) -> Typed
 
 
 def _read(
-    frame: pl.DataFrame,
-    words: dict[int, tuple[Column, Floats]],
+    raw: RawTable,
+    words: dict[str, tuple[Column, Floats]],
     notation: Notation,
     earlier: dict[str, Column],
 ) -> TypedTable:
-    """All values: those of `words` as given, and the other columns read as numbers."""
-    series = frame.get_columns()
-    columns = [Column(name, decimal=notation.given or notation.shown) for name in frame.columns]
+    """Complete `raw.values`: with `words` as given, and the other series read as numbers."""
+    columns = {name: Column(name, decimal=notation.given or notation.shown) for name in raw.wanted}
+    series = {name: raw.series[name] for name in raw.wanted if name in raw.series}
+    text = [s for name, s in series.items() if name not in words and s.dtype == pl.String]
     strays = {}
-    text = {at: s for at, s in enumerate(series) if at not in words and s.dtype == pl.String}
-    read = notation.read(list(text.values()), earlier)
-    for (at, cells), (values, unit, mark) in zip(text.items(), read, strict=True):
-        columns[at], series[at] = Column(cells.name, unit=unit, decimal=mark), pl.Series(values)
+    for cells, (values, unit, mark) in zip(text, notation.read(text, earlier), strict=True):
+        name = cells.name
+        columns[name], series[name] = Column(name, unit=unit, decimal=mark), pl.Series(values)
         for row in np.flatnonzero(np.isinf(values))[:1].tolist():
-            strays[cells.name] = row, cells[row]
-    for at, (column, values) in words.items():
-        columns[at], series[at] = column, pl.Series(np.broadcast_to(values, len(frame)))
-    if text or words:
-        frame = pl.DataFrame(dict(zip(frame.columns, series, strict=True)))
-    if set(frame.dtypes) != {pl.Float64} or any(map(pl.Series.has_nulls, series)):
-        frame = frame.cast(pl.Float64).fill_null(np.nan)  # which `to_numpy` is slower at
-    matrix, step = np.empty(frame.shape), max(4096, 2**17 // frame.width)
-    for start in range(0, len(frame), step):  # a slice is transposed within the cache
-        matrix[start : start + step] = frame.slice(start, step).to_numpy()
-    return TypedTable(columns, matrix, strays)
+            strays[name] = row, cells[row]
+    for name, (column, values) in words.items():
+        columns[name], series[name] = column, pl.Series(np.broadcast_to(values, len(raw)))
+    places = {name: at for at, name in enumerate(raw.wanted) if name in series}
+    copy_columns(pl.DataFrame({n: series[n] for n in places}), raw.values, list(places.values()))
+    return TypedTable(list(columns.values()), raw.values, strays)
 
 
 def _known_levels(column: Column, cells: pl.Series) -> Floats:

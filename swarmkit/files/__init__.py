@@ -1,6 +1,7 @@
 """Users' files: reading a table's features, and writing its rows back with their clusters."""
 
-from swarmkit.files.dataset import Dataset, load
+from swarmkit.files.dataset import Dataset
+from swarmkit.files.loading import load
 from swarmkit.files.model import Model
 from swarmkit.files.output import (
     TABLE_SUFFIXES,

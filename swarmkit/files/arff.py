@@ -1,6 +1,5 @@
 """Weka's ARFF. Its rows are rewritten as CSV, which keeps each cell as it was written."""
 
-import functools
 import re
 
 import polars as pl
@@ -33,10 +32,12 @@ def read_arff(text: bytes, source: str) -> Table:
     categories = frozenset(n for n, kind in types if kind not in ("numeric", "real", "integer"))
     numbers: dict[str, pl.DataType] = {n: pl.Float64() for n in names if n not in categories}
     data = ("\n" * header.count("\n") + body).encode()  # so that lines keep their numbers
-    cells = Body(Splitter(), header.count("\n") + 2, names, numbers, ".", ["?"] * ("?" in body))
-    batches, place = functools.partial(cells.batches, data), functools.partial(cells.place, data)
+    gaps = ["?"] if "?" in body else []
+    cells = Body(lambda _: [data], Splitter(), header.count("\n") + 2, names, numbers, ".", gaps)
     weights = names[-1] if is_weighted else None
-    return Table(source, titles, batches, place, categories=categories, weights=weights)
+    return Table(
+        source, titles, cells.batches, cells.locate, categories=categories, weights=weights
+    )
 
 
 def _as_csv(line: str, zeros: list[str], is_weighted: bool) -> str:

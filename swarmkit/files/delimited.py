@@ -4,17 +4,18 @@ import functools
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable
 
 import polars as pl
 
 from swarmkit.columns.cells import is_number, is_word
 from swarmkit.columns.frames import column_names
 from swarmkit.columns.notation import Notation
+from swarmkit.files.content import lines_of
 from swarmkit.files.layout import Row, as_shapes, body, find_layout, head_of
 from swarmkit.files.table import Dialect, Table
-from swarmkit.files.text import GAPS, Body, Splitter, lines_of
+from swarmkit.files.text import GAPS, Body, Splitter, Text
 
+HEAD_BLOCK = 2**16  # bytes
 DELIMITERS = ",\t;| "
 # These apply to shapes, in which every digit but a leading zero is 9.
 SHOWS_MARK = re.compile(r"(?![+-]?9[90]{0,2}[.,][90]{3}$)[+-]?[90]*([.,])[90]+(?:[eE][+-]?[90]+)?")
@@ -22,16 +23,15 @@ WHOLE = r"[+-]?(?:[90]{1,2}|9[90]{2,14})"  # neither padded with zeros nor too l
 
 
 def read_delimited(
-    text: bytes,
-    again: Callable[[], bytes],
+    text: Text,
+    size: int,
     source: str,
     encoding: str,
     delimiter: str | None,
     header: bool | None,
     skip: int,
 ) -> Table:
-    """`again` gives `text` whenever the rows are wanted, so that it need not be kept."""
-    head = head_of(itertools.islice(lines_of(text), skip, None), len)
+    head = head_of(itertools.islice(lines_of(text(HEAD_BLOCK)), skip, None), len)
     if head and (hint := re.fullmatch(r'"?sep=(.)"?[\s,;]*', head[0])):  # as Excel understands it
         delimiter, skip, head = delimiter or hint[1], skip + 1, head[1:]
 
@@ -43,21 +43,24 @@ def read_delimited(
     splitter = _splitter(head, delimiter := delimiter or _delimiter(head))
     layout = find_layout(rows := list(splitter.rows(head, skip + 1)), header)
     rows = [row for row in rows if row.line >= layout.first_line]
-    cells = _body(splitter, layout.first_line, column_names(layout.header), rows)
+    cells = _body(text, splitter, layout.first_line, column_names(layout.header), rows)
     dialect = Dialect(encoding, delimiter, "\r\n" if head[0].endswith("\r\n") else "\n")
     return Table(
         source,
         layout.header,
-        lambda typed: cells.batches(again(), typed),
-        lambda row: cells.place(again(), row),
+        cells.batches,
+        cells.locate,
         dialect=None if delimiter == " " else dialect,
         notation=Notation(shown=cells.decimal, delimiter=delimiter),
         notes=layout.notes,
+        expected_rows=int(1.2 * size * len(head) / sum(map(len, head))),
         names=cells.names,
     )
 
 
-def _body(splitter: Splitter, first_line: int, names: list[str], rows: list[Row]) -> Body:
+def _body(
+    text: Text, splitter: Splitter, first_line: int, names: list[str], rows: list[Row]
+) -> Body:
     """The decimal mark that the first rows show, and the columns that are plain numbers there."""
     full = (row.cells for row in rows if len(row.cells) >= len(names))
     columns = dict(zip(names, map(set, map(as_shapes, zip(*full, strict=False))), strict=False))
@@ -74,7 +77,7 @@ def _body(splitter: Splitter, first_line: int, names: list[str], rows: list[Row]
         for name, column in columns.items()
         if plain.issuperset(column) and any(map(is_number, column)) and mark != splitter.delimiter
     }
-    return Body(splitter, first_line, names, numbers, shown, [g for g in GAPS if g in found])
+    return Body(text, splitter, first_line, names, numbers, shown, [g for g in GAPS if g in found])
 
 
 def _shown_mark(shape: str) -> str | None:

@@ -22,7 +22,9 @@ from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.atomic import replacing
 from swarmkit.core.errors import naming
 from swarmkit.core.threads import available_threads
-from swarmkit.files.dataset import MISSING_RULES, Dataset, load_like
+from swarmkit.files.dataset import Dataset
+from swarmkit.files.gaps import MISSING_RULES
+from swarmkit.files.loading import load_like
 from swarmkit.files.output import TABLE_SUFFIXES
 from swarmkit.files.scaling import Scaling
 from swarmkit.files.table import Table
@@ -105,11 +107,11 @@ class Model:
     def predict(self, table: Table, decimal: str | None = None) -> tuple[Dataset, Integers]:
         """A table's features, and a label for each row that was kept."""
         with naming(table.source):
-            pairs = zip(self.columns, self._names(table), strict=True)
-            columns = [attrs.evolve(column, name=name) for column, name in pairs]
             rule = "keep" if self.missing != "drop" and self._takes_gaps() else "drop"
             missing = rule if self.fill is None else self.fill
-            data = load_like(table, columns, self.scaling, missing, decimal)
+            data = load_like(
+                table, self.columns, self._names(table), self.scaling, missing, decimal
+            )
         return data, self.label(data.X)
 
     def label(self, X: Floats) -> Integers:

@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-import polars as pl
 
 from swarmkit.columns import TypedTable
+from swarmkit.columns.raw import RawTable
 from swarmkit.core.arrays import Array, Floats
 
 EDGE = 6  # rows at either end of a table that may sum it up
+MOST_FOOTNOTES = 20
 FEWEST = 5  # rows that a row without a label may sum up
 MOST_COLUMNS, LARGEST_GROUP = 24, 2048  # that are looked at
 # How likely a match may be by chance: on the values alone, and in a row with such a label.
@@ -20,15 +21,17 @@ REMARK = re.compile(r"^[*©`]|[^\W\d]:|\S \S+ \S+ \S|\w\w\w\.$")  # as against a
 IsLabelled = Callable[[int], bool]
 
 
-def footnotes(frame: pl.DataFrame) -> int:
+def footnotes(raw: RawTable) -> int:
     """How many of the last rows have a remark in their first cell, and nothing else."""
-    for count, (first, *rest) in enumerate(reversed(frame.tail(20).rows())):
-        if not (rest and REMARK.search(str(first)) and all(cell in (None, "") for cell in rest)):
+    for count in range(min(len(raw), MOST_FOOTNOTES)):
+        first, *rest = raw.row(-1 - count)
+        is_remark = isinstance(first, str) and REMARK.search(first)
+        if not (is_remark and rest and all(cell is None or str(cell) == "" for cell in rest)):
             return count
     return 0
 
 
-def summary_rows(table: TypedTable, frame: pl.DataFrame) -> Array:
+def summary_rows(table: TypedTable, raw: RawTable) -> Array:
     """A flag for each row that holds the sums or means of others, above or below them."""
     numeric = [at for at, column in enumerate(table.columns) if column.magnitude][:MOST_COLUMNS]
     values = table.values if len(numeric) == len(table.columns) else table.values.take(numeric, 1)
@@ -39,14 +42,14 @@ def summary_rows(table: TypedTable, frame: pl.DataFrame) -> Array:
             view, order = values[::step], rows[::step]
 
             def is_labelled(at: int, order: Array = order) -> bool:
-                return any(LABEL.search(str(cell)) for cell in frame.row(order[at]))
+                return any(LABEL.search(str(cell)) for cell in raw.row(int(order[at])))
 
             with np.errstate(all="ignore"):
                 found = _subtotals(view, is_labelled) or _last(view, sums, counts, is_labelled)
             if found:
                 values, rows = np.delete(view, found, 0)[::step], np.delete(order, found)[::step]
                 break
-    flags = np.ones(len(frame), bool)
+    flags = np.ones(len(raw), bool)
     flags[rows] = False
     return flags
 

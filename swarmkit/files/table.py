@@ -1,5 +1,6 @@
 """What every reader returns: named columns, and rows that can be read again."""
 
+import contextlib
 import difflib
 import functools
 import re
@@ -7,12 +8,18 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 
 import attrs
+import numpy as np
 import polars as pl
 
 from swarmkit.columns.frames import column_names
 from swarmkit.columns.notation import Notation
+from swarmkit.columns.raw import RawTable
 from swarmkit.core.arrays import Array
 from swarmkit.core.wording import listing
+
+
+class NotPlain(Exception):
+    """From `batches(True)`: a column that starts with plain numbers goes on with something else."""
 
 
 @attrs.frozen
@@ -31,18 +38,24 @@ class Table:
     source: str
     header: list[str]  # as written, with "" for a column that has no name
     batches: Callable[[bool], Iterable[pl.DataFrame]]  # whose columns are called `names`
-    place: Callable[[int], str] = lambda row: f"row {row + 1}"  # as an editor would show it
+    locate: Callable[[int], str] = lambda row: f"row {row + 1}"  # as an editor would show it
     dialect: Dialect | None = None  # of CSV and TSV only
     notation: Notation = attrs.Factory(Notation)
     categories: frozenset[str] = frozenset()  # columns that the file declares are not numbers
     weights: str | None = None  # the column that the file declares to hold sample weights
     notes: Sequence[str] = ()
     matrix: Array | None = None  # all rows at once, if the file is just that
+    expected_rows: int = 0  # a generous estimate, where the rows come in several batches
     names: list[str] = attrs.Factory(lambda self: column_names(self.header), takes_self=True)
 
-    def frame(self, decimal: str | None = None) -> pl.DataFrame:
+    def read(self, wanted: list[str], decimal: str | None = None) -> RawTable:
         """All rows. Numbers stay text if `decimal` is not the mark that the file shows."""
-        return pl.concat(self.batches(decimal in (None, self.notation.shown or ".")), rechunk=False)
+        if self.matrix is not None and wanted == self.names:
+            return RawTable(wanted, wanted, np.array(self.matrix, np.float64, order="C"), {})
+        if decimal in (None, self.notation.shown or "."):
+            with contextlib.suppress(NotPlain):
+                return RawTable.of(self.batches(True), wanted, self.expected_rows)
+        return RawTable.of(self.batches(False), wanted, self.expected_rows)
 
     def find(self, wanted: Iterable[str | int]) -> list[str]:
         """The columns meant by names, positions from 1, ranges (`2..5`) and lists (`a,b`)."""

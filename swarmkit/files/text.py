@@ -1,64 +1,26 @@
 """Delimited text as frames. Polars parses it; what departs from RFC 4180 is rewritten first."""
 
-import codecs
-import contextlib
 import csv
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import attrs
 import numpy as np
 import polars as pl
 
+from swarmkit.files.content import BLOCK, lines_of
 from swarmkit.files.layout import Row, width_error
+from swarmkit.files.table import NotPlain
 
-BLOCK, BLOCK_PER_COLUMN = 1 << 21, 1 << 13  # bytes
-# A table has too little prose to tell more code pages apart: given all, French reads as Czech.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"]
+Text = Callable[[int], Iterable[bytes]]  # UTF-8, in blocks of whole lines of about so many bytes
+
+BLOCK_PER_COLUMN = 2**13  # bytes, so that a block of a wide table has many rows too
+_CELLS_AT_ONCE = 2**18  # of the rows that the csv module reads
 # Those gaps that may become null in any column, unlike `None` and `-`, which can name a level.
 GAPS = ["?", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "\\N"]
-
-
-def encoding_of(data: bytes) -> str:
-    """Digits say nothing of an encoding, and would outweigh the letters that do."""
-    import chardet
-
-    letters = data.translate(None, b"0123456789")
-    known = ENCODINGS[:-1] if b"\xa3" in data else ENCODINGS  # £ would pass for the Serbian Ј
-    found = chardet.detect(letters, include_encodings=known, max_bytes=len(data) + 1)
-    if not found["encoding"]:
-        raise ValueError("its format or encoding is not known. If it is text, give its `encoding`")
-    return found["encoding"].lower().replace("windows-", "cp")
-
-
-def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text without a byte order mark, and the encoding that it had."""
-    with contextlib.suppress(UnicodeError):  # text that is valid UTF-8 needs no conversion
-        if (
-            encoding in (None, "utf-8")
-            and b"\0" not in data[:100]
-            and (data.isascii() or data.decode())
-        ):
-            text = data.removeprefix(codecs.BOM_UTF8)
-            return text, "utf-8" if len(text) == len(data) else "utf-8-sig"
-    encoding = encoding or encoding_of(data)
-    try:
-        return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
-    except LookupError as error:
-        raise ValueError(f"{encoding!r} is not the name of a text encoding") from error
-    except UnicodeError as error:
-        raise ValueError(f"it is not {encoding} text: give its `encoding`") from error
-
-
-def lines_of(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
-
-
-class NotPlain(Exception):
-    """A column that starts with plain numbers holds something else further down."""
 
 
 @attrs.frozen
@@ -91,6 +53,7 @@ class Splitter:
 class Body:
     """The rows of a text from `first_line` on. `numbers` has the types of plain columns."""
 
+    text: Text
     splitter: Splitter
     first_line: int
     names: list[str]
@@ -98,37 +61,39 @@ class Body:
     decimal: str | None = None
     gaps: list[str] = attrs.field(factory=list)  # those met so far: each costs time in every cell
 
-    def place(self, data: bytes, row: int) -> str:
+    def locate(self, row: int) -> str:
         """The line of a row, counted from 0."""
-        lines = itertools.islice(lines_of(data), self.first_line - 1, None)
-        line = next(itertools.islice(self._regular(lines, self.first_line), row, None)).line
-        return f"line {line}" + f" (data row {row + 1})" * (line != row + 1)
+        rows = self._regular(lines_of(self._blocks()), self.first_line)
+        line = next(itertools.islice(rows, row, None)).line
+        return f"line {line}" if line == row + 1 else f"line {line} (data row {row + 1})"
 
-    def batches(self, data: bytes, typed: bool) -> Iterable[pl.DataFrame]:
-        """If `typed`, with plain numbers parsed; unless a later cell among them is not plain."""
-        for gaps in (self.gaps, GAPS) if typed else ():
-            with contextlib.suppress(NotPlain):
-                return list(attrs.evolve(self, gaps=gaps)._frames(data))
-        return attrs.evolve(self, numbers={}, gaps=[])._frames(data)
+    def batches(self, typed: bool) -> Iterator[pl.DataFrame]:
+        """If `typed`, with the plain numbers parsed."""
+        body = self if typed else attrs.evolve(self, numbers={}, gaps=[])
+        blocks, line, mark = self._blocks(), self.first_line, self.splitter.delimiter
+        for block in blocks:
+            if not _is_standard(block, mark):  # then nobody knows whether it ends with a row
+                yield from body._rewritten(itertools.chain([block], blocks), line)
+                return
+            frame = body._as_it_is(_single_spaced(block) if mark == " " else block)
+            yield from body._rewritten([block], line) if frame is None else [frame]
+            line += _count(block, "\n")
 
-    def _frames(self, data: bytes) -> Iterator[pl.DataFrame]:
-        above = list(itertools.islice(lines_of(data), self.first_line))
-        start, mark = len("".join(above[: self.first_line - 1]).encode()), self.splitter.delimiter
-        line, counted = self.first_line, start
-        is_standard = above[-1][-1] != "\r" and _has_standard_quotes(data, start, mark)
-        while start < len(data):
-            end = _end_of_block(data, start, len(self.names)) if is_standard else len(data)
-            block = data[start:end]
-            tidy = _single_spaced(block) if mark == " " else block
-            if (frame := self._standard(tidy) if is_standard else None) is None:
-                line, counted = line + data.count(b"\n", counted, start), start
-                rows = (row.cells for row in self._regular(lines_of(block), line))
-                blank = [""] * len(self.names)  # or a first cell `x^` would pass for zlib
-                frame = self._parse(as_csv([blank, *rows], "\t").encode(), "\t")[1:]
-            yield frame
-            start = end
+    def _blocks(self) -> Iterator[bytes]:
+        """The text from `first_line` on. A block ends only after an even number of quotes."""
+        above, parts, quotes = self.first_line - 1, [], 0
+        for block in self.text(max(BLOCK, BLOCK_PER_COLUMN * len(self.names))):
+            skipped = list(itertools.islice(lines_of([block]), above))
+            above, block = above - len(skipped), block[len("".join(skipped).encode()) :]
+            parts.append(block)
+            quotes += _count(block, '"')
+            if block and quotes % 2 == 0:
+                yield b"".join(parts)
+                parts.clear()
+        if any(parts):
+            yield b"".join(parts)
 
-    def _standard(self, block: bytes) -> pl.DataFrame | None:
+    def _as_it_is(self, block: bytes) -> pl.DataFrame | None:
         """The rows, or None if any may be blank, or has too few or too many cells."""
         try:
             frame = self._parse(block, mark := self.splitter.delimiter)
@@ -142,16 +107,26 @@ class Body:
                 return frame if is_whole else None
         return None
 
+    def _rewritten(self, blocks: Iterable[bytes], line: int) -> Iterator[pl.DataFrame]:
+        """The rows as the csv module splits them. It names the line of any fault."""
+        rows = (row.cells for row in self._regular(lines_of(blocks), line))
+        blank = [""] * len(self.names)  # or a first cell `x^` would pass for zlib
+        while some := list(itertools.islice(rows, _CELLS_AT_ONCE // len(blank) + 1)):
+            yield self._parse(as_csv([blank, *some], "\t").encode(), "\t")[1:]
+
     def _parse(self, block: bytes, delimiter: str) -> pl.DataFrame:
-        schema = dict.fromkeys(self.names, pl.String()) | self.numbers
         comma = self.decimal == "," and bool(self.numbers)
-        options: dict[str, Any] = {"null_values": self.gaps or None, "decimal_comma": comma}
+        schema = dict.fromkeys(self.names, pl.String()) | self.numbers
+        options: dict[str, Any] = {"separator": delimiter, "schema": schema, "decimal_comma": comma}
         try:
-            frame = pl.read_csv(
-                block, has_header=False, separator=delimiter, schema=schema, **options
-            )
+            frame = pl.read_csv(block, has_header=False, null_values=self.gaps or None, **options)
         except pl.exceptions.ComputeError as error:
-            raise NotPlain if "could not parse" in str(error) and self.numbers else error from None
+            if not (self.numbers and "could not parse" in str(error)):
+                raise
+            if not (new := [gap for gap in GAPS if gap not in self.gaps and gap.encode() in block]):
+                raise NotPlain from None
+            self.gaps.extend(new)
+            return self._parse(block, delimiter)
         if comma and _outside_text(frame, block, "."):
             raise NotPlain  # told of a decimal comma, Polars still takes a point for one too
         return frame
@@ -175,22 +150,22 @@ def as_csv(rows: Iterable[list[str]], delimiter: str = ",") -> str:
     return text.getvalue()
 
 
-def _has_standard_quotes(data: bytes, start: int, delimiter: str) -> bool:
-    """Whether every quote is part of a quoted cell, as that of `5" disk` is not."""
-    if data.find(b'"', start) < 0:
+def _is_standard(block: bytes, delimiter: str) -> bool:
+    """Whether no line ends with a lone CR, and no quote is within a cell, as in `5" disk`."""
+    if b"\r" in block and re.search(rb"\r(?!\n)", block):
+        return False
+    if b'"' not in block:
         return True
     mark = re.escape(delimiter)
     cells = rf'(?:[^"]*+(?<![^{mark}\n])(?:"[^"]*+")++(?![^{mark}\r\n]))*+[^"]*+'
-    return delimiter != " " and re.compile(cells.encode()).fullmatch(data, start) is not None
+    return delimiter != " " and re.fullmatch(cells.encode(), block) is not None
 
 
-def _end_of_block(data: bytes, start: int, width: int) -> int:
-    """The end of the first row that is a block's size further on."""
-    end, quotes, size = start, 0, max(BLOCK, BLOCK_PER_COLUMN * width)
-    while end < len(data) and (end == start or quotes % 2):
-        seen, end = end, data.find(b"\n", max(end, start + size)) + 1 or len(data)
-        quotes += data.find(b'"', seen, end) >= 0 and data.count(b'"', seen, end)
-    return end
+def _count(block: bytes, mark: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    if mark.encode() not in block:
+        return 0
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(mark)))
 
 
 def _is_blank(cells: pl.Series) -> pl.Series:
@@ -203,9 +178,8 @@ def _is_blank(cells: pl.Series) -> pl.Series:
 
 def _outside_text(frame: pl.DataFrame, block: bytes, mark: str) -> int:
     """How often a character occurs other than in the cells that were read as text."""
-    if mark.encode() not in block:
+    if not (found := _count(block, mark)):
         return 0
-    found = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(mark)))
     text = (cells for cells in frame if cells.dtype == pl.String)
     return found - sum(int(cells.str.count_matches(mark, literal=True).sum()) for cells in text)
 

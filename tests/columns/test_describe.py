@@ -33,8 +33,9 @@ def test_every_library_gives_the_same_kinds_numbers_and_codes(convert):
     assert [column.kind for column in table.columns] == KINDS.split()
     table = table.features()
     assert [c.unit for c in table.columns if c.unit] == ["lb", "°N", "°E"]
-    assert np.array_equal(table.numbers[0], [0.5, np.nan, 50, 0], equal_nan=True)
-    assert table.codes[:3].tolist() == [[1, 1, 0, 0, 0], [0, 0, 1, 1, 1], [1, -1, 0, -1, 2]]
+    assert np.array_equal(table.values[0, ~table.is_discrete], [0.5, np.nan, 50, 0], equal_nan=True)
+    codes = np.nan_to_num(table.values[:3, table.is_discrete], nan=-1)
+    assert codes.tolist() == [[1, 1, 0, 0, 0], [0, 0, 1, 1, 1], [1, -1, 0, -1, 2]]
 
 
 def test_stored_descriptions_read_new_rows_in_any_order():
