@@ -2,12 +2,15 @@
 
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import attrs
 import pytest
+import typer
 
 import swarmkit
+from swarmkit.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -41,6 +44,18 @@ def test_the_code_of_a_page_runs_and_its_optimizers_pass_the_kit(
             if parts:  # as a part itself, it gets starts and migrants through its team
                 inner = swarmkit.optimizer(kind, *parts)
                 swarmkit.testing.check_optimizer(swarmkit.optimizer("islands", inner, "de"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_of_a_page_parse_and_its_options_exist(page):
+    commands, text = typer.main.get_command(app).commands, page.read_text("utf-8")
+    for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+        for line in re.findall(r"^swarmkit (.*)", block, re.MULTILINE):
+            name, *arguments = shlex.split(line, comments=True)
+            commands[name].make_context(name, arguments)
+    options = [each for command in commands.values() for each in command.params]
+    known = {name for each in options for name in each.opts + each.secondary_opts}
+    assert set(re.findall(r"`(--[a-z-]+)", text)) <= known | {"--nthreads"}  # that one is Dask's
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

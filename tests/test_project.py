@@ -1,5 +1,7 @@
 """What is listed or written out twice stays in step."""
 
+import ast
+import re
 import tomllib
 from pathlib import Path
 
@@ -25,6 +27,19 @@ def test_every_built_in_plugin_has_an_entry_point_and_is_linted():
 def test_the_reference_pages_are_current(name):
     written = (ROOT / "docs" / name).read_text("utf-8")
     assert written == "\n".join(PAGES[name]()), "run `python -m docs.generate`"
+
+
+def test_the_plugins_import_only_documented_names():
+    reference = "".join((ROOT / "docs" / name).read_text("utf-8") for name in PAGES)
+    documented = set(re.findall(r"(?:^- `|^### |^- Also `|, `|^  `)(\w+)", reference, re.MULTILINE))
+    imported = {
+        alias.name
+        for path in ROOT.glob("plugins/**/*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.ImportFrom) and f"{node.module}.".startswith("swarmkit.")
+        for alias in node.names
+    }
+    assert imported - documented == set()
 
 
 @pytest.mark.parametrize(
