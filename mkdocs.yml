@@ -6,6 +6,7 @@ exclude_docs: |
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [style.css]
 validation:
   omitted_files: warn
   anchors: warn

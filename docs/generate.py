@@ -132,7 +132,7 @@ def module_section(name):
 
 
 def entries(module, names):
-    """A list item for each name that needs only a sentence, and a section for each other."""
+    """A list item for each minor name that needs only a sentence, and a section for each other."""
     items, sections, others = [], [], []
     for name in names:
         thing = getattr(module, name)
@@ -144,7 +144,7 @@ def entries(module, names):
         text, members = description(thing), list(members_of(thing))
         if name in GUIDES:
             text = f"{summary(thing)} See [the guide]({GUIDES[name]})."
-        if members or "\n\n" in text:
+        if members or "\n\n" in text or name in GUIDES:
             signature = [] if call(name, thing) == name else [f"`{call(name, thing)}`\n"]
             sections += [f"### {name}\n", *signature, *block([text]), *block(members)]
         else:
