@@ -6,7 +6,6 @@ import attrs
 
 import swarmkit
 from swarmkit_auto import discrete, fronts, functions, own_costs
-from swarmkit_auto.log_scale import LogScale
 from swarmkit_auto.unknown_k import PeaksOrMixture
 
 # Beyond both, a mixture has no correlations and is slow.
@@ -65,6 +64,5 @@ def swarmkit_optimizers() -> dict[str, Any]:
     return {
         "auto": Auto,
         "centers_or_labels": own_costs.CentersOrLabels,
-        "log_scale": LogScale,
         "peaks_or_mixture": PeaksOrMixture,
     }

@@ -6,7 +6,6 @@ Effort is the number of evaluations for each variable.
 """
 
 import swarmkit
-from swarmkit_auto.log_scale import KIND, has_log_scale
 
 Stage = tuple[str, float]
 
@@ -38,9 +37,9 @@ def _variables(space: swarmkit.Space) -> int:
 
 def _log_share(problem: swarmkit.Problem) -> float:
     """The budget's share for a log scale: from none at two decades to a half at six."""
-    if not has_log_scale(problem):
+    if not isinstance(problem, swarmkit.FunctionProblem) or "logarithms" not in problem.encodings():
         return 0.0
-    logs = problem.space_of(KIND)
+    logs = problem.space_of("logarithms")
     decades = (logs.upper - logs.lower)[logs.upper != problem.space.upper].max()
     return min(0.5, (decades - 2) / 8)
 

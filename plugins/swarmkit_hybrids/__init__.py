@@ -4,6 +4,7 @@ from typing import Any
 
 import swarmkit
 from swarmkit_hybrids.decompose import Decompose
+from swarmkit_hybrids.log_scale import LogScale
 from swarmkit_hybrids.memetic import Memetic
 from swarmkit_hybrids.sequences import Chain, Restarts
 from swarmkit_hybrids.teams import Islands, Portfolio
@@ -18,4 +19,5 @@ def swarmkit_optimizers() -> dict[str, Any]:
         "memetic": Memetic,
         "islands": Islands,
         "decompose": Decompose,
+        "log_scale": LogScale,
     }

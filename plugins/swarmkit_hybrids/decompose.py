@@ -7,7 +7,7 @@ import numpy as np
 
 import swarmkit
 from swarmkit import Floats, FunctionProblem, Population, Problem, Run, Space, parameter
-from swarmkit_hybrids.hybrid import Hybrid, fit, stops_by_itself
+from swarmkit_hybrids.hybrid import Hybrid, settle_part, stops_by_itself
 
 _FIRST_SAMPLE = 16  # points that give the objectives' scales, where there is no front yet
 _LEAST_WEIGHT = 1e-3  # keeps a subproblem's optimum from being dominated
@@ -44,7 +44,7 @@ class Decompose(Hybrid):
     def choose_space(self, problem: Problem) -> Space:
         space = problem.space_of()
         for part in self.parts:
-            if not fit(part, _subproblem(problem, space, None))[0].iterative:
+            if not settle_part(part, _subproblem(problem, space, None))[0].iterative:
                 raise swarmkit.Unsuitable(f"cannot search with {part}, which takes no start")
         return space
 
@@ -61,12 +61,13 @@ class Decompose(Hybrid):
         series = run.state
         scalar = _Scalarized(run, series)
         budget = run.share(1 / (series.count - series.solved))
+        count, seconds = budget.evaluations, budget.seconds
         swarmkit.start(
             _subproblem(run.problem, run.space, scalar),
             self.parts[series.solved % len(self.parts)],
             seed=run.rng,
-            max_evaluations=min(budget.evaluations or run.remaining, run.remaining, 2**61) or 1,
-            max_seconds=None if budget.seconds is None else max(budget.seconds, 1e-6),
+            max_evaluations=None if count is None else max(min(count, run.remaining), 1),
+            max_seconds=None if seconds is None else max(seconds, 1e-6),
             threads=1,
         ).advance()
         series.solved += 1

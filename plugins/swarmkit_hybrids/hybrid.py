@@ -8,11 +8,17 @@ import swarmkit
 from swarmkit import DrivenRun, Optimizer, Population, Problem, Run, Solution, Space, Unsuitable
 
 
+def optimizers_field(default: tuple[str, ...], doc: str) -> Any:
+    """An attrs field for the parts of a hybrid, which takes one recipe or a list of them."""
+    return attrs.field(default=default, converter=_as_optimizers, metadata={"doc": doc})
+
+
 def _as_optimizers(given: Any) -> tuple[Optimizer, ...]:
     return tuple(map(swarmkit.optimizer, given if isinstance(given, list | tuple) else [given]))
 
 
-def fit(part: Optimizer, problem: Problem) -> tuple[Optimizer, Space]:
+def settle_part(part: Optimizer, problem: Problem) -> tuple[Optimizer, Space]:
+    """The optimizer that a part stands for, and its space."""
     try:
         return swarmkit.settle(part, problem, swarmkit.Budget())
     except Unsuitable as refusal:
@@ -20,7 +26,7 @@ def fit(part: Optimizer, problem: Problem) -> tuple[Optimizer, Space]:
 
 
 def stops_by_itself(part: Optimizer, problem: Problem) -> bool:
-    optimizer, space = fit(part, problem)
+    optimizer, space = settle_part(part, problem)
     return optimizer.stops_by_itself(problem, space)
 
 
@@ -37,9 +43,7 @@ class Hybrid(Optimizer):
     example: ClassVar[str]
     multi_objective: ClassVar[bool] = True  # where its parts are
 
-    parts: tuple[Optimizer, ...] = attrs.field(
-        default=(), converter=_as_optimizers, metadata={"doc": "the optimizers, given first"}
-    )
+    parts: tuple[Optimizer, ...] = optimizers_field((), "the optimizers, given first")
 
     def __attrs_post_init__(self) -> None:
         if not self.parts:
@@ -47,18 +51,18 @@ class Hybrid(Optimizer):
 
     def choose_space(self, problem: Problem) -> Space:
         """That of the first part that takes a start. Each part still searches its own."""
-        fitted = [fit(part, problem) for part in self.parts]
+        settled = [settle_part(part, problem) for part in self.parts]
         problem.require_comparable()
-        spaces = [space for optimizer, space in fitted if optimizer.iterative]
+        spaces = [space for optimizer, space in settled if optimizer.iterative]
         if problem.start and not spaces:
             raise Unsuitable("has no part that takes a starting point")
-        return spaces[0] if spaces else fitted[0][1]
+        return spaces[0] if spaces else settled[0][1]
 
     def default_evaluations(self, problem: Problem, space: Space) -> int | None:
         """What its most demanding part would spend alone."""
         usual = problem.default_evaluations(space)
-        fitted = [fit(part, problem) for part in self.parts]
-        return max(part.default_evaluations(problem, own) or usual for part, own in fitted)
+        settled = [settle_part(part, problem) for part in self.parts]
+        return max(part.default_evaluations(problem, own) or usual for part, own in settled)
 
     def stops_by_itself(self, problem: Problem, space: Space) -> bool:
         return all(stops_by_itself(part, problem) for part in self.parts)

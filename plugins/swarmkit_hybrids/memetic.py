@@ -7,7 +7,7 @@ import attrs
 import swarmkit
 from swarmkit import DrivenRun, Mark, Population, Problem, Run, Solution, Space, parameter
 from swarmkit_hybrids.decompose import Decompose
-from swarmkit_hybrids.hybrid import Hybrid, fit, share_best
+from swarmkit_hybrids.hybrid import Hybrid, settle_part, share_best
 from swarmkit_hybrids.sequences import Chain
 
 _MEMBER_PERIOD = 8  # one refinement in this many goes to a lesser member, the others to children
@@ -49,14 +49,14 @@ class Memetic(Hybrid):
             return self
         explorer, refiner = self.parts
         try:
-            fit(refiner, problem)
+            settle_part(refiner, problem)
         except swarmkit.Unsuitable:
             refiner = Decompose((refiner,))
         return Chain((explorer, refiner) * self.rounds, (1 - self.share, self.share) * self.rounds)
 
     def choose_space(self, problem: Problem) -> Space:
         problem.space_of()  # refuses an open-ended problem, whose members cannot be crossed
-        if not fit(self.parts[1], problem)[0].iterative:
+        if not settle_part(self.parts[1], problem)[0].iterative:
             raise swarmkit.Unsuitable(f"cannot refine with {self.parts[1]}, which takes no start")
         return super().choose_space(problem)
 

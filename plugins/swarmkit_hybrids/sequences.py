@@ -7,7 +7,7 @@ import numpy as np
 
 import swarmkit
 from swarmkit import DrivenRun, Problem, Run, Solution, Space, parameter
-from swarmkit_hybrids.hybrid import Hybrid, fit, share_best, stops_by_itself
+from swarmkit_hybrids.hybrid import Hybrid, settle_part, share_best, stops_by_itself
 
 _SELF_STOPPING_SHARE = 0.1
 _USUAL_RESTARTS = 10
@@ -102,9 +102,9 @@ class Chain(_Sequence):
     def choose_space(self, problem: Problem) -> Space:
         if not problem.open_ended:
             return super().choose_space(problem)
-        _, space = fit(self.parts[0], problem)
+        _, space = settle_part(self.parts[0], problem)
         for part in self.parts[1:]:
-            fit(part, problem.sized_like(None))
+            settle_part(part, problem.sized_like(None))
         return space
 
     def stops_by_itself(self, problem: Problem, space: Space) -> bool:
@@ -165,5 +165,5 @@ class Restarts(_Sequence):
 
     def _fills_budget(self, run: Run[Stage]) -> bool:
         """Whether runs follow one another for as long as any budget is left."""
-        searches = any(fit(part, run.problem)[0].iterative for part in self.parts)
+        searches = any(settle_part(part, run.problem)[0].iterative for part in self.parts)
         return self.count is None and run.budget.limited and searches

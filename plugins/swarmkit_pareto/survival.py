@@ -12,7 +12,7 @@ from swarmkit.kernels.fronts import (
     empty_boxes,
     scaled_columns,
     sorted_fronts,
-    spread,
+    thin_by_igd,
 )
 
 _ROOM = 2.0  # moves the reference point out, so that points which extend the front survive
@@ -46,13 +46,13 @@ def _infeasible_leaders(pool: Population, count: int) -> Integers:
     outcomes = np.column_stack((pool.values, pool.violations))
     ranks = sorted_fronts(Population(pool.x, outcomes, np.zeros(len(pool)))).ranks
     leaders = np.flatnonzero((ranks == 0) & (pool.violations > 0) & (pool.violations < math.inf))
-    return leaders[spread(outcomes[leaders], count)]
+    return leaders[thin_by_igd(outcomes[leaders], count)]
 
 
 def _best_of(values: Floats, count: int) -> Integers:
     values = np.minimum(values, 1e300)
     if len(values) == count or values.shape[1] > MOST_FOR_HYPERVOLUME:
-        return spread(values, count)
+        return thin_by_igd(values, count)
     return _drop_least_contributors(scaled_columns(values) / _ROOM, count)
 
 

@@ -146,7 +146,7 @@ def _evaluate(problem: Problem, x: Floats, kind: str) -> Floats:
     encoding, archive = problem.encodings()[kind], problem.new_archive()
     sign, counters = -1.0 if problem.maximize else 1.0, Counters(Budget(), None, archive)
     host = archive.host(
-        encoding.objective,
+        encoding,
         encoding.space,
         sign,
         Deb(),

@@ -60,10 +60,8 @@ class CheckpointSaver:
     def begin(self, run: DrivenRun, optimizer: Optimizer) -> DrivenRun:
         """This new run, brought to where the file left off. `optimizer` is the one it was given."""
         saved, self._problem = self._saved, run.problem
-        self._call, self._digest = (
-            identity.describe_run(run, optimizer),
-            identity.describe_search(run),
-        )
+        self._call = identity.describe_run(run, optimizer)
+        self._digest = identity.describe_search(run)
         if saved:
             self._require_same(saved, run, optimizer)
         self._log, self._logged = AnswerLog(saved.answers if saved else ()), run.problem
@@ -75,19 +73,19 @@ class CheckpointSaver:
         self._probes = {tuple(probe.x): probe for probe in probes}
         if saved:
             self._resume(run, saved)
-        self._is_slow, self._last_look = True, (run.spent, clock.now())
+        self._is_slow, self._last_timing = True, (run.spent, clock.now())
         self._last, self._log.past = self._capture(run), []
-        return _moved(run, self._logged)
+        return _on_problem(run, self._logged)
 
     def between_steps(self, run: DrivenRun) -> DrivenRun:
         """Save if it is time. Returns the run to carry on with, which logs answers if slow."""
         if self._is_due() or self._saved_in_mid_step:
             self.save(run)
-        count, seconds = run.spent - self._last_look[0], clock.now() - self._last_look[1]
+        count, seconds = run.spent - self._last_timing[0], clock.now() - self._last_timing[1]
         if count >= _ENOUGH_EVALUATIONS or seconds >= _ENOUGH_SECONDS:
             self._is_slow = seconds > count * (_FAST if self._is_slow else _SLOW)
-            self._last_look = run.spent, clock.now()
-        return _moved(run, self._logged if self._is_slow or self._log else self._problem)
+            self._last_timing = run.spent, clock.now()
+        return _on_problem(run, self._logged if self._is_slow or self._log else self._problem)
 
     def save(self, run: DrivenRun) -> None:
         self._last, self._log.past, self._saved_in_mid_step = self._capture(run), [], False
@@ -96,10 +94,8 @@ class CheckpointSaver:
     def _require_same(self, saved: Checkpoint, run: DrivenRun, optimizer: Optimizer) -> None:
         # Version 1 has only the recipe that ran, which tells nothing where `auto` chose it.
         ran = saved.optimizer if str(optimizer) == str(run.optimizer) else str(optimizer)
-        call, is_over = (
-            {identity.OPTIMIZER: identity.describe(ran)} | saved.call,
-            bool(saved.stop_reason),
-        )
+        call = {identity.OPTIMIZER: identity.describe(ran)} | saved.call
+        is_over = bool(saved.stop_reason)
         change = identity.run_difference(call, run, self._call, saved.evaluations, is_over)
         if change := change or edit(run.problem, _best_probe(saved), saved.probes):
             advice = "; swarmkit.read_checkpoint gives this one's best solution"
@@ -108,9 +104,8 @@ class CheckpointSaver:
     def _resume(self, run: DrivenRun, saved: Checkpoint) -> None:
         """Restore the search if this very code and budget made it; else go on from its best."""
         if saved.search_digest == self._digest:
-            with contextlib.suppress(
-                KeyError, TypeError, ValueError
-            ):  # a user's record may be gone
+            # The class of a record in a user's state may be gone.
+            with contextlib.suppress(KeyError, TypeError, ValueError):
                 return run.restore(codec.decode(saved.search.tobytes()))
         if not run.optimizer.iterative:
             return  # it takes no start, so it runs again
@@ -119,7 +114,7 @@ class CheckpointSaver:
         )
         if saved.x is not None:
             spent = saved.evaluations, saved.seconds, saved.failures
-            recorder.inherit(Summary(_best(saved, run.sign), saved.history, *spent, saved.trail))
+            recorder.inherit(Summary(_best(saved, run.sign), saved.history, *spent, saved.stages))
         if self._log:
             recorder.evaluate(np.array([point for point, _ in self._log]))
         if summary := recorder.summary():
@@ -161,7 +156,7 @@ class CheckpointSaver:
     def _capture(self, run: DrivenRun) -> Checkpoint:
         nothing = Solution(np.empty(0), math.nan, math.nan, run.space.kind)
         summary = run.summary() or Summary(nothing, _NO_HISTORY, 0, 0.0, 0, [])
-        best, history, evaluations, seconds, failures, trail = summary
+        best, history, evaluations, seconds, failures, stages = summary
         front = best.as_population() if run.problem.objectives > 1 and best is not nothing else None
         if isinstance(run.problem, FunctionProblem) and front is None and best is not nothing:
             kind = run.problem.space.kind  # the user's own, not such as its logarithms
@@ -183,7 +178,7 @@ class CheckpointSaver:
             seed=run.seed,
             front=None if front is None else run.sign * front.values,
             xs=None if front is None else front.x,
-            trail=trail,
+            stages=stages,
             call=self._call,
             search=np.frombuffer(codec.encode(search), np.uint8),
             search_digest=self._digest,
@@ -208,7 +203,7 @@ def _best_probe(saved: Checkpoint) -> Probe | None:
     return Probe(saved.xs[0].tolist(), [*saved.front[0].tolist(), saved.violation], saved.kind)
 
 
-def _moved(run: DrivenRun, problem: Problem) -> DrivenRun:
+def _on_problem(run: DrivenRun, problem: Problem) -> DrivenRun:
     """The same search, on an equal problem."""
     if problem is run.problem:
         return run

@@ -49,7 +49,7 @@ class Checkpoint:
     seed: int = typed(int)
     front: Floats | None = typed(np.ndarray | None, repr=False, default=None)
     xs: Floats | None = typed(np.ndarray | None, repr=False, default=None)
-    trail: list[Any] = typed(list, tuple, repr=False, factory=list)  # the history's own fronts
+    stages: list[Any] = typed(list, tuple, repr=False, factory=list)  # earlier Pareto fronts
     # What is needed to resume: the call, the search with its digest, and the answers since.
     call: Identity = typed(dict, str, repr=False)
     probes: list[Probe] = typed(list, tuple, repr=False, factory=list)

@@ -76,13 +76,13 @@ class Archive(ABC):
         `end` is the run's count and clock.
         """
 
-    def trail(self, started: float) -> list[Any]:
-        """What `inherit` needs to continue the history, beyond the History itself."""
+    def stages(self, started: float) -> list[Any]:
+        """The earlier Pareto fronts as plain data, from which `inherit` continues the history."""
         return []
 
     @abstractmethod
     def inherit(
-        self, best: Solution, history: History, trail: list[Any], sign: float, started: float
+        self, best: Solution, history: History, stages: list[Any], sign: float, started: float
     ) -> None:
         """Begin with the best of an earlier run, whose `history` has the user's sign."""
 
@@ -177,7 +177,7 @@ class IncumbentArchive(Archive):
         return History(spent.astype(np.int64), seconds, values, violations, sources)
 
     def inherit(
-        self, best: Solution, history: History, trail: list[Any], sign: float, started: float
+        self, best: Solution, history: History, stages: list[Any], sign: float, started: float
     ) -> None:
         times, values = started + history.seconds, sign * history.values
         entries = np.array([history.evaluations, times, values, history.violations], float).T

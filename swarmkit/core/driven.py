@@ -28,7 +28,7 @@ class Summary(NamedTuple):
     evaluations: int
     seconds: float
     failures: int
-    trail: list[Any]
+    stages: list[Any]
 
 
 class DrivenRun(Run[Any]):
@@ -119,8 +119,8 @@ class DrivenRun(Run[Any]):
         if (best := self.incumbent) is None:
             return None
         history, counters = self.history(best.user_value(self.sign)), self._counters
-        trail = self._archive.trail(counters.started)
-        return Summary(best, history, int(self.spent), counters.seconds, counters.failures, trail)
+        stages = self._archive.stages(counters.started)
+        return Summary(best, history, int(self.spent), counters.seconds, counters.failures, stages)
 
     def recorder(self, problem: Problem) -> "DrivenRun":
         """A run with no limits, which takes no steps but counts and keeps what it `evaluate`s.
@@ -140,9 +140,9 @@ class DrivenRun(Run[Any]):
         The run starts from that search's best, with its history and the budget that it left. It
         draws other random numbers, so as not to repeat that search's first steps.
         """
-        best, history, evaluations, seconds, self._counters.failures, trail = earlier
+        best, history, evaluations, seconds, self._counters.failures, stages = earlier
         self._counters.continue_from(evaluations, seconds)
-        self._archive.inherit(best, history, trail, self.sign, self._counters.started)
+        self._archive.inherit(best, history, stages, self.sign, self._counters.started)
         self._entropy = self._derive_seed(f"after {evaluations}")
         self.starts = []
         self.receive(best)

@@ -38,6 +38,13 @@ class Optimizer(Configured, ABC):
         """The optimizer that does the work. One that stands for a recipe returns that."""
         return self
 
+    def require_objectives(self, count: int) -> None:
+        """Raise `Unsuitable` unless it can take that many objectives."""
+        if count == 1 and not self.single_objective:
+            raise Unsuitable("needs several objectives, as in objectives=2")
+        if count > 1 and not self.multi_objective:
+            raise Unsuitable(f"takes one objective, not {count}; try decompose({self.name})")
+
     def choose_space(self, problem: Problem) -> Space:
         """The space to search. Raise `Unsuitable("needs ...")` to refuse the problem."""
         if problem.constrained and not self.honours_constraints:
@@ -148,14 +155,7 @@ def settle(optimizer: Optimizer, problem: Problem, budget: Budget) -> tuple[Opti
     try:
         while (resolved := optimizer.resolve(problem, budget)) is not optimizer:
             optimizer = resolved
-        _require_objectives(optimizer, problem.objectives)
+        optimizer.require_objectives(problem.objectives)
         return optimizer, optimizer.choose_space(problem)
     except Unsuitable as refusal:
         raise Unsuitable(f"{optimizer.name} {refusal}") from None
-
-
-def _require_objectives(optimizer: Optimizer, count: int) -> None:
-    if count == 1 and not optimizer.single_objective:
-        raise Unsuitable("needs several objectives, as in objectives=2")
-    if count > 1 and not optimizer.multi_objective:
-        raise Unsuitable(f"takes one objective, not {count}; try decompose({optimizer.name})")

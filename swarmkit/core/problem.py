@@ -10,7 +10,7 @@ import numpy as np
 from swarmkit.core.archive import Archive, IncumbentArchive
 from swarmkit.core.arrays import Floats
 from swarmkit.core.errors import Unsuitable
-from swarmkit.core.objective import Objective
+from swarmkit.core.objective import Kernel, Objective
 from swarmkit.core.parameters import check
 from swarmkit.core.population import Solution
 from swarmkit.core.result import Result
@@ -42,6 +42,15 @@ class Encoding:
         """A candidate that stands for a solution, or for one near it."""
         return self.space.encode(solution)
 
+    @property
+    def points(self) -> float:
+        """How many different solutions the candidates stand for, or an upper bound on that."""
+        return self.space.points
+
+    def hash_kernel(self) -> Kernel | None:
+        """Where many candidates stand for one solution, a kernel `hash(x)` of that solution."""
+        return None
+
 
 class Problem:
     """Give a subclass a `space` and an `objective`, and `violations` if it has constraints.
@@ -70,8 +79,6 @@ class Problem:
         """Refuse a subclass that lacks its space or its objective."""
         check("objectives", self.objectives, "int", at_least=1, at_most=100)
         check("front_size", self.front_size, "int", at_least=1, at_most=100_000)
-        if self.objectives > 1 and self.noisy:
-            raise ValueError("noisy cannot go with several objectives; average a few calls instead")
         for name, kind in (("space", Space), ("objective", Objective)):
             found = inspect.getattr_static(self, name, None)  # a property may be slow to compute
             if not isinstance(found, kind) and (callable(found) or not hasattr(found, "__get__")):

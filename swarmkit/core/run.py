@@ -22,7 +22,7 @@ from swarmkit.core.memory import require_memory
 from swarmkit.core.objective import Kernel
 from swarmkit.core.optimizer import Optimizer, settle
 from swarmkit.core.population import Population, Score, Solution
-from swarmkit.core.problem import Problem
+from swarmkit.core.problem import Encoding, Problem
 
 if TYPE_CHECKING:
     from swarmkit.core.compiled.host import EvaluatorHost
@@ -64,8 +64,8 @@ class Run(ABC, Generic[State]):
         self.starts: list[Floats] = []
         self._archive = problem.new_archive()
         self._counters = Counters(budget, planned, self._archive)
-        if problem.evaluates_once and 1 < self.space.points < math.inf:
-            self._counters.known = EvaluatedPoints(self.space.points, planned, problem.objectives)
+        if problem.evaluates_once and 1 < (points := self._encoding().points) < math.inf:
+            self._counters.known = EvaluatedPoints(points, planned, problem.objectives)
         self._archive.require_fit(self)
         self._entropy, self._finished = seed, ""
 
@@ -164,6 +164,8 @@ class Run(ABC, Generic[State]):
 
     def evaluate(self, x: Floats) -> Population:
         """Repair and evaluate candidates. Those beyond the budget come back infinitely bad."""
+        if np.ndim(x) != 2:
+            raise ValueError(f"candidates must be the rows of a matrix, not of shape {np.shape(x)}")
         return self._evaluator.evaluate(self.space.repair(x))
 
     def call(self, kernel: Kernel, *arguments: Any, slots: int = 0) -> Any:
@@ -247,11 +249,13 @@ class Run(ABC, Generic[State]):
         entries.append((spent - last[0], now - last[1], best.value, best.violation))
         self._archive.record(best, np.array(entries), [self.optimizer.name] * len(entries))
 
+    def _encoding(self) -> Encoding:
+        return self.problem.encodings()[self.space.kind]
+
     @functools.cached_property
     def _evaluator(self) -> "EvaluatorHost[Any]":
-        objective = self.problem.encodings()[self.space.kind].objective
         return self._archive.host(
-            objective,
+            self._encoding(),
             self.space,
             self.sign,
             self.handler,

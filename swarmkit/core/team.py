@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from swarmkit.core.driven import DrivenRun
 
 # A hybrid has converged once so many parts in a row end on points that are already known.
-_MOST_FRUITLESS_PARTS = 10
+_MOST_IDLE_PARTS = 10
 
 
 class Mark(NamedTuple):
@@ -71,7 +71,7 @@ class Team:
     def drop(self, key: str) -> None:
         """Free a part that is no longer needed."""
         repeats = self._parts.pop(key).counters.repeats
-        self._counters.repeats += math.ceil(repeats / _MOST_FRUITLESS_PARTS)
+        self._counters.repeats += math.ceil(repeats / _MOST_IDLE_PARTS)
         self._migrants.pop(key, None)
 
     def mark(self, fraction: float) -> Mark:

@@ -9,6 +9,7 @@ from swarmkit.core.compiled.evaluator import evaluate, evaluate_batch, is_compil
 from swarmkit.core.compiled.moves import (
     apply_move,
     change,
+    change_all,
     changed_indices,
     changed_values,
     commit_move,
@@ -44,10 +45,10 @@ from swarmkit.kernels.records import as_record
 
 __all__ = [
     "Array", "Evaluator", "Floats", "Integers", "Move", "OperatorTable", "Stream", "apply_move",
-    "as_record", "below", "better", "bits", "change", "changed_indices", "changed_values", "charge",
-    "commit_move", "compiler", "cross", "draw_operator", "empty_moves", "evaluate",
-    "evaluate_batch", "evaluate_move", "exponential", "fill_uniform", "forget_moves", "going",
-    "has_moves", "inlined", "is_compiled", "kernel", "layout", "leaf", "linked", "normal",
+    "as_record", "below", "better", "bits", "change", "change_all", "changed_indices",
+    "changed_values", "charge", "commit_move", "compiler", "cross", "draw_operator", "empty_moves",
+    "evaluate", "evaluate_batch", "evaluate_move", "exponential", "fill_uniform", "forget_moves",
+    "going", "has_moves", "inlined", "is_compiled", "kernel", "layout", "leaf", "linked", "normal",
     "other_than", "perf_counter", "price_move", "progress", "propose", "remaining", "report",
     "select_parents", "sort_key", "spans", "spread", "stream", "uniform", "unpack", "write_move",
 ]  # fmt: skip

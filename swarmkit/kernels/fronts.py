@@ -15,14 +15,14 @@ from swarmkit.core.fronts.subsets import (
     extent,
     farthest_first,
     scaled_columns,
-    spread,
     thin,
+    thin_by_igd,
 )
 
 __all__ = [
     "MOST_FOR_HYPERVOLUME", "Sorting", "argsort", "contribution", "directions", "empty_boxes",
     "evaluate_objectives", "extent", "farthest_first", "scaled_columns",
-    "sort_fronts", "sorted_fronts", "spread", "thin",
+    "sort_fronts", "sorted_fronts", "thin", "thin_by_igd",
 ]  # fmt: skip
 
 

@@ -22,28 +22,34 @@ def minkowski_center(rows: Floats, weights: Floats, mean: Floats, r: float, p: f
 
 
 @leaf
-def _weiszfeld(rows: Floats, weights: Floats, center: Floats, pull: Floats) -> None:
-    """The geometric median, with Vardi and Zhang's step for a centre that lies on a row."""
+def _weiszfeld(rows: Floats, weights: Floats, center: Floats, resultant: Floats) -> None:
+    """The geometric median, with Vardi and Zhang's step for a centre that lies on a row.
+
+    `resultant` is the weighted sum of the unit vectors to the rows, `closeness` is Σ weight /
+    distance, and `coincident` is the weight of the rows at the centre.
+    """
     previous = math.inf
     for _ in range(_MOST_STEPS):
-        for feature in range(len(pull)):
-            pull[feature] = 0.0
-        cost = grip = underfoot = strength = 0.0
+        for feature in range(len(resultant)):
+            resultant[feature] = 0.0
+        cost = closeness = coincident = squared_norm = 0.0
         for row in range(len(rows)):
             distance = math.sqrt(squared_distance(rows, row, center, 0))
             if distance == 0:
-                underfoot += weights[row]
+                coincident += weights[row]
                 continue
-            cost, grip = cost + weights[row] * distance, grip + weights[row] / distance
-            for feature in range(len(pull)):
-                pull[feature] += weights[row] / distance * (rows[row, feature] - center[0, feature])
-        for component in pull:
-            strength += component * component
-        if math.sqrt(strength) <= underfoot or previous - cost <= _SETTLED * cost:
+            cost, closeness = cost + weights[row] * distance, closeness + weights[row] / distance
+            for feature in range(len(resultant)):
+                gap = rows[row, feature] - center[0, feature]
+                resultant[feature] += weights[row] / distance * gap
+        for component in resultant:
+            squared_norm += component * component
+        if math.sqrt(squared_norm) <= coincident or previous - cost <= _SETTLED * cost:
             return
         previous = cost
-        for feature in range(len(pull)):
-            center[0, feature] += (1 - underfoot / math.sqrt(strength)) * pull[feature] / grip
+        share = 1 - coincident / math.sqrt(squared_norm)
+        for feature in range(len(resultant)):
+            center[0, feature] += share * resultant[feature] / closeness
 
 
 def _descend(rows: Floats, weights: Floats, mean: Floats, r: float, p: float) -> Floats:

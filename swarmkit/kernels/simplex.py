@@ -63,17 +63,17 @@ def step(
     is still sorted afterwards unless the simplex shrank."""
     trials, best, worst = stepper.trials, vertices[0], vertices[-1]
     reflected, other = 0, 1
-    _try(evaluator, pool, vertices, sums, stepper, 1.0, reflected)
+    _evaluate_trial(evaluator, pool, vertices, sums, stepper, 1.0, reflected)
     if beats(evaluator, trials, reflected, pool, best):
-        _try(evaluator, pool, vertices, sums, stepper, stepper.expansion, other)
+        _evaluate_trial(evaluator, pool, vertices, sums, stepper, stepper.expansion, other)
         kept = other if beats(evaluator, trials, other, trials, reflected) else reflected
     elif beats(evaluator, trials, reflected, pool, vertices[-2]):
         kept = reflected
     elif beats(evaluator, trials, reflected, pool, worst):
-        _try(evaluator, pool, vertices, sums, stepper, stepper.contraction, other)
+        _evaluate_trial(evaluator, pool, vertices, sums, stepper, stepper.contraction, other)
         kept = -1 if beats(evaluator, trials, reflected, trials, other) else other
     else:
-        _try(evaluator, pool, vertices, sums, stepper, -stepper.contraction, other)
+        _evaluate_trial(evaluator, pool, vertices, sums, stepper, -stepper.contraction, other)
         kept = other if beats(evaluator, trials, other, pool, worst) else -1
     if kept < 0:
         _shrink(evaluator, pool, vertices, stepper)
@@ -86,7 +86,7 @@ def step(
 
 
 @leaf
-def _try(
+def _evaluate_trial(
     evaluator: Evaluator,
     pool: Pool,
     vertices: Integers,

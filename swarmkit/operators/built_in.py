@@ -140,9 +140,9 @@ class Tournament(Operator):
     size: int = parameter(2, "members in a tournament; 1 selects at random", at_least=1)
 
     def selection(self, space: Space, rng: Generator) -> Selection:
-        from swarmkit.operators.selections import Entrants, by_tournament
+        from swarmkit.operators.selections import TournamentSize, by_tournament
 
-        return Selection(by_tournament, Entrants(self.size))
+        return Selection(by_tournament, TournamentSize(self.size))
 
 
 class Roulette(_BuiltIn):

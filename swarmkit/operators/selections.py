@@ -9,18 +9,18 @@ from swarmkit.kernels import Floats, Integers, Stream, kernel, layout, leaf, unp
 from swarmkit.kernels.selection import Pool, fill_wheel, roulette, tournament
 
 
-class Entrants(NamedTuple):
+class TournamentSize(NamedTuple):
     size: int
 
 
-_ENTRANTS = layout(Entrants, size=int64)
+_TOURNAMENT_SIZE = layout(TournamentSize, size=int64)
 
 
 @leaf
 def by_tournament(
     context: int, rng: Stream, values: Floats, violations: Floats, order: Integers, out: Integers
 ) -> None:
-    size = unpack(context, _ENTRANTS).size
+    size = unpack(context, _TOURNAMENT_SIZE).size
     for i in range(len(out)):
         out[i] = tournament(rng, order, size)
 

@@ -100,6 +100,6 @@ class Box(Space):
 
     def crossover(self, index: float) -> Crossover:
         """Simulated binary crossover."""
-        from swarmkit.spaces.box_operators import Blending, simulated_binary
+        from swarmkit.spaces.box_operators import SimulatedBinary, simulated_binary
 
-        return Crossover(simulated_binary, Blending.of(self, index))
+        return Crossover(simulated_binary, SimulatedBinary.of(self, index))

@@ -12,6 +12,7 @@ from swarmkit.kernels import (
     Move,
     Stream,
     change,
+    change_all,
     layout,
     leaf,
     normal,
@@ -40,19 +41,19 @@ class Polynomial(NamedTuple):
     distribution_index: float
 
 
-class Blending(NamedTuple):
+class SimulatedBinary(NamedTuple):
     lower: Floats
     upper: Floats
     blends: Floats
 
     @staticmethod
-    def of(box: Space, index: float) -> "Blending":
-        return Blending(box.lower, box.upper, sbx_blends(index))
+    def of(box: Space, index: float) -> "SimulatedBinary":
+        return SimulatedBinary(box.lower, box.upper, sbx_blends(index))
 
 
 _BOUNDS = layout(Bounds, lower=_VECTOR, upper=_VECTOR, integral=int64[::1])
 _POLYNOMIAL = layout(Polynomial, lower=_VECTOR, upper=_VECTOR, distribution_index=float64)
-_BLENDING = layout(Blending, lower=_VECTOR, upper=_VECTOR, blends=_VECTOR)
+_SIMULATED_BINARY = layout(SimulatedBinary, lower=_VECTOR, upper=_VECTOR, blends=_VECTOR)
 
 
 @leaf
@@ -64,12 +65,12 @@ def gaussian_step(context: int, rng: Stream, x: Floats, move: Move) -> None:
 
 @leaf
 def joint_gaussian_step(context: int, rng: Stream, x: Floats, move: Move) -> None:
-    lower, upper, integral = unpack(context, _BOUNDS)
+    (lower, upper, integral), scale, new = unpack(context, _BOUNDS), move.scale, change_all(move)
     for i in range(len(x)):
-        step = move.scale * (upper[i] - lower[i]) * normal(rng)
+        step = scale * (upper[i] - lower[i]) * normal(rng)
         if integral[i] and uniform(rng) * len(x) < 0.5:  # short steps alone would never change it
             step += 1 if step > 0 else -1
-        change(move, i, clip(x[i] + step, lower[i], upper[i]))
+        new[i] = clip(x[i] + step, lower[i], upper[i])
 
 
 @leaf
@@ -87,5 +88,5 @@ def polynomial_step(context: int, rng: Stream, x: Floats, move: Move) -> None:
 
 @leaf
 def simulated_binary(context: int, rng: Stream, a: Floats, b: Floats) -> None:
-    lower, upper, blends = unpack(context, _BLENDING)
+    lower, upper, blends = unpack(context, _SIMULATED_BINARY)
     sbx(rng, a, b, blends, lower, upper)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-import attrs
 import numpy as np
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.objective import Objective
 from swarmkit.core.problem import Encoding
 from swarmkit.spaces.box import Box
+from swarmkit.spaces.encoding_kernels import LogBox, expand_rows, of_logarithms
+from swarmkit.spaces.encodings import Composed
 
 
 class Logarithms(Box):
@@ -18,13 +19,16 @@ class Logarithms(Box):
 
     def __init__(self, original: Box) -> None:
         self.original, self._is_log = original, original.spans_decades
+        self._log_box = LogBox(original.lower, original.upper, np.flatnonzero(self._is_log))
         lower, upper = self._logarithms(original.lower), self._logarithms(original.upper)
         super().__init__(lower, upper, original.integral)
         self.unordered = original.unordered
 
     def expand(self, x: Floats) -> Floats:
         """The original's candidate, or rows of them."""
-        return self.original.repair(np.power(10.0, x, out=x.copy(), where=self._is_log))
+        expanded = self.repair(x)
+        expand_rows(self._log_box, expanded.reshape(-1, self.size))
+        return expanded
 
     def decode(self, x: Floats) -> Any:
         return self.original.decode(self.expand(x))
@@ -33,19 +37,8 @@ class Logarithms(Box):
         return self._logarithms(self.original.encode(decoded))
 
     def encoding(self, objective: Objective) -> Encoding:
-        return Encoding(self, _OfLogarithms(objective, self), priority=-1)
+        composed = Composed(objective, self.expand, lambda each: of_logarithms(each, self._log_box))
+        return Encoding(self, composed, priority=-1)
 
     def _logarithms(self, x: Floats) -> Floats:
         return np.log10(x, out=x.copy(), where=self._is_log)
-
-
-@attrs.frozen
-class _OfLogarithms(Objective):
-    objective: Objective
-    space: Logarithms
-
-    def evaluate(self, x: Floats) -> Floats:
-        return self.objective.evaluate(self.space.expand(x))
-
-    def evaluate_with_violations(self, x: Floats, threads: int) -> tuple[Floats, Floats]:
-        return self.objective.evaluate_with_violations(self.space.expand(x), threads)

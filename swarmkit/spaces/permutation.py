@@ -15,7 +15,7 @@ from swarmkit.core.parameters import check
 from swarmkit.core.problem import Encoding
 from swarmkit.core.space import Space
 from swarmkit.spaces.box import Box
-from swarmkit.spaces.encodings import OfKeys, RandomKeys
+from swarmkit.spaces.encodings import RandomKeys
 
 
 class Permutation(Space):
@@ -59,7 +59,7 @@ class Permutation(Space):
     def other_encodings(self, objective: Objective) -> Sequence[Encoding]:
         """Random keys, for the methods on reals."""
         keys = Box(np.zeros(self.size), np.ones(self.size))
-        return [RandomKeys(keys, OfKeys(objective, self.size), self, priority=-1)]
+        return [RandomKeys.of(self, keys, objective)]
 
     # Moves
 

@@ -35,4 +35,4 @@ def test_a_hybrid_ends_when_it_finds_no_new_point(recipe):
     )
     assert result.x.tolist() == [3, 2, 1, 0]
     assert result.stop_reason == "converged"
-    assert result.evaluations <= 2 * 24  # islands do not share what they know
+    assert result.evaluations <= 24

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from swarmkit.core._numba.interpreter import call_python
-from swarmkit.core._numba.jit import inlined, leaf
+from swarmkit.core._numba.jit import inlined, inlined_view, leaf
 from swarmkit.core._numba.pointers import call_at, integers_at, start_of, vector_at
 from swarmkit.core.arrays import Floats
 from swarmkit.core.compiled.counting import count_outcome, remaining, report
-from swarmkit.core.compiled.recall import is_known, key_of, recall, remember
+from swarmkit.core.compiled.known_points import is_known, key_of, recall, remember
 from swarmkit.core.compiled.record import EVALUATE, Evaluator
 
 call_evaluate = call_at(EVALUATE)
@@ -47,24 +47,28 @@ def evaluate_inline(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
 @inlined
 def _call_objective(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
     if is_compiled(evaluator):
-        point = vector_at(_rounded(evaluator, x), len(x)) if evaluator.integer_count else x
-        return call_evaluate(evaluator.evaluate, (evaluator.context, point))
+        return call_evaluate(evaluator.evaluate, (evaluator.context, rounded(evaluator, x)))
     outcomes = vector_at(_evaluate_in_python(evaluator, start_of(x), 1), 2)
     return outcomes[0], outcomes[1]
 
 
 @leaf
 def _evaluate_once(evaluator: Evaluator, x: Floats) -> tuple[float, float]:
-    key = key_of(x)
+    key = key_of(evaluator, x)
     if is_known(evaluator, key):
         return recall(evaluator, key)
     value, violation = _call_objective(evaluator, x)
     return remember(evaluator, key, value, violation)
 
 
+@inlined_view
+def rounded(evaluator: Evaluator, x: Floats) -> Floats:
+    """x itself if the space has no integer variables, and else a copy with those rounded."""
+    return vector_at(_round(evaluator, x) if evaluator.integer_count else start_of(x), len(x))
+
+
 @leaf
-def _rounded(evaluator: Evaluator, x: Floats) -> int:
-    """The address of a copy of x whose integer variables are rounded."""
+def _round(evaluator: Evaluator, x: Floats) -> int:
     point = vector_at(evaluator.rounded, len(x))
     for i in range(len(x)):
         point[i] = x[i]
@@ -98,7 +102,7 @@ def evaluate_batch(evaluator: Evaluator, x: Floats, values: Floats, violations: 
 def count_batch(evaluator: Evaluator, x: Floats, values: Floats, violations: Floats) -> None:
     """`count_outcome` and `report` for each row of x, in place."""
     for i in range(len(x)):
-        key = key_of(x[i]) if evaluator.known_slots else 0
+        key = key_of(evaluator, x[i]) if evaluator.known_slots else 0
         if not key:
             values[i], violations[i] = count_outcome(evaluator, values[i], violations[i])
         elif is_known(evaluator, key):

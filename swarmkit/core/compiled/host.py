@@ -13,13 +13,14 @@ from swarmkit.core.archive import Archive, IncumbentArchive
 from swarmkit.core.arrays import Floats
 from swarmkit.core.compiled import record
 from swarmkit.core.compiled.evaluator import count_batch, evaluate_batch
-from swarmkit.core.compiled.recall import look_up
+from swarmkit.core.compiled.known_points import hash_point, look_up
 from swarmkit.core.counters import Counters
 from swarmkit.core.evaluated import EvaluatedPoints
 from swarmkit.core.handler import CompiledHandler, ConstraintHandler
 from swarmkit.core.history import LOG_COLUMNS
-from swarmkit.core.objective import Kernel, Moves, Objective
+from swarmkit.core.objective import Kernel, Moves
 from swarmkit.core.population import Population, Solution
+from swarmkit.core.problem import Encoding
 from swarmkit.core.space import Space
 
 _LEAST_MOVES_PER_SLOT = 16  # fewer do not repay the building of a slot's cache
@@ -35,7 +36,7 @@ class EvaluatorHost(ABC, Generic[Kept]):
 
     def __init__(
         self,
-        objective: Objective,
+        encoding: Encoding,
         space: Space,
         sign: float,
         handler: ConstraintHandler,
@@ -46,7 +47,7 @@ class EvaluatorHost(ABC, Generic[Kept]):
         source: str,
         seed: int,
     ) -> None:
-        self._objective, self._space, self._handler = objective, space, handler
+        self._objective, self._space, self._handler = encoding.objective, space, handler
         self._counters, self._archive = counters, archive
         self._threads, self._source = threads, source
         self._best_x, self._loaded = np.empty(space.size), np.zeros(0, np.int64)
@@ -76,6 +77,7 @@ class EvaluatorHost(ABC, Generic[Kept]):
         if known := counters.known:
             fields.known_keys, fields.known_outcomes = address(known.keys), address(known.outcomes)
             fields.known_slots, fields.points = len(known.keys), known.points
+            fields.hash_point = address_of(encoding.hash_kernel() or hash_point, record.HASH)
         if isinstance(handler, CompiledHandler):
             self._key_parameters = handler.parameters
             fields.key = address_of(handler.kernel(), record.KEY)
@@ -150,7 +152,7 @@ class EvaluatorHost(ABC, Generic[Kept]):
     def _outcomes_once(self, x: Floats, known: EvaluatedPoints) -> Floats:
         """Only the first of each unknown point is evaluated."""
         keys, slots = np.empty((2, len(x)), np.int64)
-        look_up(known.keys, x, keys, slots)
+        look_up(self._evaluator, x, keys, slots)
         table = known.outcomes[slots].T.copy()
         if len(new := np.flatnonzero(known.keys[slots] == 0)):
             _, first, copy_of = np.unique(keys[new], return_index=True, return_inverse=True)
@@ -219,8 +221,6 @@ class IncumbentEvaluatorHost(EvaluatorHost[IncumbentArchive]):
     _signature = record.EVALUATE
 
     def evaluate(self, x: Floats) -> Population:
-        if x.ndim != 2:
-            raise ValueError(f"candidates must be the rows of a matrix, not of shape {x.shape}")
         batch = Population(x, np.empty(len(x)), np.empty(len(x)))
         self.call(evaluate_batch, (x, batch.values, batch.violations), 0)
         return batch

@@ -16,6 +16,8 @@ from swarmkit.core.compiled.counting import copy_to_best, count_outcome, is_new_
 from swarmkit.core.compiled.evaluator import evaluate, evaluate_inline
 from swarmkit.core.compiled.record import MOVE, Evaluator, Move
 
+_INDEX_MASK = 2**62 - 1  # shows the compiler that an index is not negative
+
 call_load = call_at(record.LOAD)
 call_evaluate_change = call_at(record.EVALUATE_CHANGE)
 call_apply_change = call_at(record.APPLY_CHANGE)
@@ -48,6 +50,15 @@ def change(move: Move, index: int, new: float) -> None:
 
 
 @inlined_view
+def change_all(move: Move) -> Floats:
+    """Make it a move of every variable, and give the vector to write their new values to."""
+    indices, move.count = integers_at(move.indices, move.size), move.size
+    for i in range(len(indices)):
+        indices[i] = i
+    return vector_at(move.new, move.size)
+
+
+@inlined_view
 def changed_indices(move: Move) -> Integers:
     """The variables that a move changes."""
     return integers_at(move.indices, move.count)
@@ -63,6 +74,9 @@ def changed_values(move: Move) -> Floats:
 def write_move(move: Move, x: Floats) -> None:
     """Make a move's changes to x, without regard to any cache."""
     indices, new = changed_indices(move), changed_values(move)
+    if move.count == 1:  # the commonest move, which a vectorized loop would slow down
+        x[np.uint64(indices[0])] = new[0]
+        return
     for i in range(len(indices)):
         x[np.uint64(indices[i])] = new[i]
 
@@ -84,7 +98,7 @@ def forget_moves(evaluator: Evaluator, slot: int) -> None:
 def evaluate_move(evaluator: Evaluator, x: Floats, value: float, move: Move) -> tuple[float, float]:
     """The value and violation that x, now worth `value`, would have after a move."""
     if move.count == 1 and not evaluator.evaluate_joint:
-        index, new = changed_indices(move)[0], changed_values(move)[0]
+        index, new = changed_indices(move)[0] & _INDEX_MASK, changed_values(move)[0]
         return _evaluate_change(evaluator, move.slot, x, value, index, new)
     return _evaluate_changes(evaluator, x, value, move)
 
@@ -165,6 +179,8 @@ def _evaluate_changes(
 @inlined
 def _evaluate_in_full(evaluator: Evaluator, x: Floats, move: Move) -> tuple[float, float]:
     indices, old = changed_indices(move), vector_at(move.old, move.count)
+    if len(indices) == len(x) and _is_in_order(indices):
+        return evaluate(evaluator, changed_values(move))
     for i in range(len(indices)):
         old[i] = x[np.uint64(indices[i])]
     write_move(move, x)
@@ -172,6 +188,14 @@ def _evaluate_in_full(evaluator: Evaluator, x: Floats, move: Move) -> tuple[floa
     for i in range(len(indices)):
         x[np.uint64(indices[i])] = old[i]
     return outcome
+
+
+@inlined
+def _is_in_order(indices: Integers) -> bool:
+    differences = 0
+    for i in range(len(indices)):
+        differences |= indices[i] ^ i
+    return differences == 0
 
 
 @inlined

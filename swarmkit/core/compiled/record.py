@@ -43,6 +43,7 @@ EVALUATE_CHANGE = PAIR(int64, int64, VECTOR, float64, int64, float64)
 APPLY_CHANGE = none(int64, int64, VECTOR, int64, float64)
 EVALUATE_JOINT = PAIR(int64, int64, VECTOR, float64, _MOVE)
 APPLY_JOINT = none(int64, int64, VECTOR, _MOVE)
+HASH = int64(VECTOR)
 KEY = PAIR(VECTOR, float64, float64, float64, VECTOR)
 PROPOSE = none(int64, _STREAM, VECTOR, _MOVE)
 CROSS = none(int64, _STREAM, VECTOR, VECTOR)
@@ -65,8 +66,8 @@ class EvaluatorFields(ctypes.Structure):
         *_each(c_int64, "best_slot changed changed_count changed_room"),
         # The variables to round before an evaluation, and room for the rounded candidate.
         *_each(c_int64, "integers integer_count rounded"),
-        # The run's EvaluatedPoints (no slots if it has none), and the size of the space.
-        *_each(c_int64, "known_keys known_outcomes known_slots known_count repeats"),
+        # The run's EvaluatedPoints (no slots if it has none), its hash, and the size of the space.
+        *_each(c_int64, "known_keys known_outcomes known_slots known_count repeats hash_point"),
         ("points", c_double),
         # The addresses of the objective's kernels and contexts; 0 where there is none.
         *_each(c_int64, "linked evaluate context"),

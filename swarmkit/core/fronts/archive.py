@@ -14,7 +14,7 @@ from swarmkit.core.fronts.host import FrontEvaluatorHost
 from swarmkit.core.fronts.indicators import hypervolume
 from swarmkit.core.fronts.result import FrontResult
 from swarmkit.core.fronts.sorting import sorted_fronts
-from swarmkit.core.fronts.subsets import spread, thin
+from swarmkit.core.fronts.subsets import thin, thin_by_igd
 from swarmkit.core.handler import Deb
 from swarmkit.core.history import History
 from swarmkit.core.population import Population, Score, Solution
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 _MOST_POINTS, _MOST_NUMBERS = 40_000, 2**23  # that an archive holds; the second is 64 MB
 _LOG_ROWS = 2048
-_FIRST_STAGE, _STAGE_GROWTH = 8, 1.6  # evaluations at which the history takes a look
-_STAGE_POINTS, _STAGE_CANDIDATES = 100, 1000  # kept at a look, and the latest to choose from
+_FIRST_STAGE, _STAGE_GROWTH = 8, 1.6  # evaluations at which the history records a stage
+_STAGE_POINTS, _STAGE_CANDIDATES = 100, 1000  # kept for a stage, and the latest to choose from
 
 
 class ParetoArchive(Archive):
@@ -106,10 +106,14 @@ class ParetoArchive(Archive):
 
     def receive(self, solution: Solution) -> None:
         if isinstance(solution, Front):
-            members = solution.members
-            self._add(np.column_stack((members.violations, members.values, members.x)))
+            self._add(_rows(solution.members))
 
     receive_start = receive  # so that a search can go on from a front without evaluating it again
+
+    def keep_only(self, members: Population) -> None:
+        """Forget all points but these, as when estimates take the place of noisy draws."""
+        self.logged, self._blocks, self._recent, self._part = 0, [], [], None
+        self._add(_rows(members))
 
     def solution_from(self, migrant: Population, kind: str) -> Solution:
         """The whole front, which holds the migrant."""
@@ -178,22 +182,22 @@ class ParetoArchive(Archive):
 
     # Saving
 
-    def trail(self, started: float) -> list[tuple[Any, ...]]:
+    def stages(self, started: float) -> list[tuple[Any, ...]]:
         return [(*stage._replace(time=stage.time - started),) for stage in self._stages]
 
     def inherit(
-        self, best: Solution, history: History, trail: list[Any], sign: float, started: float
+        self, best: Solution, history: History, stages: list[Any], sign: float, started: float
     ) -> None:
         self.receive(best)
-        self._stages = _dated(trail, started)
+        self._stages = _from_ages(stages, started)
 
     def snapshot(self, started: float) -> dict[str, Any]:
         saved = {name: getattr(self, name) for name in _SAVED}
-        return saved | {"log": self.log[: self.logged], "stages": self.trail(started)}
+        return saved | {"log": self.log[: self.logged], "stages": self.stages(started)}
 
     def restore(self, saved: dict[str, Any], started: float) -> None:
         vars(self).update({name: saved[name] for name in _SAVED})
-        self.log[: self.logged], self._stages = saved["log"], _dated(saved["stages"], started)
+        self.log[: self.logged], self._stages = saved["log"], _from_ages(saved["stages"], started)
 
     def _values(self, points: Floats) -> Floats:
         return points[:, 1 : 1 + self.objectives]
@@ -230,7 +234,7 @@ class ParetoArchive(Archive):
             return recent[:1]
         if len(recent) > _STAGE_CANDIDATES:  # the last stage's points come first
             recent = np.concatenate((recent[:_STAGE_POINTS], recent[-_STAGE_CANDIDATES:]))
-        return recent[spread(recent[:, 1:], min(self._size, _STAGE_POINTS))]
+        return recent[thin_by_igd(recent[:, 1:], min(self._size, _STAGE_POINTS))]
 
     def _add(self, block: Floats) -> None:
         self._blocks.append(block)
@@ -242,12 +246,16 @@ class ParetoArchive(Archive):
             points = self._merged(self._blocks)
             if 2 * len(points) > self._capacity:
                 count = max(self._capacity // 20, 4 * self._size)
-                points = points[spread(self._values(points), count)]
+                points = points[thin_by_igd(self._values(points), count)]
             self._blocks = [points]
 
 
 _SAVED = "logged", "source", "_flushed", "_next_stage", "_blocks", "_recent", "_handed_up", "_part"
 
 
-def _dated(trail: list[Any], started: float) -> list[Stage]:
-    return [Stage(evaluations, started + age, *rest) for evaluations, age, *rest in trail]
+def _rows(members: Population) -> Floats:
+    return np.column_stack((members.violations, members.values, members.x))
+
+
+def _from_ages(stages: list[Any], started: float) -> list[Stage]:
+    return [Stage(evaluations, started + age, *rest) for evaluations, age, *rest in stages]

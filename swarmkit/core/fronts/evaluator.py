@@ -9,8 +9,8 @@ from swarmkit.core._numba.jit import inlined, leaf
 from swarmkit.core._numba.pointers import VECTOR, call_at, start_of, vector_at
 from swarmkit.core.arrays import Floats
 from swarmkit.core.compiled.counting import charge, remaining
-from swarmkit.core.compiled.evaluator import _rounded, is_compiled
-from swarmkit.core.compiled.recall import is_known, key_of, new_outcome_at, recalled_at
+from swarmkit.core.compiled.evaluator import is_compiled, rounded
+from swarmkit.core.compiled.known_points import is_known, key_of, new_outcome_at, recalled_at
 from swarmkit.core.compiled.record import Evaluator
 
 EVALUATE_OBJECTIVES = float64(int64, VECTOR, VECTOR)
@@ -25,9 +25,7 @@ def evaluate_objectives(
     done, objectives = 0, values.shape[1]
     while done < len(x) and remaining(evaluator) > 0:
         if is_compiled(evaluator):
-            point = x[done]
-            if evaluator.integer_count:
-                point = vector_at(_rounded(evaluator, point), len(point))
+            point = rounded(evaluator, x[done])
             arguments = evaluator.context, point, values[done]
             violations[done] = _call_evaluate(evaluator.evaluate, arguments)
             _count(evaluator, point, values[done], violations[done:])
@@ -58,7 +56,7 @@ def count_objectives(evaluator: Evaluator, x: Floats, values: Floats, violations
 @leaf
 def _remember(evaluator: Evaluator, x: Floats, values: Floats, violation: Floats) -> bool:
     """Keep the outcome of a discrete point. False if it was known, and so is a repeat."""
-    key, width = key_of(x), len(values) + 1
+    key, width = key_of(evaluator, x), len(values) + 1
     if is_known(evaluator, key):
         recalled_at(evaluator, key, width)
         return False

@@ -28,8 +28,6 @@ class FrontEvaluatorHost(EvaluatorHost["ParetoArchive"]):
     _rows_a_call = 1
 
     def evaluate(self, x: Floats) -> Population:
-        if x.ndim != 2:
-            raise ValueError(f"candidates must be the rows of a matrix, not of shape {x.shape}")
         batch = Population(x, np.empty((len(x), self._archive.objectives)), np.empty(len(x)))
         self.call(evaluate_objectives, (x, batch.values, batch.violations), 0)
         return batch

@@ -68,7 +68,7 @@ def thin(values: Floats, count: int) -> Integers:
     return farthest_first(points, by_rays(REFERENCE - points, extremes, count), count)
 
 
-def spread(values: Floats, count: int) -> Integers:
+def thin_by_igd(values: Floats, count: int) -> Integers:
     """Like `thin`, and quicker: each next point is the one that those before it cover worst.
 
     The distance is that of IGD+, which counts only the objectives in which a point is better.

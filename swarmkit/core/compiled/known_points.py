@@ -3,18 +3,20 @@
 import numpy as np
 
 from swarmkit.core._numba.jit import inlined, leaf
-from swarmkit.core._numba.pointers import integers_at, vector_at
+from swarmkit.core._numba.pointers import call_at, integers_at, vector_at
 from swarmkit.core.arrays import Floats, Integers
 from swarmkit.core.compiled.counting import count_outcome, minimized
 from swarmkit.core.compiled.random import mix
-from swarmkit.core.compiled.record import Evaluator
+from swarmkit.core.compiled.record import HASH, Evaluator
 from swarmkit.core.evaluated import MOST_REPEATS
 
 _INDEX_STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
+_call_hash = call_at(HASH)
+
 
 @leaf
-def key_of(x: Floats) -> int:
+def hash_point(x: Floats) -> int:
     """Zobrist's hash of a point, rounded to whole numbers. It is never 0."""
     total = np.uint64(0)
     for i in range(len(x)):
@@ -23,8 +25,15 @@ def key_of(x: Floats) -> int:
 
 
 @inlined
-def _slot_of(keys: Integers, key: int) -> int:
+def key_of(evaluator: Evaluator, x: Floats) -> int:
+    """The hash of the solution that a candidate stands for."""
+    return _call_hash(evaluator.hash_point, (x,))
+
+
+@inlined
+def _slot_of(evaluator: Evaluator, key: int) -> int:
     """The slot that holds a key, or else the free one where it belongs."""
+    keys = integers_at(evaluator.known_keys, evaluator.known_slots)
     slot = key & (len(keys) - 1)
     while keys[slot] and keys[slot] != key:
         slot = (slot + 1) & (len(keys) - 1)
@@ -32,17 +41,16 @@ def _slot_of(keys: Integers, key: int) -> int:
 
 
 @leaf
-def look_up(keys: Integers, x: Floats, row_keys: Integers, slots: Integers) -> None:
+def look_up(evaluator: Evaluator, x: Floats, keys: Integers, slots: Integers) -> None:
     """The key and the slot of each row of x."""
     for row in range(len(x)):
-        row_keys[row] = key_of(x[row])
-        slots[row] = _slot_of(keys, row_keys[row])
+        keys[row] = key_of(evaluator, x[row])
+        slots[row] = _slot_of(evaluator, keys[row])
 
 
 @leaf
 def is_known(evaluator: Evaluator, key: int) -> bool:
-    keys = integers_at(evaluator.known_keys, evaluator.known_slots)
-    return keys[_slot_of(keys, key)] != 0
+    return integers_at(evaluator.known_keys, evaluator.known_slots)[_slot_of(evaluator, key)] != 0
 
 
 @leaf
@@ -63,11 +71,10 @@ def remember(evaluator: Evaluator, key: int, value: float, violation: float) -> 
 @leaf
 def recalled_at(evaluator: Evaluator, key: int, width: int) -> int:
     """Count a repeat of a known point, and give the address of its `width` numbers."""
-    slot = _slot_of(integers_at(evaluator.known_keys, evaluator.known_slots), key)
     evaluator.repeats += 1
     if evaluator.repeats >= MOST_REPEATS:
         evaluator.until = evaluator.spent  # so that Python sees it after this step
-    return evaluator.known_outcomes + 8 * width * slot
+    return evaluator.known_outcomes + 8 * width * _slot_of(evaluator, key)
 
 
 @leaf
@@ -78,7 +85,7 @@ def new_outcome_at(evaluator: Evaluator, key: int, width: int) -> int:
         for slot in range(len(keys)):
             keys[slot] = 0
         evaluator.known_count = 0
-    slot = _slot_of(keys, key)
+    slot = _slot_of(evaluator, key)
     keys[slot] = key
     evaluator.known_count += 1
     evaluator.repeats = 0

@@ -4,14 +4,10 @@ from typing import Any
 
 import attrs
 
-import swarmkit
 from swarmkit import Encoding, Floats, FunctionProblem, Optimizer, Problem, Run, Space
+from swarmkit_hybrids.hybrid import optimizers_field, settle_part
 
-KIND = "logarithms"
-
-
-def _as_optimizers(given: Any) -> tuple[Optimizer, ...]:
-    return tuple(map(swarmkit.optimizer, given if isinstance(given, list | tuple) else [given]))
+_KIND = "logarithms"
 
 
 @attrs.frozen
@@ -21,16 +17,14 @@ class LogScale(Optimizer):
     Those are the reals whose bounds are positive and more than a factor of 100 apart.
     """
 
-    parts: tuple[Optimizer, ...] = attrs.field(
-        default=("de",), converter=_as_optimizers, metadata={"doc": "the optimizer, given first"}
-    )
+    parts: tuple[Optimizer, ...] = optimizers_field(("de",), "the optimizer, given first")
 
     def __attrs_post_init__(self) -> None:
         if len(self.parts) != 1:
             raise ValueError(f"{self.name} takes one optimizer, as in log_scale(cma_es)")
 
     def choose_space(self, problem: Problem) -> Space:
-        return swarmkit.settle(self.parts[0], _on_log_scale(problem), swarmkit.Budget())[1]
+        return settle_part(self.parts[0], _on_log_scale(problem))[1]
 
     def default_evaluations(self, problem: Problem, space: Space) -> int | None:
         return self.parts[0].default_evaluations(_on_log_scale(problem), space)
@@ -44,19 +38,16 @@ class LogScale(Optimizer):
             run.finish()
 
 
-def has_log_scale(problem: Problem) -> bool:
-    return isinstance(problem, FunctionProblem) and KIND in problem.encodings()
-
-
 def _on_log_scale(problem: Problem) -> Problem:
-    return _OnLogScale(problem) if has_log_scale(problem) else problem
+    if isinstance(problem, FunctionProblem) and _KIND in problem.encodings():
+        return _OnLogScale(problem)
+    return problem
 
 
 class _OnLogScale(FunctionProblem):
     """The same problem, which gives its logarithms to whoever asks for a box."""
 
-    def __init__(self, problem: Problem) -> None:
-        assert isinstance(problem, FunctionProblem)
+    def __init__(self, problem: FunctionProblem) -> None:
         vars(self).update(vars(problem))
         self._original = problem
 
@@ -65,7 +56,7 @@ class _OnLogScale(FunctionProblem):
 
     def space_of(self, *kinds: str) -> Space:
         self._original.space_of(*kinds)
-        return self._original.space_of(KIND)
+        return self._original.space_of(_KIND)
 
     def measure(self, x: Floats) -> Any:
         logarithms: Any = self.space_of()
