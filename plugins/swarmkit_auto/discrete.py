@@ -12,7 +12,7 @@ _FEWEST_VARIABLES = 13  # for whole numbers on a box to be taken as labels
 _MOST_LABELS = 8  # likewise; more values than this are likely to be quantities
 _POPULATION_EFFORT = 50  # with less, a population does not converge
 _EVALUATIONS_PER_MEMBER = 250
-_ANNEAL_LABELS = "sa(form='labels', uphill=0.02)"
+_BATCH = 4  # moves that a Python function gets together, so that workers have work; 8 cost quality
 _RUN_EFFORT = 100  # times the variables; beyond it, several runs of annealing do better than one
 _MOST_RUNS = 10
 
@@ -32,18 +32,23 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     ):
         return "lin_kernighan"
     evaluations = budget.evaluations or problem.default_moves(space)
+    is_python = isinstance(problem, swarmkit.FunctionProblem) and not problem.is_compiled
+    batch = _BATCH if is_python else 1
     if (labels := _labels(problem)) is None:
         runs = min((budget.evaluations or 0) // (_RUN_EFFORT * space.size**2), _MOST_RUNS)
         if isinstance(problem, swarmkit.problems.Assignment) and not budget.evaluations:
             runs = _MOST_RUNS  # its moves are known to be cheap
-        return "sa" if runs < 2 else f"restarts(sa(cooling=0.1, uphill=1), count={runs})"
+        if runs < 2:
+            return f"sa(batch={batch})"
+        return f"restarts(sa(cooling=0.1, uphill=1, batch={batch}), count={runs})"
+    anneal = f"sa(form='labels', uphill=0.02, batch={batch})"
     if space.continuous and labels.k > 2:  # the numbers may well have an order
-        return f"chain({functions.recipe(problem, budget)}, {_ANNEAL_LABELS}, shares=[1, 2])"
+        return f"chain({functions.recipe(problem, budget)}, {anneal}, shares=[1, 2])"
     if problem.constrained or labels.k > 2 or evaluations < _POPULATION_EFFORT * space.size:
-        return _ANNEAL_LABELS
-    # A penalty inside the function walls a single chain in, but not a population.
+        return anneal
+    # A penalty inside the function traps a single chain, but not a population.
     members = min(max(evaluations // _EVALUATIONS_PER_MEMBER, 10), 200)
-    return f"chain(ga(population={members}), {_ANNEAL_LABELS}, shares=[2, 1])"
+    return f"chain(ga(population={members}), {anneal}, shares=[2, 1])"
 
 
 def _labels(problem: swarmkit.Problem) -> swarmkit.Labels | None:

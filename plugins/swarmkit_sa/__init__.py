@@ -9,7 +9,6 @@ import swarmkit
 from swarmkit import (
     Neighbourhood,
     Operator,
-    Population,
     Problem,
     Run,
     Space,
@@ -28,8 +27,8 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
     step size for each variable, Corana et al. (1987). The moves are the space's. Departures: the
     first temperature is measured, and falls with the share of the budget spent; step sizes adapt
     after every trial; some moves are jumps, such as a centre's to a row; under constraints, half
-    of them change several variables at once; and the last quarter of the run starts from the best
-    so far.
+    of them change several variables at once; the last quarter of the run starts from the best so
+    far; and a chain that meets only points which are already evaluated restarts at random.
 
     The `adaptive` form prefers the kinds of move that gain, and puts off single moves that went far
     uphill. It cools as Lundy and Mees (1986) do, and then to 0. In place of Deb's rules it uses a
@@ -56,6 +55,12 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
         "if adaptive, the share of uphill moves above which it cools faster",
         above=0,
         at_most=1,
+    )
+    batch: int = parameter(
+        1,
+        "moves evaluated together; the best accepted one is made",
+        at_least=1,
+        at_most=32,
     )
     move: Any = operator_parameter("operators in place of the space's moves", several=True)
     repair: Any = operator_parameter("an operator that is applied to every candidate")
@@ -87,9 +92,7 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
         usual = _COOLING_CONTINUOUS if run.space.continuous else _COOLING_DISCRETE
         cooling = self.cooling or (_COOLING_ADAPTIVE if adaptive else usual)
         schedule = Schedule(float(self.acceptance), float(cooling), float(self.uphill), adaptive)
-        if anneal(run, self, schedule):
-            assert run.incumbent
-            self.receive(run, Population.of(run.incumbent))
+        anneal(run, self, schedule)
 
 
 @swarmkit.hookimpl

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import attrs
 import numpy as np
 
-from swarmkit import Neighbourhood, Run
+from swarmkit import Neighbourhood, Population, Run
 from swarmkit.kernels import (
     Array,
     Evaluator,
@@ -14,11 +14,11 @@ from swarmkit.kernels import (
     Integers,
     Move,
     OperatorTable,
+    Stream,
     as_record,
     below,
     commit_move,
     draw_operator,
-    empty_moves,
     evaluate_move,
     going,
     inlined,
@@ -29,6 +29,7 @@ from swarmkit.kernels import (
 )
 from swarmkit.kernels.acceptance import metropolis, rise
 from swarmkit.kernels.arrays import natural
+from swarmkit.kernels.neighbours import Neighbours, evaluate_neighbours
 from swarmkit.kernels.repair import repaired, with_repair
 from swarmkit.kernels.selection import Pool
 from swarmkit_sa.learning import Experience, count_trial, next_due, postpone, reweigh
@@ -39,7 +40,8 @@ if TYPE_CHECKING:
 
 # Chosen by trial on the functions and clusterings of benchmarks/against_pygmo.py and baselines.py.
 _SAMPLES = 100  # values of |ΔE| that are measured at temperature 0; their geometric mean is typical
-_TRIALS = 32  # at one temperature
+_TRIALS = 32  # in a stage, at one temperature
+_MOST_IDLE_STAGES = 16  # in a row that meet no new point, after which the chain restarts
 _RETURN_TO_BEST = 0.75  # the progress at which the chain goes on from the best so far
 _QUENCH = 0.3  # the last share of an adaptive run, in which the temperature goes to 0
 _CORRECTION_RATE = 0.5  # of the temperature's logarithm, for a whole excess share of uphill moves
@@ -54,6 +56,7 @@ class Counters:
     samples: int = 0
     sum_of_logs: float = 0.0  # of the sampled |ΔE|
     returned_to_best: bool = False
+    idle_stages: int = 0
     uphill_moves: int = 0  # accepted at the present temperature
     log_correction: float = 0.0  # of the temperature; at most 0
 
@@ -77,17 +80,23 @@ class Proposals(NamedTuple):
     neighbourhoods: Array  # the steps come first
     step_count: int
     free: Integers  # the variables that are not fixed
-    move: Move
+    neighbours: Neighbours  # as many as a batch holds
+    origins: Integers  # for each of them, its neighbourhood and its number in `Experience`
 
 
-def anneal(run: Run[Chain], method: "Annealing", schedule: Schedule) -> bool:
-    """Anneal until the run must pause or, which gives True, should return to its best."""
+def anneal(run: Run[Chain], method: "Annealing", schedule: Schedule) -> None:
+    """Anneal until the run must pause, or the chain goes on from another solution."""
     neighbourhoods, _, proposals = run.cached(
         "proposals", lambda: _proposals(run, method, schedule.is_adaptive)
     )
     if run.state is None:
         run.state = _start(run, method, neighbourhoods if schedule.is_adaptive else [], proposals)
-    return bool(run.call(_anneal, run.state, schedule, proposals, slots=1))
+    if run.call(_anneal, run.state, schedule, proposals, slots=1):
+        assert run.incumbent
+        method.receive(run, Population.of(run.incumbent))
+    elif run.state.counters.idle_stages == _MOST_IDLE_STAGES:
+        run.state.counters.idle_stages = 0
+        method.replace(run, 0, _random_solution(run, method))
 
 
 def _proposals(
@@ -105,16 +114,16 @@ def _proposals(
     if repair := method.repairing(space, run.rng):
         every = [with_repair(each, repair, space.size) for each in every]
     table, free = OperatorTable(every, weights), np.flatnonzero(space.lower < space.upper)
-    return every, table, Proposals(table.entries, len(steps), free, empty_moves(1, space.size)[0])
+    scratch = Neighbours.empty(method.batch, space.size), np.empty((method.batch, 2), np.int64)
+    return every, table, Proposals(table.entries, len(steps), free, *scratch)
 
 
 def _start(
     run: Run[Chain], method: "Annealing", learnt: list[Neighbourhood], proposals: Proposals
 ) -> Chain:
-    x = repaired(run.sample(1), method.repairing(run.space, run.rng), run.rng)
     oscillates = bool(learnt) and run.problem.constrained and run.handler.name == "deb"
     return Chain(
-        Pool.of(run.evaluate(x)),
+        Pool.of(_random_solution(run, method)),
         np.full(run.space.size, _FIRST_SCALE),
         Experience.empty(learnt, len(proposals.free), run.rng),
         as_record(Penalty(oscillates)),
@@ -122,10 +131,15 @@ def _start(
     )
 
 
+def _random_solution(run: Run[Chain], method: "Annealing") -> Population:
+    return run.evaluate(repaired(run.sample(1), method.repairing(run.space, run.rng), run.rng))
+
+
 @leaf
 def _anneal(evaluator: Evaluator, chain: Chain, schedule: Schedule, proposals: Proposals) -> bool:
-    counters = chain.counters
-    while going(evaluator):
+    """True when it is time to return to the best so far."""
+    counters, batch = chain.counters, len(proposals.origins)
+    while going(evaluator) and counters.idle_stages < _MOST_IDLE_STAGES:
         share, before = progress(evaluator), evaluator.spent
         if share >= _RETURN_TO_BEST and not counters.returned_to_best:
             counters.returned_to_best = True
@@ -136,10 +150,13 @@ def _anneal(evaluator: Evaluator, chain: Chain, schedule: Schedule, proposals: P
             temperature *= _correction(counters, schedule.uphill * math.sqrt(1 - share))
             reweigh(chain.experience, proposals.neighbourhoods)
             adapt(chain.penalty, typical, share)
-        for _ in range(_TRIALS):
-            _trial(evaluator, chain, proposals, temperature)
-        if evaluator.spent == before:  # the space may offer no move at all from here
-            break
+        if batch == 1:
+            for _ in range(_TRIALS):
+                _trial(evaluator, chain, proposals, temperature)
+        else:
+            for _ in range(0, _TRIALS, batch):
+                _parallel_trials(evaluator, chain, proposals, temperature)
+        counters.idle_stages = counters.idle_stages + 1 if evaluator.spent == before else 0
     return False
 
 
@@ -164,39 +181,83 @@ def _correction(counters: Counters, most_uphill: float) -> float:
 @inlined
 def _trial(evaluator: Evaluator, chain: Chain, proposals: Proposals, temperature: float) -> None:
     """Propose the next move, and make it if Metropolis' rule accepts it."""
-    (x, values, violations), scales, experience, penalty, counters = chain
-    rng, move = evaluator.rng, proposals.move
+    (x, values, violations), move = chain.population, proposals.neighbours.moves[0]
+    origin = _propose(evaluator.rng, chain, proposals, move)
+    if move.count:
+        outcome = evaluate_move(evaluator, x[0], values[0], move)
+        if _decide(evaluator, chain, proposals, move, origin, outcome, temperature)[0]:
+            commit_move(evaluator, x[0], move)
+            values[0], violations[0] = outcome
+
+
+@leaf
+def _parallel_trials(
+    evaluator: Evaluator, chain: Chain, proposals: Proposals, temperature: float
+) -> None:
+    """Evaluate a batch of moves from the current solution, and make the best that is accepted."""
+    (x, values, violations), neighbours = chain.population, proposals.neighbours
+    (moves, outcomes), origins, count = neighbours, proposals.origins, 0
+    for _ in range(len(moves)):
+        origin = _propose(evaluator.rng, chain, proposals, moves[count])
+        origins[count, 0], origins[count, 1] = origin
+        count += moves[count].count > 0
+    evaluate_neighbours(evaluator, chain.population, neighbours, count)
+    best, least = -1, math.inf
+    for i in range(count):
+        origin = origins[i, 0], origins[i, 1]
+        outcome = outcomes.values[i], outcomes.violations[i]
+        move = moves[i]
+        accepted, delta = _decide(evaluator, chain, proposals, move, origin, outcome, temperature)
+        if accepted and delta < least:
+            best, least = i, delta
+    if best >= 0:
+        commit_move(evaluator, x[0], moves[best])
+        values[0], violations[0] = outcomes.values[best], outcomes.violations[best]
+
+
+@inlined
+def _propose(rng: Stream, chain: Chain, proposals: Proposals, move: Move) -> tuple[int, int]:
+    """Fill in the next move. Gives its neighbourhood, and its number or else −1."""
     which = draw_operator(rng, proposals.neighbourhoods)
-    neighbourhood, is_step = proposals.neighbourhoods[which], which < proposals.step_count
-    if len(experience.due):
-        number, place, choice = next_due(experience, which, neighbourhood.choices)
+    neighbourhood = proposals.neighbourhoods[which]
+    if len(chain.experience.due):
+        number, place, choice = next_due(chain.experience, which, neighbourhood.choices)
     else:
-        number, place = -1, _next_place(counters, len(proposals.free))
+        number, place = -1, _next_place(chain.counters, len(proposals.free))
         choice = below(rng, neighbourhood.choices) if neighbourhood.choices > 1 else 0
     at = natural(proposals.free[natural(place)])
-    scale = scales[at] if is_step else _FINEST_SCALE ** uniform(rng)
-    propose(neighbourhood, rng, x[0], at, choice, scale, move)
-    if move.count == 0:
-        postpone(experience, number, -1.0, temperature)
-        return
+    scale = chain.scales[at] if which < proposals.step_count else _FINEST_SCALE ** uniform(rng)
+    propose(neighbourhood, rng, chain.population.x[0], at, choice, scale, move)
+    return which, number
 
-    value, violation = evaluate_move(evaluator, x[0], values[0], move)
+
+@inlined
+def _decide(
+    evaluator: Evaluator,
+    chain: Chain,
+    proposals: Proposals,
+    move: Move,
+    origin: tuple[int, int],
+    outcome: tuple[float, float],
+    temperature: float,
+) -> tuple[bool, float]:
+    """Metropolis' verdict on a move, and its ΔE. The chain adapts to both."""
+    (_, values, violations), scales, experience, penalty, counters = chain
+    (which, number), (value, violation) = origin, outcome
+    is_step = which < proposals.step_count
     delta = rise(evaluator, value, violation, values[0], violations[0])
     if is_step:
         _sample_delta(counters, value - values[0] if penalty.is_used else delta)
     if penalty.is_used:
         delta = penalised(penalty, delta, value - values[0], violation, violations[0])
     accepted = metropolis(evaluator, delta, temperature)
-    if accepted:
-        commit_move(evaluator, x[0], move)
-        values[0], violations[0] = value, violation
-
     if is_step:  # Corana's adaptation of the step size
-        scales[at] = min(scale * (_GROWTH if accepted else _DECAY), 1.0)
+        scales[natural(move.at)] = min(move.scale * (_GROWTH if accepted else _DECAY), 1.0)
     if len(experience.records):
         counters.uphill_moves += accepted and delta > 0
         count_trial(experience, which, delta)
         postpone(experience, number, delta, temperature)
+    return accepted, delta
 
 
 @inlined

@@ -20,7 +20,7 @@ _POWER = 3  # of the rates of gains
 _LEAST_WEIGHT = 0.01  # of a neighbourhood, where the best has 1
 _FORGETTING = 0.99  # of the counts, at each temperature
 _FIRST_TRIALS = 8.0  # that each neighbourhood is credited with, all of them gains
-_TIE_DELAY, _LONGEST_DELAY = 30.0, 1000.0  # an accepted move is put off by about 1
+_TIE_DELAY, _LONGEST_DELAY = 29.0, 1000.0  # an accepted move is put off by about 1
 _BLOCK = 32  # the fewest moves in a block
 
 # A time is held above the bits of its move's number, so that the least entry names the move.
@@ -70,7 +70,10 @@ def reweigh(experience: Experience, neighbourhoods: Array) -> None:
 
 @inlined
 def next_due(experience: Experience, which: int, choices: int) -> tuple[int, int, int]:
-    """The move that is due first in a neighbourhood's next block: its number, place and choice."""
+    """The move that is due first in a neighbourhood's next block: its number, place and choice.
+
+    It is put off by 1 at once, so that a batch holds different moves.
+    """
     record = experience.records[which]
     record.block = record.block + 1 if record.block + 1 < record.blocks else 0
     length = record.count / record.blocks
@@ -79,17 +82,18 @@ def next_due(experience: Experience, which: int, choices: int) -> tuple[int, int
     for i in range(np.uint64(start), np.uint64(stop)):
         least = min(least, experience.due[i])
     number = least & (2**_NUMBER_BITS - 1)
+    experience.due[natural(number)] += int(1 / _TICK) << _NUMBER_BITS
     place = natural(unsigned(number - record.first) // unsigned(choices))
     return number, place, number - record.first - place * choices
 
 
 @inlined
 def postpone(experience: Experience, number: int, delta: float, temperature: float) -> None:
-    """Put a move off by 1 + (ΔE / T)^1.25, or by a fixed time if it changed nothing."""
+    """Put a move off further: by (ΔE / T)^1.25, or by a fixed time if it changed nothing."""
     if number < 0:
         return
     ratio = min(max(delta, 0.0) / temperature, _LONGEST_DELAY) if temperature else 1.0 * (delta > 0)
-    delay = _TIE_DELAY if delta == 0 else 1 + ratio * math.sqrt(math.sqrt(ratio))
+    delay = _TIE_DELAY if delta == 0 else ratio * math.sqrt(math.sqrt(ratio))
     experience.due[natural(number)] += int(delay / _TICK) << _NUMBER_BITS
 
 

@@ -133,6 +133,32 @@ def test_constraints_are_honoured(recipe):
     assert LEAST < result.value <= 1.1 * barred[linear_sum_assignment(barred)].sum()
 
 
+@pytest.mark.parametrize("recipe", [*BY_KEYS, "axes", "nelder_mead", "portfolio(pso, ts)"])
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_no_order_is_evaluated_twice_through_random_keys(recipe, vectorized):
+    seen = []
+
+    def f(x):
+        seen.extend(map(tuple, np.atleast_2d(x)))
+        return COSTS[np.arange(6), x].sum(axis=-1)
+
+    options = {"seed": 0, "max_evaluations": 300, "vectorized": vectorized}
+    result = swarmkit.minimize(f, Permutation(6), recipe, **options)
+    assert len(set(seen)) == len(seen) == result.evaluations
+
+
+def test_auto_gives_a_python_function_batches_and_spends_the_budget():
+    sizes = []
+
+    def f(x):
+        sizes.append(len(x))
+        return COSTS[np.arange(9), x].sum(axis=1)
+
+    result = swarmkit.minimize(f, Permutation(9), vectorized=True, seed=0, max_evaluations=3000)
+    assert (result.value, result.evaluations) == (LEAST, 3000)
+    assert np.mean(sizes[:100]) > 3
+
+
 def test_descent_ends_where_no_swap_insertion_or_reversal_gains():
     result, space = swarmkit.minimize(cost, Permutation(9), "descent", seed=3), Permutation(9)
     assert result.stop_reason == "converged"
@@ -196,7 +222,9 @@ def test_a_study_is_stored_and_read_again(tmp_path):
     assert not any(each.error for each in again)
 
 
-@pytest.mark.parametrize("recipe", ["sa", "ts", "ga", "aco", "descent", "pso", "lin_kernighan"])
+@pytest.mark.parametrize(
+    "recipe", ["sa", "sa(batch=5)", "ts", "ga", "aco", "descent", "pso", "lin_kernighan"]
+)
 def test_the_kit_passes_on_permutations(recipe):
     def constrained_order():
         return swarmkit.FunctionProblem(cost, Permutation(9), inequalities=lambda x: x[0] - x[1])
