@@ -76,7 +76,11 @@ def start(
     if not budget.limited:
         problem.require_affordable()
     method, ordering = parts.optimizer(optimizer), parts.handler(handler)
-    if problem.noisy:  # one lucky draw must not end the run before its estimate
+    if problem.noisy and problem.objectives > 1:
+        from swarmkit.functions.noisy_fronts import FrontReevaluation
+
+        method = FrontReevaluation(method)
+    elif problem.noisy:  # one lucky draw must not end the run before its estimate
         method, budget = Reevaluation(method, budget.target), attrs.evolve(budget, target=None)
     try:
         run = DrivenRun(
@@ -207,7 +211,7 @@ def minimize(
     `result`. With `noisy`, the best points are evaluated again and the value is a mean.
 
     With `objectives=m`, f returns m numbers, and the result is a FrontResult: the Pareto front,
-    thinned to `front_size` points (100).
+    thinned to `front_size` points (100). With `noisy` it holds means too.
 
     `inequalities` are g(x) <= 0 and `equalities` are abs(h(x)) <= 1e-4; each function returns a
     number or an array. Any of them may be plain Python or `@numba.njit`. With `vectorized` they

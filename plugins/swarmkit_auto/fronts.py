@@ -25,7 +25,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         is_modelled = (
             isinstance(problem, swarmkit.FunctionProblem) and space.size <= _MOST_FOR_SLSQP
         )
-        if effort < _LEAST_EFFORT or not is_modelled:
+        if effort < _LEAST_EFFORT or not is_modelled or problem.noisy:
             return spread
         descents = f"decompose(local(polishes=0), subproblems={int(min(2 + effort / 40, 50))})"
         return f"chain({spread}, {descents}, shares=[3, 1])"

@@ -17,6 +17,10 @@ class _Evolution(swarmkit.Optimizer):
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         return super().choose_space(problem).require("steps", "crossover")
 
+    def recommend(self, run: Run) -> swarmkit.Floats:
+        members = self.members(run)
+        return run.best(members, len(members)).x if members else super().recommend(run)
+
 
 @attrs.frozen
 class _Genetic(_Evolution):

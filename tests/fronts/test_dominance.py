@@ -5,7 +5,7 @@ import itertools
 import moocore
 import numpy as np
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, strategies as st
 
 import swarmkit
 from swarmkit.core.fronts import archive
@@ -52,7 +52,6 @@ def archive_of(pool, cuts=(), **options):
     return run
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(pools())
 def test_ranks_are_those_of_peeling_off_the_undominated(pool):
     expected, left = np.empty(len(pool), int), set(range(len(pool)))
@@ -68,7 +67,6 @@ def test_crowding_is_the_sum_of_the_scaled_gaps_between_neighbours():
     assert sorting.crowding[:4].tolist() == pytest.approx([np.inf, 0.3 + 0.5, 0.9 + 0.6, np.inf])
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(pools(), st.lists(st.integers(0, 70), max_size=4).map(sorted))
 def test_the_archive_holds_each_undominated_point_of_the_least_violation_once(pool, cuts):
     least = pool.values[pool.violations == pool.violations.min()]
@@ -87,7 +85,6 @@ def test_an_archive_that_overflows_stays_bounded_and_does_not_depend_on_pauses(m
     assert np.array_equal(whole.incumbent.members.values.min(axis=0), pool.values.min(axis=0))
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
 @given(pools(25))
 def test_a_contribution_is_what_the_hypervolume_loses_without_the_point(pool):
     values = pool.values / (1 + pool.values.max())

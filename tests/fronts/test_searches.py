@@ -87,10 +87,10 @@ def test_a_problem_of_ones_own_has_a_front():
 
 
 def test_named_variables_keep_their_names_and_a_caught_error_is_a_failure():
-    def f(x, price):
+    def f(x, cost):
         if x["size"] == 3:
             raise RuntimeError
-        return x["size"] * price, {"<a>": 2, "b": 1}[x["kind"]] / x["size"]
+        return x["size"] * cost, {"<a>": 2, "b": 1}[x["kind"]] / x["size"]
 
     space = {"size": swarmkit.Integer(1, 5), "kind": swarmkit.Choice(["<a>", "b"])}
     result = swarmkit.minimize(f, space, args=(10,), catch=RuntimeError, **SHORT)
@@ -113,7 +113,8 @@ def test_named_variables_keep_their_names_and_a_caught_error_is_a_failure():
         (bowls, {"optimizer": "chain(nsga2, de)"}, r"try decompose\(de\)"),
         (bowls, {"target": 0}, "target is one value"),
         (bowls, {"handler": "penalty"}, "Deb's rules"),
-        (bowls, {"noisy": True}, "noisy cannot go with several objectives"),
+        (bowls, {"noisy": True, "target": 0}, "target is one value"),
+        (bowls, {"noisy": True, "optimizer": "de"}, r"^de takes one objective"),
     ],
 )
 def test_a_mistake_is_named(f, options, message):
