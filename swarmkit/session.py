@@ -137,7 +137,7 @@ class Session:
         self._told.append(answer)
         self._recorder.evaluate(x)
         self._latest, self._asked = None, False
-        self._line.answers.put(answer)
+        self._channel.answers.put(answer)
 
     def result(self) -> Result:
         """The best so far. Until the search has ended, its `stop_reason` is "unfinished"."""
@@ -160,16 +160,17 @@ class Session:
         own: Sequence[Answer],
     ) -> bool:
         """Start a search where the recorder stands. True if it asks for all its `own` answers."""
-        line = self._line = _Line(AnswerLog(inherited, reusable=True), AnswerLog(own))
-        search = start(line.measure, self._recorder.seed)
+        known = () if self._recorder.problem.noisy else inherited  # or a draw would count again
+        channel = self._channel = _Channel(AnswerLog(known, reusable=True), AnswerLog(own))
+        search = start(channel.measure, self._recorder.seed)
         if summary := self._recorder.summary():
             search.inherit(summary)
-        self._stop = weakref.finalize(self, line.answers.put, None)
+        self._stop = weakref.finalize(self, channel.answers.put, None)
         self._latest = None
-        threading.Thread(target=line.serve, args=(search,), daemon=True).start()
+        threading.Thread(target=channel.serve, args=(search,), daemon=True).start()
         if own:
-            self._latest = line.questions.get()
-        return not line.own
+            self._latest = channel.questions.get()
+        return not channel.own
 
     def _record(self, answers: Sequence[Answer]) -> None:
         if answers:
@@ -184,7 +185,7 @@ class Session:
 
     def _next(self) -> Floats | Result:
         if self._latest is None:
-            self._latest = self._line.questions.get()
+            self._latest = self._channel.questions.get()
         if self._journal and isinstance(self._latest, Result):
             self._journal.close()
         if isinstance(self._latest, BaseException):
@@ -193,7 +194,7 @@ class Session:
 
 
 @attrs.frozen
-class _Line:
+class _Channel:
     """What the two threads share. It holds no Session, so that one can be collected."""
 
     inherited: AnswerLog  # what earlier searches were told

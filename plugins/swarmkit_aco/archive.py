@@ -32,7 +32,7 @@ class Rotation(NamedTuple):
 def search_box(
     run: Run, kept: int, ants: int, locality: float, spread: float, rotate: bool
 ) -> None:
-    """Send out ants until the slice ends."""
+    """Send out ants until the run must pause."""
     space = run.space
     if run.state is None:
         run.state = Pool.of(run.evaluate(run.space.align(run.sample(kept))))

@@ -83,7 +83,8 @@ def _search(evaluator: Evaluator, colony: Colony, settings: Settings, weights: F
         if beats(evaluator, ants, winner, best, 0):
             copy_member(ants, winner, best, 0)
             counters.stalled = 0
-        _lay(pheromone, settings, ants.x[winner] if counters.rounds % _BEST_PERIOD else best.x[0])
+        leader = ants.x[winner] if counters.rounds % _BEST_PERIOD else best.x[0]
+        _deposit(pheromone, settings, leader)
         if counters.stalled >= _PATIENCE:
             pheromone[:], counters.stalled = 1, 0
             best.values[0] = best.violations[0] = np.inf
@@ -93,7 +94,7 @@ def _search(evaluator: Evaluator, colony: Colony, settings: Settings, weights: F
 
 
 @inlined
-def _lay(pheromone: Floats, settings: Settings, x: Floats) -> None:
+def _deposit(pheromone: Floats, settings: Settings, x: Floats) -> None:
     """τ ← (1 − ρ)τ + ρ along x, and (1 − ρ)τ elsewhere."""
     rho, previous = settings.evaporation, len(x)
     for row in range(pheromone.shape[0]):

@@ -9,7 +9,7 @@ from swarmkit.kernels import Evaluator, Floats, Stream, fill_uniform, going, inl
 from swarmkit.kernels.selection import Pool, Ranking, beats, copy, copy_member, price, rank
 from swarmkit.kernels.variation import relabel
 
-_STRAYS = 0.3  # rows that an ant still labels otherwise once the trails have settled
+_RESIDUAL_CHANGES = 0.3  # rows that an ant still relabels once the trails have settled
 
 
 class Trails(NamedTuple):
@@ -71,7 +71,7 @@ def _update_pheromone(
 ) -> None:
     """Evaporate, deposit along the strings, and make each row's wheel of running totals."""
     k, rows = pheromone.shape
-    least = len(strings) / evaporation * _STRAYS / (rows * (k - 1))
+    least = len(strings) / evaporation * _RESIDUAL_CHANGES / (rows * (k - 1))
     for label in range(k):
         for row in range(rows):
             pheromone[label, row] = max((1 - evaporation) * pheromone[label, row], least)

@@ -38,9 +38,7 @@ class Layers(NamedTuple):
 
 
 class State(NamedTuple):
-    x: Floats
-    values: Floats
-    violations: Floats
+    population: Pool
     layers: Layers
 
 
@@ -65,14 +63,14 @@ def _fading(persistence: float) -> Floats:
 def initial_state(run: Run, count: int, persistence: float) -> State:
     first = run.evaluate(run.space.align(run.sample(count)))
     layers = Layers.empty(len(_fading(persistence)), count, run.space.size)
-    return State(first.x, first.values, first.violations, layers)
+    return State(Pool.of(first), layers)
 
 
-def run_cycles(run: Run, emission: Emission, elite: int) -> None:
-    """Run cycles until the slice ends."""
-    (*points, layers), space = run.state, run.space
-    scratch = Pool.empty(elite, space.size), Ranking.empty(len(run.state.x))
-    run.call(_cycles, Pool(*points), layers, emission, *scratch, space.lower, space.upper)
+def run_cycles(run: Run[State], emission: Emission, elite: int) -> None:
+    """Run cycles until the run must pause."""
+    (points, layers), space = run.state, run.space
+    scratch = Pool.empty(elite, space.size), Ranking.empty(len(points.x))
+    run.call(_cycles, points, layers, emission, *scratch, space.lower, space.upper)
 
 
 @leaf

@@ -54,20 +54,18 @@ class Grouping(NamedTuple):
     anchors: Floats
     wheel: Floats
 
-
-def _grouping(run: Run) -> Grouping:
-    problem = ClusteringProblem.require(run.problem)
-    assert problem.k is not None
-    if "grouping" not in run.cache:
+    @staticmethod
+    def of(run: Run) -> "Grouping":
+        problem = ClusteringProblem.require(run.problem)
+        assert problem.k is not None
         rows = readonly(problem.data.astype(np.float64, copy=False))
         blocks, weights = to_blocks(rows, np.float64), kernel_weights(problem.weights)
         labels, distances = np.empty(len(blocks) * LANES, np.int32), np.empty(len(blocks) * LANES)
         sizes, masses, wheel = np.empty((3, problem.k))
         means, anchors = np.empty((2, problem.k, rows.shape[1]))
-        run.cache["grouping"] = Grouping(
+        return Grouping(
             rows, blocks, weights, labels, distances, sizes, masses, means, anchors, wheel
         )
-    return run.cache["grouping"]
 
 
 @leaf
@@ -110,8 +108,9 @@ def _evaluate_child(evaluator: Evaluator, children: Pool, child: int) -> None:
 
 
 def breed_kga(run: Run, crossover: float, mutation: float) -> None:
-    """Breed until the slice ends."""
-    grouping, offspring = _grouping(run), Offspring.of(run, operator("roulette"))
+    """Breed until the run must pause."""
+    grouping = run.cached("grouping", lambda: Grouping.of(run))
+    offspring = Offspring.of(run, operator("roulette"))
     centers = offspring.children.x.reshape(-1, *grouping.means.shape)
     rates, space = (crossover, mutation), run.space
     run.call(_breed_kga, run.state, offspring, grouping, centers, rates, space.lower, space.upper)
@@ -142,13 +141,8 @@ def _breed_kga(
                 return
             if uniform(rng) < mutation:
                 scaled_value = (children.values[child] - best) / (worst - best)
-                _mutate_centers(
-                    rng,
-                    children.x[child],
-                    scaled_value if 0 <= scaled_value < 1 else 1.0,
-                    lower,
-                    upper,
-                )
+                limit = scaled_value if 0 <= scaled_value < 1 else 1.0
+                _mutate_centers(rng, children.x[child], limit, lower, upper)
             _assign(grouping, centers[child])
             _fill_means(grouping, centers[child])
             charge(evaluator, 1)
@@ -165,10 +159,11 @@ def _mutate_centers(rng: Stream, x: Floats, limit: float, lower: Floats, upper: 
 
 
 def breed_gka(run: Run, mutation: float) -> None:
-    """Breed until the slice ends."""
+    """Breed until the run must pause."""
     count = len(run.state.x)
     scratch = Ranking.empty(count), np.empty(count), np.empty(count, np.int64)
-    run.call(_breed_gka, run.state, *scratch, _grouping(run), mutation)
+    grouping = run.cached("grouping", lambda: Grouping.of(run))
+    run.call(_breed_gka, run.state, *scratch, grouping, mutation)
 
 
 @leaf

@@ -28,12 +28,12 @@ class Graph(NamedTuple):
 
 
 def _doubled(distances: Floats) -> Floats:
-    """An exit leads only to entrances, and no tour can afford to part a city's two nodes."""
+    """An exit leads only to entrances, and a penalty keeps a city's two nodes together."""
     cities = len(distances)
-    vast = 4.0 * cities * abs(distances).max()
-    doubled = np.full((2 * cities, 2 * cities), vast)
+    penalty = 4.0 * cities * abs(distances).max()
+    doubled = np.full((2 * cities, 2 * cities), penalty)
     doubled[cities:, :cities] = distances
-    np.fill_diagonal(doubled[cities:], -vast)
+    np.fill_diagonal(doubled[cities:], -penalty)
     doubled[:cities, cities:] = doubled[cities:, :cities].T
     return doubled
 

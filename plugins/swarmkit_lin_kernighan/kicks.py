@@ -23,7 +23,7 @@ from swarmkit.kernels.acceptance import metropolis
 from swarmkit.problems import Tour
 from swarmkit_lin_kernighan.cycle import Cycle, copy_cycle, reverse, step, write_cities
 from swarmkit_lin_kernighan.graph import Graph, nearest_neighbour_tour
-from swarmkit_lin_kernighan.moves import Workspace, descend, wake
+from swarmkit_lin_kernighan.moves import Workspace, descend, enqueue
 
 # Chosen by trial on TSPLIB's instances of 200 to 1,002 cities, and on random ones.
 _WALK = 20  # steps between two of a kick's cuts
@@ -82,24 +82,24 @@ def _iterate(
 ) -> None:
     cycle, lengths = state
     while going(evaluator):
-        rise = 0.0
+        delta = 0.0
         if lengths.has_descended:
-            rise = _double_bridge(evaluator.rng, graph, trial, work)
+            delta = _double_bridge(evaluator.rng, graph, trial, work)
         else:
             for node in trial.nodes:
-                wake(work, node)
+                enqueue(work, node)
             lengths.has_descended = True
-        rise -= descend(graph, trial, work)
+        delta -= descend(graph, trial, work)
         temperature = _FIRST_TEMPERATURE * (1 - progress(evaluator)) * abs(lengths.least) / len(x)
         charge(evaluator, 1)
-        if not metropolis(evaluator, rise, temperature):
+        if not metropolis(evaluator, delta, temperature):
             copy_cycle(cycle, trial)
             continue
         copy_cycle(trial, cycle)
-        lengths.current += rise
+        lengths.current += delta
         if lengths.current < lengths.least:
             write_cities(cycle, x)
-            lengths.current = _length(distances, x)  # free of the rounding of a sum of rises
+            lengths.current = _length(distances, x)  # free of the rounding of a sum of changes
             lengths.least = min(lengths.least, lengths.current)
             report(evaluator, x, lengths.current, 0.0)
 
@@ -116,7 +116,7 @@ def _length(distances: Floats, x: Floats) -> float:
 def _double_bridge(rng: Stream, graph: Graph, cycle: Cycle, work: Workspace) -> float:
     """Cut four edges that lie near each other, so that paths A B C D become A D C B.
 
-    Gives the rise in length.
+    Gives the change in length.
     """
     a, b, c, d = _four_cuts(rng, graph, cycle)
     after_a, after_b, after_c, after_d = (
@@ -126,14 +126,14 @@ def _double_bridge(rng: Stream, graph: Graph, cycle: Cycle, work: Workspace) -> 
     reverse(cycle, a, d, after_c)
     reverse(cycle, d, c, after_b)
     reverse(cycle, c, b, after_a)
-    rise = 0.0
+    delta = 0.0
     for node, old, new in (
         (a, after_a, after_c), (b, after_b, after_d), (c, after_c, after_a), (d, after_d, after_b)
     ):  # fmt: skip
-        rise += graph.distances[node, new] - graph.distances[node, old]
-        wake(work, node)
-        wake(work, old)
-    return rise
+        delta += graph.distances[node, new] - graph.distances[node, old]
+        enqueue(work, node)
+        enqueue(work, old)
+    return delta
 
 
 @inlined

@@ -26,7 +26,7 @@ class Counts:
 
 
 class Workspace(NamedTuple):
-    waiting: Integers  # a stack of the nodes to start moves from; the others' bits say "don't look"
+    waiting: Integers  # a stack of the nodes to start moves from (the don't-look bits are clear)
     is_waiting: Array
     reversals: Integers  # the arguments of those that the move in hand has made
     last_move: Integers  # the last one that touched each node
@@ -50,7 +50,7 @@ class Step(NamedTuple):
 
 
 @inlined
-def wake(work: Workspace, node: int) -> None:
+def enqueue(work: Workspace, node: int) -> None:
     if not work.is_waiting[node]:
         work.waiting[work.counts.waiting], work.is_waiting[node] = node, True
         work.counts.waiting += 1
@@ -85,9 +85,9 @@ def _move(graph: Graph, cycle: Cycle, work: Workspace, t1: int, t2: int) -> floa
         _take(cycle, work, t1, t2, best)
         if gain:
             for node in best.t3, best.t4, best.t5, best.t6:
-                wake(work, node)
+                enqueue(work, node)
             for i in range(3 * counts.reversals):
-                wake(work, work.reversals[i // 3, i % 3])
+                enqueue(work, work.reversals[i // 3, i % 3])
             return gain
         t2, open_gain = best.t6, best.open_gain
     for i in range(counts.reversals - 1, -1, -1):

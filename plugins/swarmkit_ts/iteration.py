@@ -34,7 +34,7 @@ from swarmkit.kernels.neighbours import Neighbours, evaluate_neighbours
 from swarmkit.kernels.selection import Pool, copy, copy_member
 from swarmkit_ts.tabu_list import TabuList, forbid_return, is_tabu
 
-_BLIND_SCALE = 0.5  # while no value is finite, there is no slope to follow
+_EXPLORATION_SCALE = 0.5  # while no value is finite, there is no slope to follow
 
 
 @attrs.define
@@ -83,7 +83,7 @@ class Settings(NamedTuple):
     shrinkage: float  # of the scale, over the whole run
     patience: int
     ends_at_stall: bool
-    due: float  # the progress at which it ends in any case
+    deadline: float  # the progress at which it ends in any case
 
 
 class Scan(NamedTuple):
@@ -101,12 +101,13 @@ def iterate(
     """Iterate until the run must pause or, which gives True, the search has ended at its best."""
     counters, current = search.counters, search.current
     while going(evaluator):
-        is_due = progress(evaluator) >= settings.due
-        if is_due or counters.stalled >= settings.patience:
+        share = progress(evaluator)
+        is_over = share >= settings.deadline
+        if is_over or counters.stalled >= settings.patience:
             _return_to_best(evaluator, search)
-            if is_due or settings.ends_at_stall:
+            if is_over or settings.ends_at_stall:
                 return True
-        scale = _scale(settings, search.best, progress(evaluator))
+        scale = _scale(settings, search.best, share)
         count = _draw_neighbours(evaluator, search, scan, scale, neighbours.moves)
         evaluate_neighbours(evaluator, current, neighbours, count)
         _choose(evaluator, search, neighbours, count, scan.widths, scale / 2)
@@ -120,8 +121,9 @@ def iterate(
 def _scale(settings: Settings, best: Pool, share: float) -> float:
     if not settings.first_scale:
         return 0.0
-    is_blind = best.values[0] == math.inf
-    return _BLIND_SCALE if is_blind else settings.first_scale * settings.shrinkage**share
+    if best.values[0] == math.inf:
+        return _EXPLORATION_SCALE
+    return settings.first_scale * settings.shrinkage**share
 
 
 @inlined
@@ -181,7 +183,7 @@ def _improves_on(evaluator: Evaluator, counters: Counters, rival: Pool) -> bool:
 
 @leaf
 def _move(evaluator: Evaluator, search: Search, move: Move) -> None:
-    """End an iteration with the chosen move. If all were tabu, only the oldest ban lapses."""
+    """End an iteration with the chosen move. If all were tabu, only the oldest entry expires."""
     counters, current, best = search.counters, search.current, search.best
     move.count, is_new_best = 0, _improves_on(evaluator, counters, best)
     for i in range(counters.chosen_count):

@@ -42,7 +42,7 @@ def search(run: Run[Search], method: "TabuSearch") -> None:
         shrinkage=method.last_step / method.first_step,
         patience=method.patience,
         ends_at_stall=not space.continuous,
-        due=_COARSE_SHARE * (counters.level + 1) / len(coarse) if is_coarse else math.inf,
+        deadline=_COARSE_SHARE * (counters.level + 1) / len(coarse) if is_coarse else math.inf,
     )
     neighbours = run.cached("neighbours", lambda: Neighbours.empty(method.neighbours, space.size))
     # Joint steps change every variable of a continuous space, so a cache would not help.

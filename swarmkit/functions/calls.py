@@ -115,12 +115,13 @@ class WithArguments:
 
 
 def needs_arguments(function: Function) -> bool:
-    """Whether it cannot be called with x alone."""
+    """Whether it cannot be called with x alone, or takes `*args` after x."""
     try:
-        inspect.signature(function).bind(None)
+        signature = inspect.signature(function)
+        signature.bind(None)
     except (TypeError, ValueError) as error:  # a ValueError means that it shows no signature
         return isinstance(error, TypeError)
-    return False
+    return any(each.kind is each.VAR_POSITIONAL for each in [*signature.parameters.values()][1:])
 
 
 def as_value(outcome: Any) -> float:

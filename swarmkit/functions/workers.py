@@ -31,7 +31,7 @@ _MOST_CACHED = 4  # runs whose functions a worker remembers, where its executor 
 _cached: dict[str, Functions] = {}
 
 
-class Pool:
+class ParallelFunctions:
     """Functions on `width` workers. `submit` starts a job, which is some rows of a batch.
 
     A worker that lacks the functions answers None, and the job goes out again by `resubmit`.
@@ -97,13 +97,13 @@ class Pool:
 
 
 @contextlib.contextmanager
-def parallelized(workers: Workers, functions: Functions) -> Iterator[Pool | Functions]:
+def parallelized(workers: Workers, functions: Functions) -> Iterator[ParallelFunctions | Functions]:
     """`functions`, spread over the workers. Only processes that were started here are stopped."""
     if isinstance(workers, ThreadPoolExecutor):
-        yield Pool(functions, _width(workers), lambda x: workers.submit(functions, x))
+        yield ParallelFunctions(functions, _width(workers), lambda x: workers.submit(functions, x))
     elif isinstance(workers, Executor):
         adapter = _ExecutorAdapter(workers, pickled(functions))
-        yield Pool(functions, _width(workers), adapter.submit, adapter.resubmit)
+        yield ParallelFunctions(functions, _width(workers), adapter.submit, adapter.resubmit)
     elif is_cluster(workers):
         from swarmkit.workers.dask_cluster import Watchdog, connected, sharing
 
@@ -112,7 +112,9 @@ def parallelized(workers: Workers, functions: Functions) -> Iterator[Pool | Func
             sharing(client, operator.call, {"": functions}) as submit,
         ):
             width = max(1, sum(client.nthreads().values()))
-            yield Pool(functions, width, functools.partial(submit, ""), watchdog=Watchdog(client))
+            yield ParallelFunctions(
+                functions, width, functools.partial(submit, ""), watchdog=Watchdog(client)
+            )
     elif (count := _count(workers)) == 1:
         yield functions
     else:
@@ -121,7 +123,7 @@ def parallelized(workers: Workers, functions: Functions) -> Iterator[Pool | Func
 
 
 @contextlib.contextmanager
-def _processes(count: int, functions: Functions) -> Iterator[Pool]:
+def _processes(count: int, functions: Functions) -> Iterator[ParallelFunctions]:
     # loky starts fresh interpreters and, unlike multiprocessing, does not rerun the user's script.
     token = uuid.uuid4().hex
     arguments = os.getpid(), token, pickled(functions)
@@ -129,7 +131,7 @@ def _processes(count: int, functions: Functions) -> Iterator[Pool]:
     submit = functools.partial(executor.submit, _evaluate, token, None)
     try:
         # The shutdown drops the waiting jobs. At a cancelled one it would print a traceback.
-        yield Pool(functions, count, submit, cancel=lambda future: None)
+        yield ParallelFunctions(functions, count, submit, cancel=lambda future: None)
     finally:
         executor.shutdown(kill_workers=True)
 

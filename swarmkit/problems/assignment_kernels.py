@@ -15,32 +15,30 @@ from swarmkit.kernels import (
     Move,
     changed_indices,
     changed_values,
-    compiler,
     inlined,
     layout,
     leaf,
     unpack,
 )
-
-_summing = compiler(_nrt=False, fastmath={"reassoc", "contract"})  # lets a sum be vectorized
+from swarmkit.kernels.moments import summing
 
 
 class Cache(NamedTuple):
     flows: Floats  # [i, j], and then [i, n + j] for the flow from j to i
     distances: Floats
-    spacings: Floats  # [slot]: the distances between the facilities, laid out like the flows
+    separations: Floats  # [slot]: the distances between the facilities, laid out like the flows
     sites: Integers  # of the candidate in hand
 
     @staticmethod
     def empty(flows: Floats, distances: Floats, slots: int) -> "Cache":
         both_ways = np.ascontiguousarray(np.hstack((flows, flows.T)))
-        spacings = np.empty((slots, *both_ways.shape))
-        return Cache(both_ways, distances, spacings, np.empty(len(flows), np.int64))
+        separations = np.empty((slots, *both_ways.shape))
+        return Cache(both_ways, distances, separations, np.empty(len(flows), np.int64))
 
 
 _MATRIX = float64[:, ::1]
 _CACHE = layout(
-    Cache, flows=_MATRIX, distances=_MATRIX, spacings=float64[:, :, ::1], sites=int64[::1]
+    Cache, flows=_MATRIX, distances=_MATRIX, separations=float64[:, :, ::1], sites=int64[::1]
 )
 
 
@@ -55,7 +53,7 @@ def evaluate(context: int, x: Floats) -> tuple[float, float]:
 def load(context: int, slot: int, x: Floats) -> None:
     cache = unpack(context, _CACHE)
     _copy_sites(x, cache.sites)
-    _fill_spacings(cache, slot)
+    _fill_separations(cache, slot)
 
 
 @leaf
@@ -67,7 +65,7 @@ def evaluate_move(
         _copy_moved_sites(x, move, cache.sites)
         return _cost(cache), 0.0
     r, s = np.uint64(facilities[0]), np.uint64(facilities[1])
-    f, d = cache.flows, cache.spacings[slot]
+    f, d = cache.flows, cache.separations[slot]
     # The rows get the four terms between r and s themselves wrong, by this product.
     mutual = (f[r, r] + f[s, s] - f[r, s] - f[s, r]) * (d[r, r] + d[s, s] - d[r, s] - d[s, r])
     return value + (_dot_of_differences(f[r], f[s], d[s], d[r]) + mutual), 0.0
@@ -78,9 +76,9 @@ def apply_move(context: int, slot: int, x: Floats, move: Move) -> None:
     cache, facilities = unpack(context, _CACHE), changed_indices(move)
     if len(facilities) != 2:
         _copy_moved_sites(x, move, cache.sites)
-        _fill_spacings(cache, slot)
+        _fill_separations(cache, slot)
         return
-    d, n = cache.spacings[slot], np.uint64(len(x))
+    d, n = cache.separations[slot], np.uint64(len(x))
     r, s = np.uint64(facilities[0]), np.uint64(facilities[1])
     for j in range(2 * len(x)):
         d[r, j], d[s, j] = d[s, j], d[r, j]
@@ -103,14 +101,14 @@ def _copy_moved_sites(x: Floats, move: Move, sites: Integers) -> None:
 
 
 @leaf
-def _fill_spacings(cache: Cache, slot: int) -> None:
-    spacings, sites = cache.spacings[slot], cache.sites
+def _fill_separations(cache: Cache, slot: int) -> None:
+    separations, sites = cache.separations[slot], cache.sites
     for i in range(len(sites)):
         for j in range(len(sites)):
-            spacings[i, j] = spacings[j, len(sites) + i] = cache.distances[sites[i], sites[j]]
+            separations[i, j] = separations[j, len(sites) + i] = cache.distances[sites[i], sites[j]]
 
 
-@_summing
+@summing
 def _cost(cache: Cache) -> float:
     flows, distances, _, sites = cache
     cost = 0.0
@@ -120,7 +118,7 @@ def _cost(cache: Cache) -> float:
     return cost
 
 
-@_summing
+@summing
 def _dot_of_differences(a: Floats, b: Floats, c: Floats, d: Floats) -> float:
     total = 0.0
     for j in range(len(a)):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from swarmkit import Floats, FunctionProblem
+from swarmkit.core.parameters import check
 
 Formula = Callable[[Floats], Floats]
 
@@ -14,7 +15,7 @@ Formula = Callable[[Floats], Floats]
 def zdt(number: int, variables: int | None = None) -> FunctionProblem:
     """ZDT1 to 4, or 6. Zitzler, Deb and Thiele (2000)."""
     _require(number, (1, 2, 3, 4, 6), "ZDT")
-    variables = variables or (30 if number <= 3 else 10)
+    variables = _variables(variables, 30 if number <= 3 else 10, least=2)
     bounds = [(0, 1)] + [(-5, 5) if number == 4 else (0, 1)] * (variables - 1)
     return _problem(functools.partial(_zdt, number), bounds, 2)
 
@@ -22,7 +23,8 @@ def zdt(number: int, variables: int | None = None) -> FunctionProblem:
 def dtlz(number: int, objectives: int = 3, variables: int | None = None) -> FunctionProblem:
     """DTLZ1 to 7. Deb, Thiele, Laumanns and Zitzler (2005)."""
     _require(number, range(1, 8), "DTLZ")
-    variables = variables or objectives - 1 + {1: 5, 7: 20}.get(number, 10)
+    check("objectives", objectives, "int", at_least=2)
+    variables = _variables(variables, objectives - 1 + {1: 5, 7: 20}.get(number, 10), objectives)
     return _problem(functools.partial(_dtlz, number, objectives), [(0, 1)] * variables, objectives)
 
 
@@ -33,8 +35,12 @@ def wfg(number: int, objectives: int = 2, variables: int | None = None) -> Funct
     default 20, give the distance from it; WFG2 and 3 need an even number of those.
     """
     _require(number, range(1, 10), "WFG")
+    check("objectives", objectives, "int", at_least=2)
     positions = max(4, 2 * (objectives - 1))
-    bounds = [(0, 2 * i + 2) for i in range(variables or positions + 20)]
+    variables = _variables(variables, positions + 20, least=positions + 1)
+    if number in (2, 3) and variables % 2:
+        raise ValueError(f"WFG{number} needs an even number of variables, not {variables}")
+    bounds = [(0, 2 * i + 2) for i in range(variables)]
     return _problem(functools.partial(_wfg, number, objectives, positions), bounds, objectives)
 
 
@@ -48,6 +54,12 @@ def design(name: str) -> FunctionProblem:
         objectives,
         functools.partial(_columns, formula, slice(objectives, None)),
     )
+
+
+def _variables(given: int | None, default: int, least: int) -> int:
+    if given is not None:
+        check("variables", given, "int", at_least=least)
+    return given or default
 
 
 def _require(which: Any, known: Any, family: str) -> None:

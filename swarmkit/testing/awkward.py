@@ -15,7 +15,7 @@ from swarmkit.testing import cases
 from swarmkit.testing.check import EVALUATIONS, Case, Check, Rule, require
 from swarmkit.testing.laws import reports_the_truth
 
-_ENDLESS = 5_000_000  # evaluations: far beyond any sensible rule for problems this small
+_MOST_EVALUATIONS = 5_000_000  # far beyond any sensible rule for problems this small
 
 
 def heads_downhill(check: Check) -> None:
@@ -50,13 +50,13 @@ def survives_only_nan(check: Check) -> None:
     require(result.stop_reason == "no_usable_value", f"it ended with {result.stop_reason!r}")
 
 
-class _Mishap(ValueError):
+class _ObjectiveError(ValueError):
     pass
 
 
 def lets_errors_through(check: Check) -> None:
     """Catch no exception that the objective raises, least of all KeyboardInterrupt."""
-    for error in (_Mishap, KeyboardInterrupt):
+    for error in (_ObjectiveError, KeyboardInterrupt):
         problem = _failing_on_the_seventh_call(error)
         try:
             check.solve(problem)
@@ -138,7 +138,7 @@ def _calls(run: DrivenRun) -> list[Floats]:
 def stops_without_a_limit(check: Check) -> None:
     """If `default_evaluations` gives None, call `run.finish()` by a rule that reads no clock."""
     run = check.start(max_evaluations=None)
-    run.advance(_ENDLESS)
+    run.advance(_MOST_EVALUATIONS)
     require(run.stop_reason, f"it was still going after {run.spent} evaluations")
 
 

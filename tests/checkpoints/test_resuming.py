@@ -182,7 +182,7 @@ def test_no_call_is_repeated_after_a_crash_in_mid_step(path, crash_at, options):
 
 
 @pytest.mark.usefixtures("saving_at_every_chance")
-def test_a_kill_while_workers_price_a_batch_loses_only_the_calls_under_way(path):
+def test_a_kill_while_workers_evaluate_a_batch_loses_only_the_calls_under_way(path):
     numbers, left_by_a_kill = itertools.count(), path.with_name("killed")
 
     def stalling(x):

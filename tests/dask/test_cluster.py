@@ -72,7 +72,7 @@ def test_killing_a_worker_in_mid_study_loses_no_run(client):
     assert victim not in pids(client)
 
 
-def test_workers_price_on_a_cluster_and_get_the_function_once_each(client, tmp_path):
+def test_workers_evaluate_on_a_cluster_and_get_the_function_once_each(client, tmp_path):
     class Bowl:
         def __init__(self):
             self.centre = np.ones(3)
@@ -89,6 +89,38 @@ def test_workers_price_on_a_cluster_and_get_the_function_once_each(client, tmp_p
     there = swarmkit.minimize(Bowl(), BOUNDS, "pso", workers=client, **options)
     assert there.x.tolist() == swarmkit.minimize(Bowl(), BOUNDS, "pso", **options).x.tolist()
     assert sorted(map(int, (tmp_path / "arrivals").read_text().split())) == sorted(workers)
+
+
+def test_named_variables_arguments_and_caught_errors_reach_a_cluster(client):
+    def loss(x, best):
+        if x["kind"] == "unstable":
+            raise RuntimeError
+        return (np.log10(x["rate"]) + 2) ** 2 + (x["depth"] - best) ** 2
+
+    space = {
+        "rate": swarmkit.Real(1e-4, 1, log=True),
+        "depth": swarmkit.Integer(1, 9),
+        "kind": swarmkit.Choice(["stable", "unstable"]),
+    }
+    options = {"args": (4,), "catch": RuntimeError, "noisy": True, "max_evaluations": 120}
+    there, here = (
+        swarmkit.minimize(loss, space, "de", seed=0, workers=workers, **options)
+        for workers in (client, None)
+    )
+    assert (there.x, there.failures) == (here.x, here.failures)
+    assert there.failures
+
+
+@pytest.mark.parametrize(
+    "suite", ["bbob(variables=2, functions=[1, 21])", "constrained", "clustering", "zdt"]
+)
+def test_a_suite_gives_the_same_runs_on_a_cluster_and_on_processes(suite, client):
+    there, beside, here = (
+        swarmkit.compare(f"suite:{suite}", "auto", runs=1, seed=0, max_evaluations=60, workers=each)
+        for each in (client, 2, 1)
+    )
+    assert essence(there) == essence(beside) == essence(here)
+    assert not here.failures
 
 
 def test_a_search_outlives_a_worker(client):

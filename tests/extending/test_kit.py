@@ -249,7 +249,7 @@ class Hoards(Sound):
 
 @pytest.mark.parametrize(("fault", "rule"), FAULTS.items(), ids=[kind.__name__ for kind in FAULTS])
 def test_each_fault_is_caught_by_its_rule_with_a_remedy(fault, rule, monkeypatch):
-    monkeypatch.setattr("swarmkit.testing.awkward._ENDLESS", 20_000)
+    monkeypatch.setattr("swarmkit.testing.awkward._MOST_EVALUATIONS", 20_000)
 
     def run_the_rule():
         for check in checks(fault):

@@ -22,11 +22,15 @@ def solve(f, optimizer="de", budget=600, bounds=BOX, **options):
 
 
 def test_args_go_to_the_objective_and_to_each_constraint_that_needs_them():
-    limits = [lambda x, centre: centre[0] + 0.5 - x[0], lambda x, most=0.0: x[1] - most]
+    limits = [
+        lambda x, centre: centre[0] + 0.5 - x[0],
+        lambda x, most=0.0: x[1] - most,
+        lambda x, *args: x[2] - args[0][2],
+    ]
     result = solve(
         lambda x, centre: bowl(x - centre), "local", args=np.ones(3), inequalities=limits
     )
-    assert result.x == pytest.approx([1.5, 0, 1.5], abs=1e-5)
+    assert result.x == pytest.approx([1.5, 0, 1], abs=1e-5)
 
 
 @pytest.mark.parametrize("optimizer", ["auto", "de", "local(starts=9)", "islands(ga, sa)"])
@@ -142,6 +146,16 @@ def test_a_noisy_run_goes_through_a_checkpoint_and_a_session(tmp_path):
     assert session.result().value == plain.value
 
 
+def test_a_noisy_session_that_goes_on_measures_its_luckiest_point_again(tmp_path):
+    told, options = [], {"integrality": True, "noisy": True, "journal": tmp_path / "journal"}
+    for budget in 100, 400:
+        session = swarmkit.Session([(0, 1)] * 2, "de", max_evaluations=budget, seed=0, **options)
+        for batch in session:
+            session.tell([-50 if not told and not row else x.sum() for row, x in enumerate(batch)])
+            told += batch.tolist()
+    assert (session.result().value, session.result().evaluations) == (0, len(told))
+
+
 @pytest.mark.parametrize("budget", [300, 1000])
 def test_auto_notices_slight_noise(budget):
     centre, rng = np.linspace(-4, 4, 6), np.random.default_rng(0)
@@ -226,6 +240,11 @@ def test_bounds_over_many_decades_are_searched_on_a_log_scale_too(budget, limit,
     for _ in range(2):
         result = solve(misfit, "auto", budget, [(1e-6, 1e3)] * 3, **options)
         assert result.x == pytest.approx(rates, rel=1e-3)
+
+
+def test_a_log_scale_stops_at_the_call_that_reaches_the_target():
+    result = solve(bowl, "log_scale(de)", bounds=[(1e-6, 1e3)] * 3, target=1)
+    assert result.evaluations == result.history[-1].evaluations
 
 
 def test_a_plateau_is_not_called_converged():

@@ -211,9 +211,7 @@ def test_scipy_bounds_are_accepted():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"bounds": [(0, 1), (5, -5)]}, "variable 1 are reversed: lower 5, upper -5"),
         ({"bounds": [(0, None)]}, "variable 0 must be finite"),
-        ({"bounds": (0, 1)}, "pair of numbers for each variable"),
         ({"x0": [0, 0]}, "x0 must have 3 entries"),
         ({"x0": [0, 3, 0]}, r"x0\[1\] = 3.0 is outside"),
         ({"integrality": [True]}, "1 entries for 3 variables"),

@@ -57,28 +57,28 @@ def test_a_vectorized_function_gets_its_share_of_the_rows():
     assert outcome(spread) == outcome(solve(lambda x: x.sum(axis=1), **options))
 
 
-class TakingTurns(Executor):
+class RoundRobin(Executor):
     """Three workers with separate memories, the last of which joins late."""
 
     _max_workers = 3
 
     def __init__(self, monkeypatch):
-        self.monkeypatch, self.memories, self.jobs, self.parcels = monkeypatch, [{}, {}, {}], 0, 0
+        self.monkeypatch, self.memories, self.jobs, self.payloads = monkeypatch, [{}, {}, {}], 0, 0
 
-    def submit(self, work, token, parcel, rows):
-        self.jobs, self.parcels = self.jobs + 1, self.parcels + (parcel is not None)
+    def submit(self, work, token, payload, rows):
+        self.jobs, self.payloads = self.jobs + 1, self.payloads + (payload is not None)
         memory = self.memories[self.jobs % (2 if self.jobs < 20 else 3)]
         self.monkeypatch.setattr(module, "_cached", memory)
         future = Future()
-        future.set_result(work(token, parcel, rows))
+        future.set_result(work(token, payload, rows))
         return future
 
 
 def test_any_executor_gets_the_function_only_until_its_workers_have_it(monkeypatch):
-    pool = TakingTurns(monkeypatch)
+    pool = RoundRobin(monkeypatch)
     assert outcome(solve(workers=pool)) == outcome(solve())
     assert all(pool.memories)
-    assert pool.parcels < 10 < 100 < pool.jobs
+    assert pool.payloads < 10 < 100 < pool.jobs
 
 
 @pytest.mark.slow
@@ -86,13 +86,6 @@ def test_the_standard_process_pool_runs_lambdas_and_stays_open():
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         assert outcome(solve(workers=pool)) == outcome(solve())
         assert pool.submit(abs, -1).result() == 1
-
-
-@pytest.mark.slow
-def test_a_dask_client_gives_the_serial_result():
-    distributed = pytest.importorskip("distributed")
-    with distributed.Client(n_workers=2, processes=False, dashboard_address=None) as client:
-        assert outcome(solve(workers=client)) == outcome(solve())
 
 
 def test_an_error_in_a_worker_reaches_the_caller_and_stops_the_processes():

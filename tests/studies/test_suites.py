@@ -68,6 +68,8 @@ def test_the_command_takes_a_suite_with_options(tmp_path, capsys):
         ("suite:bbob(5)", "options go by name"),
         ("suite:bbob(variables=x)", "options go by name"),
         ("suite:bbob(dimension=5)", "unknown option 'dimension'.*variables"),
+        ("suite:wfg(variables=9)", "WFG2 needs an even number"),
+        ("suite:dtlz(objectives=5, variables=3)", "variables must be at least 5"),
         ("suite:bbob(functions=25)", "functions must be at most 24"),
     ],
 )
