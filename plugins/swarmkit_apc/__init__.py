@@ -71,7 +71,7 @@ class Peaks(swarmkit.Partitioner):
 
     sample: int | None = parameter(
         None,
-        "the most rows in the hierarchy; by default 20,000, or 8,000 above four features",
+        "the most rows in the hierarchy; by default from 20,000 for few features to 8,000 for many",
         at_least=10,
         at_most=200_000,
     )

@@ -11,6 +11,9 @@ DELTA_SHARE = 0.3
 LEAST_APC_CLUSTER = 10
 APC_SELECTION_PENALTY = 1.0  # the ants' groups already end at chance valleys
 
+# The sample of `peaks` has so many values, within these numbers of rows.
+SAMPLE_VALUES, SAMPLE_ROWS = 60_000, (8_000, 20_000)
+
 # Density (peaks/density.py)
 SCALES = (4, 8, 16, 32, 64)  # numbers of neighbours; the last only up to LOW_DIMENSION features
 LOW_DIMENSION = 4
@@ -29,6 +32,7 @@ STEP_CHOICES, LINKED_NEIGHBORS = 5, 16
 SCORE_PER_LENGTH, SCORE_PER_NECK = 1.2, 0.8
 PRIOR_PER_SIZE, PRIOR_PER_CONTRAST, PRIOR_PER_LENGTH, PRIOR_PER_LINK = 0.5, 2.0, 2.0, 0.19
 MOST_CONTRAST = 0.5  # the tail of any cluster has more
+TAIL_CONTRAST, PRIOR_IN_TAIL = 1.5, 4.0  # the penalty starts there, and is full at 1 more
 
 # The threshold on that evidence (peaks/splitting.py)
 THRESHOLD_RANGE = (0.0, 5.0)  # a dip below the range is chance, and one above it is real

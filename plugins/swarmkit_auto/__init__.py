@@ -8,9 +8,6 @@ import swarmkit
 from swarmkit_auto import discrete, fronts, functions, own_costs
 from swarmkit_auto.unknown_k import PeaksOrMixture
 
-# Beyond both, a mixture has no correlations and is slow.
-_MOST_MIXTURE_FEATURES, _MOST_MIXTURE_VALUES = 200, 250_000
-
 
 @attrs.frozen
 class Auto(swarmkit.Optimizer):
@@ -31,15 +28,10 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         return (discrete if discrete.suits(problem) else functions).recipe(problem, budget)
     if problem.goes_by_pairs:
         return _recipe_for_metric(problem)
-    rows = problem.rows
-    is_table = rows.categories or (
-        problem.k is None and rows.have_columns and not rows.have_coordinates
-    )
-    if is_table and problem.is_sse and not problem.constrained:
-        return "mixture"
     if problem.k is None:
-        most = max(_MOST_MIXTURE_FEATURES, _MOST_MIXTURE_VALUES // len(rows))
-        return "peaks_or_mixture" if len(problem.lower) <= most else "peaks"
+        return "peaks_or_mixture"
+    if problem.rows.categories and problem.is_sse and not problem.constrained:
+        return "mixture"
     if not isinstance(problem.criterion, swarmkit.Minkowski):
         return own_costs.recipe(problem, budget)
     return "constrained_kmeans" if problem.constrained else "swap"

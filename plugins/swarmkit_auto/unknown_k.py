@@ -1,6 +1,6 @@
 """Without k: the choice between `peaks` and `mixture`."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import attrs
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 import swarmkit
 from swarmkit import Array, Floats
 
-_AS_FINE = 0.05  # nats, within which two partitions say as much
+_EQUAL_ENTROPY = 0.05  # nats, within which two partitions count as equally fine
 _PROBE_ROWS, _LEAST_POINTS = 2_000, 20
 
 
@@ -18,28 +18,39 @@ class PeaksOrMixture(swarmkit.Partitioner):
 
     Those of `peaks` do by construction. A mixture also cuts a ring or a bar into pieces, with no
     valley between them, so such a mixture is taken only if `peaks` finds a single cluster. The
+    mixture reads the whole table, and `peaks` the columns of numbers in the rows without gaps. The
     result's `model` has the `method` that was chosen, and the `reason`.
     """
 
     finds_k: ClassVar[bool] = True
+    needs_coordinates: ClassVar[bool] = False
 
     def partition(self, run: swarmkit.Run) -> Array:
-        problem = swarmkit.ClusteringProblem.require(run.problem)
-        columns = _measurements(problem)
-        rows = problem.rows if len(columns) == len(problem.lower) else problem.data[:, columns]
+        problem = swarmkit.ClusteringProblem.require(run.problem, coordinates=False)
+        rows, k, width = problem.rows, problem.k, len(problem.lower)
         options: dict[str, Any] = {"seed": int(run.rng.integers(2**31)), "threads": run.threads}
-        weights = problem.inlier_weights()
-        mixture = swarmkit.cluster(
-            problem.rows, problem.k, "mixture", sample_weight=problem.weights, **options
-        )
-        method, reason, chosen = "mixture", "the columns are flags, which have no density", mixture
-        if len(columns):
-            peaks = swarmkit.cluster(rows, problem.k, "peaks", sample_weight=weights, **options)
-            method, reason = _choose(peaks, mixture, weights)
-            chosen = peaks if method == "peaks" else mixture
-        used = columns if method == "peaks" and rows is not problem.rows else None
-        run.model = Choice(method, reason, chosen.model, len(problem.lower), used)
-        return chosen.labels
+        mixture = swarmkit.cluster(rows, k, "mixture", sample_weight=problem.weights, **options)
+        columns, weights = _measurements(problem), problem.inlier_weights()
+        points = rows.values if len(columns) == width else rows.values[:, columns]
+        imputer, has_gap = None, np.zeros(len(rows), bool)
+        if not rows.have_coordinates:
+            has_gap = np.isnan(points).any(axis=1)
+            imputer = Imputer(mixture.model.without_rows(), mixture.centers)
+        if not len(columns) or np.average(has_gap, weights=weights) > 0.5:
+            reason = "peaks needs columns of numbers, and few gaps in them"
+            run.model = Choice("mixture", reason, mixture.model, width)
+            return mixture.labels
+        if imputer:
+            points = imputer.completed(rows.values)[:, columns]
+            weights = ~has_gap * (1.0 if weights is None else weights)
+        peaks = swarmkit.cluster(points, k, "peaks", sample_weight=weights, **options)
+        method, reason = _choose(peaks, mixture, weights)
+        if method == "mixture":
+            run.model = Choice(method, reason, mixture.model, width)
+            return mixture.labels
+        used = None if len(columns) == width else columns
+        run.model = Choice(method, reason, peaks.model, width, used, imputer)
+        return peaks.labels
 
 
 def _choose(
@@ -47,16 +58,14 @@ def _choose(
 ) -> tuple[str, str]:
     """The method, and why."""
     if peaks.k == mixture.k == 1:
-        return "mixture", "neither the density nor a mixture shows more than one group"
+        return "mixture", "neither it nor peaks finds more than one group"
     if peaks.k == 1:
-        return "mixture", f"the density has one peak, but {mixture.k} components fit best"
-    if _entropy(peaks.labels, weights) > _entropy(mixture.labels, weights) + _AS_FINE:
-        return "peaks", f"its {peaks.k} peaks say more than the {mixture.k} of the best mixture"
+        return "mixture", f"it finds {mixture.k} groups, where peaks finds only one"
+    if _entropy(peaks.labels, weights) > _entropy(mixture.labels, weights) + _EQUAL_ENTROPY:
+        return "peaks", f"its {peaks.k} groups divide the rows more finely than a mixture does"
     if mixture.model.cuts_dense_regions:
-        return "peaks", "the mixture that fits best cuts where the density has no valley"
-    return "mixture", (
-        f"valleys part its {mixture.k} components, which say at least as much as {peaks.k} peaks"
-    )
+        return "peaks", "a mixture would cut through dense regions"
+    return "mixture", f"it finds {mixture.k} well separated groups, and peaks finds {peaks.k}"
 
 
 def _entropy(labels: Array, weights: Floats | None) -> float:
@@ -67,7 +76,7 @@ def _entropy(labels: Array, weights: Floats | None) -> float:
 
 def _measurements(problem: swarmkit.ClusteringProblem) -> Array:
     """The columns of more than two values. Each combination of flags would be a peak of its own."""
-    some = problem.data[:: len(problem.data) // _PROBE_ROWS + 1]
+    some = problem.rows.values[:: len(problem.rows) // _PROBE_ROWS + 1]
     between = ((some > problem.lower) & (some < problem.upper)).any(axis=0)
     flags = ~between & (problem.upper > problem.lower)
     if flags.any() and len(np.unique(some[:, between], axis=0)) < _LEAST_POINTS:
@@ -75,6 +84,17 @@ def _measurements(problem: swarmkit.ClusteringProblem) -> Array:
         # of flags cannot tell from one.
         return np.arange(len(flags) if len(np.unique(some, axis=0)) <= 2 else 0)
     return np.flatnonzero(~flags)
+
+
+class Imputer(NamedTuple):
+    """Fills each gap with the mean of the row's component in a mixture."""
+
+    mixture: Any
+    means: Floats
+
+    def completed(self, rows: Array) -> Array:
+        gaps = np.isnan(rows)
+        return np.where(gaps, self.means[self.mixture.predict(rows)], rows) if gaps.any() else rows
 
 
 @attrs.frozen(eq=False)
@@ -85,8 +105,8 @@ class Choice:
     reason: str
     model: Any = attrs.field(repr=False)
     width: int = attrs.field(repr=False)
-    columns: Array | None = attrs.field(repr=False)
-
+    columns: Array | None = attrs.field(default=None, repr=False)
+    imputer: Imputer | None = attrs.field(default=None, repr=False)
     delta: ClassVar[None] = None  # which only `apc` has
 
     @property
@@ -118,8 +138,9 @@ class Choice:
         return attrs.evolve(self, model=self.model.without_rows())
 
     def predict(self, rows: Any, k: int | None = None, threads: int = 1) -> Array:
+        rows = self.imputer.completed(np.asarray(rows)) if self.imputer else np.asarray(rows)
         if self.columns is not None:
-            if (rows := np.asarray(rows)).shape[1:] != (self.width,):
+            if rows.shape[1:] != (self.width,):
                 raise ValueError(f"expected rows of {self.width} features, not {rows.shape}")
             rows = rows[:, self.columns]
         return self.model.predict(rows, k, threads)

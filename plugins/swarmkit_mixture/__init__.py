@@ -30,7 +30,7 @@ class Mixture(swarmkit.Partitioner):
     )
     sample: int | None = parameter(
         None,
-        "the rows in the search; by default 1,000, and more for a large k",
+        "the rows in the search; by default 1,000, more for a large k and fewer if they are wide",
         at_least=10,
         at_most=1_000_000,
     )

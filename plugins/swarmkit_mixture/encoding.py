@@ -88,17 +88,25 @@ class Transform:
 
 def _best_bends(quantiles: Floats) -> _Bends:
     """The columns that a bend makes more nearly Gaussian, and the best centre and width of each."""
-    deviations = quantiles.std(axis=1, keepdims=True) + 1e-160
+    deviations = _deviations(quantiles)
     places = (np.array(constants.TRANSFORM_CENTERS) * (len(_QUANTILES) - 1)).astype(np.intp)
     widths = np.tile(constants.TRANSFORM_WIDTHS, len(places))
     centers = quantiles[:, places].repeat(len(constants.TRANSFORM_WIDTHS), axis=1)
     u = (quantiles[:, None] - centers[..., None]) / (deviations * widths)[..., None]
-    u = u.astype(np.float32)
-    spread = np.arcsinh(u).std(axis=-1) * widths
-    gains = -np.log(np.where(spread > 0, spread, 1)) - 0.5 * np.log1p(u * u).mean(axis=-1)
+    u = u.clip(-1e15, 1e15).astype(np.float32)
+    shrinkage = (u.std(axis=-1) + 1e-30) / (np.arcsinh(u).std(axis=-1) + 1e-30)
+    gains = np.log(shrinkage) - 0.5 * np.log1p(u * u).mean(axis=-1)
     bent = np.flatnonzero(gains.max(axis=1) > constants.LEAST_TRANSFORM_GAIN)
     best = bent, gains[bent].argmax(axis=1), None
     return bent, centers[best], (deviations * widths)[best]
+
+
+def _deviations(quantiles: Floats) -> Floats:
+    """Each column's standard deviation, but no more than its bulk explains: a tail inflates it."""
+    offsets = np.sort(abs(quantiles - quantiles[:, [len(_QUANTILES) // 2]]))
+    middles = (np.count_nonzero(offsets == 0, axis=1) + len(_QUANTILES) - 1) // 2
+    usual = offsets[np.arange(len(offsets)), middles]  # the median of those above 0
+    return np.minimum(quantiles.std(axis=1), constants.MOST_DEVIATION * usual)[:, None] + 1e-160
 
 
 @attrs.frozen(eq=False)

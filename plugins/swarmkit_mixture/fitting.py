@@ -107,7 +107,7 @@ class Sample:
 
     def _counted(self, weights: Floats) -> float:
         """How many rows some drawn ones count as: few may stand for many copies."""
-        return min(self.count, max(len(weights), constants.SAMPLE_ROWS[0]))
+        return min(self.count, max(len(weights), constants.SAMPLE_ROWS[1]))
 
     def _forms(self) -> list[Form]:
         features = len(self.encoding.numbers)

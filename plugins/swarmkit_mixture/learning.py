@@ -25,7 +25,7 @@ def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
     rows, k = problem.rows.values, problem.k
     weights = problem.inlier_weights() if method.robust else problem.weights
     weights = np.ones(len(rows)) if weights is None else weights
-    size = method.sample or _sample_size(k or 1)
+    size = method.sample or _sample_size(k or 1, rows.shape[1])
     chosen, masses = _draw(weights, size, run.rng)
     sample = Sample(
         rows=rows[chosen],
@@ -49,9 +49,11 @@ def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
     return MixtureModel(fitted, fitted.k, path, sample, rows)
 
 
-def _sample_size(k: int) -> int:
-    (least, most), (few, many) = constants.SAMPLE_ROWS, constants.ROWS_PER_COMPONENT
-    return max(least, few * k, min(many * k, most))
+def _sample_size(k: int, features: int) -> int:
+    """More rows for many components, and fewer for many features."""
+    (least, usual, most), (few, many) = constants.SAMPLE_ROWS, constants.ROWS_PER_COMPONENT
+    wanted = max(usual, min(many * k, most)) * min(constants.WIDE_FEATURES / features, 1)
+    return max(least, few * k, int(wanted))
 
 
 def _count(weights: Floats) -> float:

@@ -11,14 +11,14 @@ from swarmkit_mixture import constants
 
 _PLACES = np.array([0.0, 1.0, 0.4, 0.5, 0.6])  # on a line with the two means at 0 and 1
 _BANDWIDTH, _RIDGE = 0.1, 0.1
+_LEAST_DEVIATIONS = 0.25  # in a bandwidth, or groups about one mean would show chance valleys
 _PSEUDO_ROWS = 2  # at each place, so that a few rows show no valley
 _LEAST_ROWS, _PARTNERS = 5, 2
 
 
 def mean_overlap(columns: Floats, responsibilities: Floats) -> float:
     """The mean, over components, of the greater overlap with the two that share most rows."""
-    if len(columns) > constants.MOST_OVERLAP_FEATURES:
-        return 0.0
+    columns = _most_telling(columns, responsibilities)
     labels, weights = responsibilities.argmax(axis=0), responsibilities.sum(axis=0)
     shared = (responsibilities / weights) @ responsibilities.T
     np.fill_diagonal(shared, -1)
@@ -37,6 +37,14 @@ def mean_overlap(columns: Floats, responsibilities: Floats) -> float:
     return float(greatest[greatest > 0].mean()) if pairs else 0.0
 
 
+def _most_telling(columns: Floats, responsibilities: Floats) -> Floats:
+    """The features that vary most between the components, since a discriminant costs their cube."""
+    shares = responsibilities.sum(axis=1)
+    sums = columns @ responsibilities.T
+    between = sums**2 @ (1 / (shares + 1e-300)) - sums.sum(axis=1) ** 2
+    return columns[np.sort(np.argsort(-between)[: constants.MOST_SHARED_FEATURES])]
+
+
 def _overlap(columns: Floats, weights: Floats, side: Array) -> float:
     """On Fisher's discriminant, where each row is placed as if it had not helped to fit it."""
     members = np.array([~side, side]) * weights
@@ -50,6 +58,8 @@ def _overlap(columns: Floats, weights: Floats, side: Array) -> float:
     leverages = weights * ((inverse @ offsets) * offsets).sum(axis=0)
     places = own + gap @ inverse @ offsets / length / np.maximum(1 - leverages, 0.2)
     places -= 2 * (2 * own - 1) * leverages / (length * sizes[own])
-    densities = np.exp(-0.5 * ((places - _PLACES[:, None]) / _BANDWIDTH) ** 2) @ weights
+    deviation = np.sqrt((places - own) ** 2 @ weights / sizes.sum())
+    bandwidth = max(_BANDWIDTH, _LEAST_DEVIATIONS * deviation)
+    densities = np.exp(-0.5 * ((places - _PLACES[:, None]) / bandwidth) ** 2) @ weights
     densities += _PSEUDO_ROWS
     return float(densities[2:].min() / np.sqrt(densities[0] * densities[1]))

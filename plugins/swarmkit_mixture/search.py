@@ -17,7 +17,7 @@ from swarmkit_mixture import constants
 from swarmkit_mixture.em import EM, Mixtures
 from swarmkit_mixture.encoding import Encoded
 
-_HEATS, _STEPS_PER_HEAT = 2, 3  # a third of the candidates stay after each heat
+_ROUNDS, _STEPS_PER_ROUND = 2, 3  # a third of the candidates stay after each round
 _MOST_STEPS, _TOLERANCE = 60, 2e-4  # in log-likelihood a row
 _HORIZON = 20  # steps at the present rate, within which a candidate must be able to win
 _NOTABLE = 1e-3
@@ -64,20 +64,17 @@ def converge(
     to_beat: float = -math.inf,
 ) -> Fit:
     """Run EM from each of some responsibilities, dropping the less likely as it goes."""
-    for _ in range(_HEATS):
+    for _ in range(_ROUNDS):
         if len(responsibilities) == 1:
             break
-        for _ in range(_STEPS_PER_HEAT):
+        for _ in range(_STEPS_PER_ROUND):
             mixtures = em.maximize(responsibilities, mixtures)
             responsibilities, likelihoods = em.expect(mixtures)
         assert mixtures is not None
         kept = np.argsort(-likelihoods, kind="stable")[: (len(likelihoods) + 2) // 3]
         responsibilities, mixtures = responsibilities[kept], mixtures.take(kept)
-    responsibilities, mixtures, last = (
-        responsibilities[:1],
-        mixtures and mixtures.take(slice(1)),
-        -math.inf,
-    )
+    responsibilities, mixtures = responsibilities[:1], mixtures and mixtures.take(slice(1))
+    last = -math.inf
     for _ in range(_MOST_STEPS):
         mixtures = em.maximize(responsibilities, mixtures)
         responsibilities, (likelihood,) = em.expect(mixtures)
@@ -104,8 +101,9 @@ class Search:
     def path(self, size: float, most: int) -> list[Fit]:
         """The fit of best ICL for k = 1, 2, …, each from the last by halving a component.
 
-        A form leaves the search once PATIENCE steps have not put it on course to win. Many clusters
-        raise the likelihood long before their labels are clear, so a gain in BIC counts too.
+        A form leaves the search once PATIENCE steps have not put it on course to win, or one step
+        if it is far behind. Many clusters raise the likelihood long before their labels are clear,
+        so a gain in BIC counts too.
         """
         fits = [converge(em, self.weights[None, None]) for em in self.ems]
         records = {fit.em: np.full(2, -math.inf) for fit in fits}
@@ -120,7 +118,9 @@ class Search:
                 if ((gain > 0) & (score + constants.LOOK_AHEAD * gain > best)).any():
                     last_gain[em] = len(path)
                 records[em] = np.maximum(records[em], score)
-            going = [fit for fit in fits if len(path) - last_gain[fit.em] < constants.PATIENCE]
+            is_close = {em: scores[em][1] > best[1] - constants.CLOSE_BIC for em in scores}
+            patience = {em: constants.PATIENCE if is_close[em] else 1 for em in scores}
+            going = [fit for fit in fits if len(path) - last_gain[fit.em] < patience[fit.em]]
             fits = self._exchange([self._grow(fit) for fit in going if len(path) < most])
         return self._prune(path, size)
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_blobs, make_circles
 from sklearn.metrics import adjusted_rand_score as agreement
@@ -22,8 +23,48 @@ def test_a_gap_in_one_of_many_columns_goes_to_the_mixture():
     rows[:, 4] += 8 * classes
     result = swarmkit.cluster(scale(rows), seed=0)
     assert (result.model.method, result.probabilities.shape) == ("mixture", (3000, 2))
-    assert "2 components" in result.model.reason
+    assert "2 groups" in result.model.reason
     assert agreement(classes, result.labels) > 0.99
+
+
+@pytest.mark.parametrize("extra", ["gaps", "category"])
+def test_gaps_or_a_category_do_not_hide_the_shapes(extra):
+    rows, classes = make_circles(800, noise=0.04, factor=0.3, random_state=0)
+    frame = pd.DataFrame(rows, columns=["x", "y"])
+    if extra == "gaps":
+        frame.loc[:19, "x"] = np.nan
+    else:
+        frame["region"] = np.resize(list("NES"), 800)
+    result = swarmkit.cluster(frame, seed=0)
+    assert agreement(classes[20:], result.labels[20:]) == 1
+    assert np.array_equal(result.predict(frame), result.labels)
+    stored = codec.decode(codec.encode(result.model.without_rows()))
+    assert np.array_equal(stored.predict(result.values_of(frame)), result.labels)
+
+
+@pytest.mark.parametrize("features", [200, 201])
+def test_many_flags_go_to_the_mixture_however_many(features):
+    rng, classes = np.random.default_rng(0), np.arange(1300) % 2
+    chances = np.where(np.arange(features) < 20, [[0.2], [0.8]], 0.5)
+    result = swarmkit.cluster(rng.random((1300, features)) < chances[classes], seed=0)
+    assert agreement(classes, result.labels) > 0.95
+
+
+LONG_TAILS = {
+    "Student": lambda rng, shape: rng.standard_t(3, shape),
+    "joint Student": lambda rng, shape: (
+        rng.normal(size=shape) / np.sqrt(rng.chisquare(3, (shape[0], 1)))
+    ),
+    "log-normal": lambda rng, shape: rng.lognormal(0, 2, shape),
+    "Pareto": lambda rng, shape: rng.pareto(2, shape),
+}
+
+
+@pytest.mark.parametrize("draw", LONG_TAILS.values(), ids=LONG_TAILS)
+def test_a_blob_with_long_tails_is_seldom_split(draw):
+    rng = np.random.default_rng(0)
+    shapes = [(count, features) for count in (400, 2000) for features in (1, 2, 3, 5)]
+    assert sum(swarmkit.cluster(draw(rng, shape), seed=0).k > 1 for shape in shapes) <= 1
 
 
 def test_unrelated_flags_make_no_clusters():

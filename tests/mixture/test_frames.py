@@ -34,7 +34,7 @@ def frame():
 @pytest.mark.parametrize("k", [3, None])
 def test_text_boolean_and_category_columns_are_categories(frame, k):
     result = swarmkit.cluster(frame, k, seed=0)
-    assert result.optimizer == "mixture"
+    assert result.probabilities.shape == (600, 3)
     assert agreement(CLASSES, result.labels) > 0.97
     assert result.feature_names[:3] == ["spend", "age", "plan=basic"]
     assert result.centers.shape == (3, 2 + 3 + 3 + 1 + 4)

@@ -3,7 +3,7 @@
 import numpy as np
 
 import swarmkit
-from swarmkit_apc.constants import LEAST_BALANCED, LOW_DIMENSION
+from swarmkit_apc.constants import LEAST_BALANCED, LOW_DIMENSION, SAMPLE_ROWS, SAMPLE_VALUES
 from swarmkit_apc.peaks.density import balanced
 from swarmkit_apc.peaks.rounding import dithered
 from swarmkit_apc.peaks.splitting import find_splits
@@ -15,8 +15,9 @@ from swarmkit_apc.shared.hierarchy import Hierarchy
 def fit_peaks(run: swarmkit.Run, size: int | None) -> Hierarchy:
     """The hierarchy of a sample of at most `size` rows, carried to all rows."""
     problem = swarmkit.ClusteringProblem.require(run.problem)
-    few_features = np.count_nonzero(problem.upper > problem.lower) <= LOW_DIMENSION
-    sample = Sample.draw(run, size or (20_000 if few_features else 8_000), rescale=False)
+    features = np.count_nonzero(problem.upper > problem.lower) or 1
+    size = size or int(np.clip(SAMPLE_VALUES // features, *SAMPLE_ROWS))
+    sample = Sample.draw(run, size, rescale=False)
     points, weights = reduced(sample.anchors.points), sample.weights
     splits = find_splits(points := dithered(points), weights, run.threads)
     if splits.found == 1 and 1 < points.shape[1] <= LOW_DIMENSION and len(points) >= LEAST_BALANCED:

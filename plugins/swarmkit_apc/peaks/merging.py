@@ -82,17 +82,21 @@ def _score(basins: Basins, borders: Borders, border: int) -> float:
 
 @leaf
 def _prior(basins: Basins, borders: Borders, border: int) -> float:
-    """A linear score: true splits tend to have short, large sides of unlike density, few links."""
+    """True splits tend to have short, large sides of unlike density, and few links between them.
+
+    But a side that is far sparser than the other is often a chance clump in its long tail.
+    """
     a, b = borders.ends[border, 0], borders.ends[border, 1]
     length = _length(basins, borders, border, min(1, basins.peaks.shape[1] - 1))
     contrast = abs(
         basins.height_sums[a] / basins.sizes[a] - basins.height_sums[b] / basins.sizes[b]
     )
     size = min(basins.sizes[a], basins.sizes[b])
-    contrast = min(contrast, constants.MOST_CONTRAST)
+    in_tail = min(max(contrast - constants.TAIL_CONTRAST, 0.0), 1.0)
     return (
         constants.PRIOR_PER_SIZE * math.log(size)
-        + constants.PRIOR_PER_CONTRAST * contrast
+        + constants.PRIOR_PER_CONTRAST * min(contrast, constants.MOST_CONTRAST)
+        - constants.PRIOR_IN_TAIL * in_tail
         - constants.PRIOR_PER_LENGTH * length
         - constants.PRIOR_PER_LINK * math.sqrt(borders.links[border])
     )
