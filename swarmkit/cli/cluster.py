@@ -2,14 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import attrs
 from typer import Exit, Option
 
-import swarmkit
-from swarmkit.cli import image, links, options, terminal
-from swarmkit.cli.metric import Metric
+from swarmkit.cli import image, options, terminal
+from swarmkit.cli.constraints import Constraints
+from swarmkit.cli.criterion import Criterion
 
 if TYPE_CHECKING:
     from swarmkit.cli.outcome import Outcome
@@ -24,7 +24,11 @@ Count = Annotated[
     ),
 ]
 Optimizer = Annotated[
-    str, Option(metavar="RECIPE", help="A name from `list`, or a recipe: 'chain(pso, kmeans)'.")
+    str | None,
+    Option(
+        metavar="RECIPE",
+        help="A name from `list`, or a recipe such as 'chain(pso, kmeans)' [default: auto].",
+    ),
 ]
 Threads = Annotated[int | None, Option(metavar="N", help="Threads to search on [default: all].")]
 Init = Annotated[
@@ -87,12 +91,12 @@ def cluster(
     source: options.Source,
     *,
     k: Count = None,
-    optimizer: Optimizer = "auto",
+    optimizer: Optimizer = None,
     search: options.Search,
-    measure: Metric,
+    criterion: Criterion,
     init: Init = None,
     threads: Threads = None,
-    rules: links.Rules,
+    constraints: Constraints,
     features: options.Features,
     fit_outliers: FitOutliers = None,
     position: image.Position = 0.0,
@@ -104,71 +108,41 @@ def cluster(
 ) -> None:
     """Cluster the rows of a table, or the pixels of an image."""
     from swarmkit import files
-    from swarmkit.cli import summary
-    from swarmkit.cli.fitting import Request
+    from swarmkit.cli import fitting, scores, summary
     from swarmkit.cli.outcome import Outcome
-    from swarmkit.cli.refit import Earlier
+    from swarmkit.cli.refit import Refit
+    from swarmkit.cli.request import Request
     from swarmkit.files.images import WRITTEN, is_image
 
-    counts, indices = _counts(k), options.index_names(index)
-    model = files.Model.load(init) if init else None
-    if model:  # what was left at its default is taken from the model
-        optimizer = model.optimizer if optimizer == "auto" else optimizer
-        if search.objective == options.Search().objective:
-            search = attrs.evolve(search, objective=model.objective)
-        metric = measure.metric or model.metric or "euclidean"
-        measure = Metric(metric, measure.medoids or model.medoids)
-    if to.save and measure.name == "precomputed":
-        raise ValueError("--save: a precomputed matrix has no columns by which to label new rows")
-    method, objective = swarmkit.optimizer(optimizer), swarmkit.objective(search.objective)
-    settings = search.keywords() | {"optimizer": method, "objective": objective, "threads": threads}
-    to.check([source, *rules.files()], WRITTEN if is_image(source) else files.TABLE_SUFFIXES)
+    limits = search.keywords() | {"threads": threads}
+    request = Request(
+        _counts(k), optimizer, criterion, features, constraints, fit_outliers, limits, to.checkpoint
+    )
+    request.settings()  # refuses a mistaken name before a large file is read
+    to.check([source, *constraints.files()], WRITTEN if is_image(source) else files.TABLE_SUFFIXES)
     if is_image(source):
-        for_tables: dict[str, Any] = {
-            "index": index,
-            "save": to.save,
-            "init": init,
-            "resamples": resamples,
-        }
-        image.refuse(**rules.keywords(), **features.keywords(), **measure.keywords(), **for_tables)
-        settings |= {"position": position, "checkpoint": to.checkpoint}
-        return image.run(source, counts, settings, to.output, to.plot, as_json)
+        image.refuse(request, index=index, save=to.save, init=init, resamples=resamples)
+        return image.run(source, request, position, to.output, to.plot, as_json)
     if position:
         raise ValueError("--position is for images")
+    if to.save and criterion.is_precomputed:
+        raise ValueError("--save: a precomputed matrix has no columns by which to label new rows")
 
     with terminal.progress("Reading"):
         table = layout.open(source)
-        earlier = Earlier.of(init, model, table, layout.decimal) if init and model else None
-        if earlier:
-            counts, features = earlier.counts(counts), earlier.fill_in(features)
-        features = measure.fill_in(features, table, layout.decimal)
-        selected = features.select(table, layout.decimal)
-        measure = measure.implied_by(
-            selected, features.scale, settings | measure.settings(search.objective)
+        refit = Refit.of(init, table, layout.decimal) if init else None
+        request, selected = (refit.fill_in(request) if refit else request).read(
+            table, layout.decimal
         )
-        features, selected = (
-            measure.fill_in(features, table, layout.decimal),
-            measure.arranged(selected),
-        )
-        settings |= measure.settings(search.objective)
-        if fit_outliers is None or rules.capacity:  # a row that is set aside still takes up room
-            fit_outliers = features.scale == "none" or rules.capacity is not None
-        request = Request(
-            counts, settings, features.missing, features.scale, fit_outliers, rules, to.checkpoint
-        )
-        data = request.prepare(selected)
-    Outcome.check(data, indices, request.settings["metric"])
+    indices = scores.chosen_indices(request, selected, options.index_names(index))
     if to.output:
-        files.check_room(data, to.output)
-    start = earlier.centers(data, request.weights(data), counts[0] or 1) if earlier else None
-    fit = request.reconsider(request.search(data, start), selected)
+        files.check_room(selected, to.output)
+    fit = fitting.fit_table(request, selected, refit)
+    del selected  # whose X is not the fit's, if rows were dropped
     for line in fit.data.notes:
         terminal.note(line)
-    objective_name = search.objective if settings["objective"] == objective else "distance"
     with terminal.progress("Checking"):
-        outcome = Outcome.of(
-            request, fit, objective_name, measure.metric, indices, resamples, earlier
-        )
+        outcome = Outcome.of(request, fit, indices, resamples, refit)
     try:  # files first, since whatever reads stdout may close it
         to.write(outcome)
     finally:

@@ -1,5 +1,6 @@
 """`swarmkit compare`: run a study into a folder, and say what it found."""
 
+import re
 import runpy
 import sys
 import traceback
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from swarmkit.cli import options, terminal
+from swarmkit.cli.criterion import Criterion
 
 if TYPE_CHECKING:
     from swarmkit.studies import Record, Study
@@ -23,7 +25,12 @@ Sources = Annotated[
     ),
 ]
 Optimizers = Annotated[
-    list[str], Option("--optimizer", metavar="RECIPE", help="One to compare; give several.")
+    list[str],
+    Option(
+        "--optimizer",
+        metavar="[NAME=]RECIPE",
+        help="One to compare; give several. A name stands for it in the tables and figures.",
+    ),
 ]
 Folder = Annotated[
     Path, Option("--output", "-o", metavar="DIR", help="The same command resumes from it.")
@@ -33,9 +40,11 @@ Count = Annotated[
 ]
 Runs = Annotated[int, Option(metavar="N", help="Runs of each optimizer on each problem.")]
 Control = Annotated[
-    str | None, Option(metavar="RECIPE", help="The report tests against it [default: the first].")
+    str | None, Option(metavar="NAME", help="The report tests against it [default: the first].")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+_MOST_VERDICTS = 8  # problems; with more, their own verdicts are only in the report
 
 
 def compare(
@@ -46,6 +55,7 @@ def compare(
     k: Count = None,
     runs: Runs = 10,
     control: Control = None,
+    criterion: Criterion,
     search: options.Search,
     index: options.Indices = None,
     workers: options.Workers = None,
@@ -71,10 +81,10 @@ def compare(
         with start_workers(
             workers if scheduler is None else scheduler, total, trials.load_kernels
         ) as pool:
-            problems = [s if cases.is_suite(s) else _load(s, features, layout) for s in sources]
+            problems = [_load(source, criterion, features, layout) for source in sources]
             study = runner.compare(
                 dict(zip(names, problems, strict=True)),
-                optimizers,
+                _by_name(optimizers),
                 runs=runs,
                 k=k,
                 indices=[*runner.DEFAULT_INDICES, *options.index_names(index)],
@@ -82,6 +92,7 @@ def compare(
                 output=output,
                 workers=pool,
                 callback=fresh.append,
+                **criterion.settings(),
                 **search.keywords(),
             )
     except KeyboardInterrupt:
@@ -90,9 +101,24 @@ def compare(
     if reused := len(study.runs) - len(fresh):
         terminal.note(f"{reused:,} of the {len(study.runs):,} runs were already in {output}.")
     _show(study)
-    terminal.note(f"Wrote {output / 'report.html'} and {output / 'runs.csv'}.")
+    terminal.note(
+        f"Wrote {output / 'report.html'}, and beside it runs.csv, tables.md, tables.tex "
+        "and figures/."
+    )
     if len(study.failures) == len(study.runs):
         raise Exit(terminal.BAD_INPUT)
+
+
+def _by_name(optimizers: list[str]) -> dict[str, str]:
+    """`DE=de(population=20)` is called DE. Any other recipe is its own name."""
+    recipes: dict[str, str] = {}
+    for text in optimizers:
+        named = re.fullmatch(r"([^(=]+)=(.+)", text)
+        name, recipe = map(str.strip, named.groups()) if named else (text, text)
+        if name in recipes:
+            raise ValueError(f"the optimizer {name!r} is given more than once")
+        recipes[name] = recipe
+    return recipes
 
 
 def _script(source: str) -> str | None:
@@ -100,14 +126,22 @@ def _script(source: str) -> str | None:
     return script if script.endswith(".py") else None
 
 
-def _load(source: str, features: options.Features, layout: options.Layout) -> object:
+def _load(
+    source: str, criterion: Criterion, features: options.Features, layout: options.Layout
+) -> object:
+    from swarmkit.studies.cases import is_suite
+
+    if is_suite(source):
+        return source
     if script := _script(source):
         if (name := source.rpartition(":")[2]) not in (defined := _run(script)):
             raise ValueError(f"{script} defines no {name!r}")
         return defined[name]
     if source.endswith(".py"):
         raise ValueError(f"{source}: say which problem in it to take, as in {source}:NAME")
-    data = features.load(source, layout)
+    features = criterion.fill_in(features)
+    data = criterion.select(features, layout.open(source), layout.decimal)
+    data = data.prepared(features.missing, features.scale or "standard")
     scaled = "" if data.scaling.name == "none" else f", scale {data.scaling.name}"
     for line in f"{len(data.X):,} rows of {len(data.features):,} features{scaled}", *data.notes:
         terminal.note(f"{source}: {line}")
@@ -130,14 +164,15 @@ def _run(script: str) -> dict[str, object]:
 def _show(study: "Study") -> None:
     from swarmkit.studies import tables
 
-    for measure in "error" if all(study.goals) else "value", "seconds":
+    for measure in "seconds", tables.main_measure(study):
         header, rows = tables.summary(study, measure)
         cells = [[cell.text for cell in row] for row in rows]
         terminal.show_table(header, cells, "<" + ">" * len(header))
         terminal.say()
+    if 1 < len(study.problems) <= _MOST_VERDICTS and len(study.optimizers) > 1:
+        for problem in study.problems:
+            terminal.say(f"{problem}: {study.test(problem=problem)}")
     terminal.say(f"Mean ± sd (rank). {study.test()}")
-    for problem in study.problems if len(study.problems) > 1 and len(study.optimizers) > 1 else ():
-        terminal.say(f"{problem}: {study.test(problem=problem)}")
     if failures := study.failures:
         first = failures[0]
         terminal.note(

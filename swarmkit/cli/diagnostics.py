@@ -7,9 +7,9 @@ import numpy as np
 
 import swarmkit
 from swarmkit import ClusterResult
-from swarmkit.cli.fitting import counted_rows
+from swarmkit.cli.fitting import Fit
+from swarmkit.cli.request import Request
 from swarmkit.core.arrays import Array, Floats
-from swarmkit.files import Dataset
 from swarmkit.metrics import adjusted_rand
 from swarmkit.plots.choice import Chosen, method_of
 
@@ -22,23 +22,20 @@ _ROWS_PER_CLUSTER, _MOST_WORK = 50, 5e6  # the work is rows × columns × k
 # Chosen so that Gaussian noise gets no advice, and iris and the Palmer penguins do.
 _MOST_MIXTURE_FEATURES, _MOST_MIXTURE_CLUSTERS = 40, 20
 _FAR_BETTER, _BEYOND_CHANCE = 0.05, 15.0  # nats for each row, and for all
-_ALIKE = 0.9  # the adjusted Rand index above which two partitions tell the same story
+_ALIKE = 0.9  # the adjusted Rand index above which two partitions count as the same
 
 
 def stability(
-    data: Dataset,
-    result: ClusterResult,
-    weights: Floats | None,
-    resamples: int | None,
-    settings: dict[str, Any],
+    request: Request, fit: Fit, result: ClusterResult, resamples: int | None
 ) -> Floats | None:
     """For each cluster, its mean Jaccard coefficient with the most similar one in a resample.
 
     This is the subsetting scheme of Hennig (2007): the method runs again, with the same k, on
     random halves of the rows. With `resamples` None, it is done only where it is quick.
     """
+    data, weights, settings = fit.data, fit.weights, request.settings()
     method, k = method_of(result), result.k
-    counted, name = counted_rows(len(data.X), weights), method.partition("(")[0]
+    counted, name = fit.counted_rows(), method.partition("(")[0]
     size = min(len(counted) // 2, max(_ROWS.get(name, 1_000), _ROWS_PER_CLUSTER * k))
     if resamples is None:
         resamples = RESAMPLES * (name in _ROWS and size * len(data.axes) * k <= _MOST_WORK)
@@ -50,7 +47,7 @@ def stability(
     rng, (totals, trials) = np.random.default_rng(0), np.zeros((2, k))
     for seed in range(resamples):
         some = np.sort(rng.choice(counted, size, replace=False, shuffle=False))
-        rows = data.rows(some) if columns is None else data.X[np.ix_(some, columns)]
+        rows = request.rows(data, some) if columns is None else data.X[np.ix_(some, columns)]
         again: dict[str, Any] = {"optimizer": method, "seed": seed}
         again["sample_weight"] = None if weights is None else weights[some]
         with contextlib.suppress(ValueError):  # these rows may not have k distinct values
@@ -66,12 +63,18 @@ def _best_jaccard(labels: Array, others: Array, k: int) -> Floats:
     return (shared / np.maximum(either, 1)).max(axis=1)
 
 
-def mixture_fits_better(data: Dataset, result: ClusterResult, weights: Floats | None) -> bool:
-    """Whether `mixture` finds other clusters, with a far greater classification likelihood."""
-    k, width = result.k, len(data.axes)
+def mixture_fits_better(request: Request, fit: Fit, result: ClusterResult) -> bool:
+    """Whether `mixture` finds other clusters, with a far greater classification likelihood.
+
+    It is asked only where `auto` has minimised the SSE.
+    """
+    data, k, width = fit.data, result.k, len(fit.data.axes)
+    is_auto = str(request.optimizer) == "auto" and not request.criterion.goes_by_pairs
+    if not (is_auto and request.criterion.objective_name == "sse" and result.model is None):
+        return False
     if not (1 < k <= _MOST_MIXTURE_CLUSTERS and width <= _MOST_MIXTURE_FEATURES):
         return False
-    some = counted_rows(len(data.X), weights, _ROWS["mixture"])
+    some = fit.counted_rows(_ROWS["mixture"])
     rows, ours = data.X[some], result.labels[some]
     try:
         theirs = swarmkit.cluster(rows, k, "mixture", seed=0).labels

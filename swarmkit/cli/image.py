@@ -11,6 +11,7 @@ from swarmkit.core.wording import counted, number_text
 from swarmkit.plots import choice
 
 if TYPE_CHECKING:
+    from swarmkit.cli.request import Request
     from swarmkit.images import Segmentation
 
 Position = Annotated[
@@ -18,19 +19,24 @@ Position = Annotated[
     Option(metavar="W", min=0, help="For an image: how much place counts beside colour; try 0.5."),
 ]
 _MOST_ROWS = 30
+_HARMLESS_SCALES = None, "standard", "none"  # a colour's channels always share one scale
 
 
-def refuse(scale: str | None, **for_tables: object) -> None:
+def refuse(request: "Request", **for_tables: object) -> None:
     """Refuse the options that apply only to tables."""
-    for_tables["scale"] = scale not in (None, "standard", "none")
+    for group in request.constraints, request.features, request.criterion:
+        for_tables |= group.keywords()
+    for_tables |= {"objective": None, "scale": request.features.scale not in _HARMLESS_SCALES}
     if given := [f"--{name.replace('_', '-')}" for name, value in for_tables.items() if value]:
         raise ValueError(f"{', '.join(given)} cannot be used with an image")
+    if len(request.counts) > 1:
+        raise ValueError("an image takes one -k, not a range")
 
 
 def run(
     source: str,
-    counts: range | list[None],
-    search: dict[str, Any],
+    request: "Request",
+    position: float,
     output: Path | None,
     plot: Path | None,
     as_json: bool,
@@ -39,16 +45,18 @@ def run(
     from swarmkit.files.images import read_picture
     from swarmkit.images.figure import before_and_after
 
-    if len(counts) > 1:
-        raise ValueError("an image takes one -k, not a range")
+    k, objective = request.counts[0], request.criterion.objective_name
+    settings: dict[str, Any] = {"checkpoint": request.checkpoint, "position": position}
     with terminal.progress("Reading"):
         picture = read_picture(source)
     if output:
         picture.check_destination(output)
     with terminal.progress("Clustering"):
-        segments = images.segment(picture, counts[0], **search)
-    if counts[0] and segments.k < counts[0]:
-        terminal.note(f"The image needs only {segments.k} of the {counts[0]} colours.")
+        segments = images.segment(
+            picture, k, request.optimizer, objective=objective, **settings, **request.limits
+        )
+    if k and segments.k < k:
+        terminal.note(f"The image needs only {segments.k} of the {k} colours.")
     try:  # files first, since whatever reads stdout may close it
         if output:
             segments.save(output)
@@ -59,7 +67,7 @@ def run(
         if as_json:
             terminal.show_json(_report(segments))
         else:
-            _show(source, segments, str(search["optimizer"]), counts[0] is not None)
+            _show(source, segments, request)
 
 
 def _features(segments: "Segmentation") -> list[str]:
@@ -89,7 +97,7 @@ def _report(segments: "Segmentation") -> dict[str, Any]:
     }
 
 
-def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> None:
+def _show(source: str, segments: "Segmentation", request: "Request") -> None:
     from swarmkit.cli.summary import method_line, show_candidates
 
     result, (height, width) = segments.result, segments.labels.shape
@@ -97,7 +105,7 @@ def _show(source: str, segments: "Segmentation", asked: str, k_given: bool) -> N
     error = f"{number_text(segments.error, 4)} a channel (PSNR {segments.psnr:.1f} dB)"
     facts = [
         ("Features", ", ".join(_features(segments))),
-        ("Method", method_line(result, asked, k_given)),
+        ("Method", method_line(result, request)),
         ("Result", f"mean squared error {error}; seed {result.seed}"),
     ]
     terminal.show_table(["", ""], facts)

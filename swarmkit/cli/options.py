@@ -75,11 +75,8 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 @attrs.frozen
 class Search(Group):
-    """Keywords of both `swarmkit.cluster` and `swarmkit.compare`."""
+    """The seed and the budget, as keywords of `swarmkit.cluster` and `swarmkit.compare`."""
 
-    objective: Annotated[
-        str, Option(metavar="NAME", help="What to minimise: sse, distance, or another from `list`.")
-    ] = "sse"
     seed: Seed = 0
     max_seconds: Annotated[float | None, Option(metavar="S", help="Search for this long.")] = None
     max_evaluations: Annotated[  # a float, so that 1e6 will do
@@ -147,7 +144,7 @@ class Features(Group):
     missing: Annotated[
         str | None,
         Option(
-            metavar="drop|mean|median",
+            metavar="drop|mean|median|keep",
             help="Leave out rows with gaps, or fill them [default: keep them if the method can].",
         ),
     ] = None
@@ -158,7 +155,3 @@ class Features(Group):
 
         columns = self.columns or (), self.ignore or (), self.categories
         return select(table, self.truth, *columns, self.weights, decimal)
-
-    def load(self, source: str, layout: Layout) -> "Dataset":
-        features = self.select(layout.open(source), layout.decimal)
-        return features.prepared(self.missing, self.scale or "standard")

@@ -50,10 +50,10 @@ class Notation:
         marks = [self.given or _shown_mark(cells) for cells in bare]
         others = set(filter(None, [*marks, self.shown]))
         for cells, unit, mark in zip(bare, units, marks, strict=True):
-            mark = mark or (min(others) if len(others) == 1 else self._settle(cells, earlier))
+            mark = mark or (min(others) if len(others) == 1 else self._conventional(cells, earlier))
             yield _parsed(cells, mark or "."), unit, mark
 
-    def _settle(self, cells: pl.Series, earlier: Mapping[str, Column]) -> str | None:
+    def _conventional(self, cells: pl.Series, earlier: Mapping[str, Column]) -> str | None:
         """The mark of a column that shows none. Between commas, a point is conventional."""
         unclear = cells.filter(cells.str.contains(AMBIGUOUS))
         if unclear.is_empty():
@@ -72,7 +72,11 @@ class Notation:
 
 def numbers_of(cells: pl.Series, mark: str | None) -> pl.Series:
     """A column of text as floats, with null for any other cell."""
-    values = _parsed(_without_unit(cells, usual_unit(sample_of(cells))), mark or ".")
+    plain = cells.cast(pl.Float64, strict=False)
+    if mark != "," and plain.null_count() == cells.null_count():
+        values = plain.to_numpy()
+    else:
+        values = _parsed(_without_unit(cells, usual_unit(sample_of(cells))), mark or ".")
     return pl.Series(cells.name, np.where(np.isinf(values), np.nan, values), nan_to_null=True)
 
 
@@ -107,7 +111,7 @@ def _is_gap(cells: pl.Series) -> pl.Series:
 
 
 def _without_unit(cells: pl.Series, unit: str | None) -> pl.Series:
-    """Signed digits. A cell that lacks its column's unit is spoilt, so that it is reported."""
+    """Signed digits. A cell that lacks its column's unit is made unreadable, to be reported."""
     cells = cells.str.strip_chars()
     if unit:
         bare = cells.str.replace(rf"\s*{re.escape(unit)}{'s?' * (len(unit) > 1)}\s*", "")

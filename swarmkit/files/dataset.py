@@ -72,6 +72,26 @@ class Dataset:
             return TableRows(self.X[which], self.axes, self.categories)
         return self.X[which]
 
+    @property
+    def row_names(self) -> pl.Series | None:
+        """The first column of text that was left out and seldom repeats itself."""
+        texts = (cells for cells in self.other_cells if cells.dtype == pl.String)
+        return next((c for c in texts if c.head(100).n_unique() > 0.9 * min(len(c), 100)), None)
+
+    def places(self) -> "Dataset":
+        """Only its latitude and its longitude, in that order; or itself if it has no such pair."""
+        if not self.coordinates:
+            return self
+        names = [self.axes[at] for at in self.coordinates]
+        others = {name: "not a coordinate" for name in self.features if name not in names}
+        return attrs.evolve(
+            self,
+            columns=[self.columns[self.features.index(name)] for name in names],
+            X=self.X.take(self.coordinates, axis=1),
+            axes=names,
+            left_out=self.left_out | others,
+        )
+
     def other_columns(self, which: Array | slice) -> list[tuple[Column, Floats]]:
         """The numbers and categories that were left out, with their values in `which` rows of X."""
         marks = (column.decimal for column in self.columns if column.decimal)

@@ -100,7 +100,6 @@ def select(
         if name.lower() in _LABEL_NAMES
     ]
     others = [name for name, why in left_out.items() if why in ("ignored", "not chosen", "text")]
-    others = [name for name in others if found.get(name) not in (Kind.TEXT, Kind.IDENTIFIER)]
     return Dataset(
         table,
         typed.columns,

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swarmkit.clustering.inputs import as_rows_like
+from swarmkit.clustering.inputs import as_rows, as_rows_like
 from swarmkit.clustering.outliers import OutlierRule
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.clustering.tables import TableRows
@@ -44,12 +45,13 @@ def overview(
     """
     from swarmkit.plots import canvas, panels
 
+    if data is not None and result.medoids is not None and result.sample is None:
+        # The rows of a matrix of dissimilarities are drawn as if they were features.
+        result = attrs.evolve(result, centers=as_rows(data).take(result.medoids, 0, mode="clip"))
     rows, labels = _rows(result, data)
-    shown = _every_cluster(labels, outliers)
+    shown = _rows_to_draw(labels, outliers)
     drawn = TableRows(rows[shown]).completed(labels[shown], None)
-    if outliers is None and result.metric:
-        outliers = np.zeros(len(labels), bool)  # the rule for them is a Euclidean one
-    flags = outliers_among(drawn, labels[shown], result.k) if outliers is None else outliers[shown]
+    flags = outliers_among(result, drawn, labels[shown]) if outliers is None else outliers[shown]
     names = [printable(name, 28) for name in feature_names(result, features)]
     sizes = np.bincount(result.labels, minlength=result.k)
     ordinary = shown if flags.all() else shown[~flags]
@@ -102,9 +104,11 @@ def feature_names(result: ClusterResult, given: Sequence[str] | None = None) -> 
     return [f"feature {at}" for at in range(count)] if names is None else list(map(str, names))
 
 
-def outliers_among(rows: Array, labels: Array, k: int) -> Array:
+def outliers_among(result: ClusterResult, rows: Array, labels: Array) -> Array:
     """The outliers of a sample. Those of the result itself would take a pass over all rows."""
-    return OutlierRule.fit(rows, labels, k, None).flag(rows, labels)
+    if result.metric:  # the rule is a Euclidean one
+        return np.zeros(len(labels), bool)
+    return OutlierRule.fit(rows, labels, result.k, None).flag(rows, labels)
 
 
 def objective_name(result: ClusterResult) -> str:
@@ -124,8 +128,8 @@ def _rows(result: ClusterResult, data: ArrayLike | None) -> tuple[Array, Integer
     return rows, result.labels
 
 
-def _every_cluster(labels: Integers, outliers: Array | None) -> Integers:
-    """Rows to draw, in random order: a sample, with some of each cluster and of the outliers."""
+def _rows_to_draw(labels: Integers, outliers: Array | None) -> Integers:
+    """In random order: a sample, with some of each cluster and of the outliers."""
     groups = labels if outliers is None else np.where(outliers, labels.max() + 1, labels)
     rng, sizes = np.random.default_rng(0), np.bincount(groups)
     chance = np.maximum(MOST_POINTS / len(labels), LEAST_POINTS / np.maximum(sizes, 1))

@@ -1,13 +1,12 @@
 """A Pareto front as a figure, a table and HTML."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from swarmkit.core.arrays import Floats
 from swarmkit.core.wording import counted, number_text, printable
-from swarmkit.plots.notebook import MOST_ROWS, framed, html_table
+from swarmkit.plots.notebook import MOST_ROWS, cell_text, framed, html_table, named_variables
 
 if TYPE_CHECKING:
     import polars
@@ -81,22 +80,17 @@ def front_as_html(result: "FrontResult") -> str:
     """Evenly spaced rows of the table, from one end of the front to the other."""
     count, columns = len(result.front), dict(list(_columns(result).items())[:_MOST_COLUMNS])
     rows = [
-        [str(row), *(_cell(column[row]) for column in columns.values())]
+        [str(row), *(cell_text(column[row], 5) for column in columns.values())]
         for row in np.linspace(0, count - 1, min(count, MOST_ROWS), dtype=int)
     ]
     table = html_table(["row", *(printable(name, 40) for name in columns)], rows, count)
     return framed(result, f"Pareto front of {counted(count, 'point')}", "hypervolume", table)
 
 
-def _cell(value: Any) -> str:
-    return number_text(value, 5) if isinstance(value, float) else printable(str(value), 40)
-
-
 def _columns(result: "FrontResult") -> dict[str, Any]:
-    xs, columns = result.xs, {f"f[{at}]": column for at, column in enumerate(result.front.T)}
-    if isinstance(xs, np.ndarray):
-        variables = xs.reshape(len(xs), -1).T
-        return columns | {f"x[{at}]": column for at, column in enumerate(variables)}
-    if not isinstance(xs[0], Mapping):
-        return columns | {"x": xs}
-    return columns | {f"x[{k}]" if k in columns else str(k): [x[k] for x in xs] for k in xs[0]}
+    columns = {f"f[{at}]": column for at, column in enumerate(result.front.T)}
+    points = list(map(named_variables, result.xs))
+    return columns | {
+        f"x[{name}]" if name in columns else str(name): [point[name] for point in points]
+        for name in points[0]
+    }

@@ -1,13 +1,14 @@
 """A result as HTML, for notebooks."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from swarmkit.clustering.result import ClusterResult
 from swarmkit.core.result import Result
-from swarmkit.core.wording import counted, number_text
+from swarmkit.core.wording import counted, number_text, printable
 from swarmkit.plots import choice
 from swarmkit.plots.figures import feature_names, objective_name, outliers_among
 from swarmkit.plots.profiles import Axis, Profiles, by_level, in_words
@@ -23,9 +24,21 @@ def as_html(result: Result) -> str:
             table += f"{html_table(choice.TITLES, reasons, 0)}<p>{html.escape(choice.LEGEND)}</p>"
     else:
         heading, name = "Best solution", "value"
-        variables = [(f"x[{at}]", number_text(x, 7)) for at, x in enumerate(result.x[:MOST_ROWS])]
-        table = html_table(["variable", "value"], variables, len(result.x))
+        variables = named_variables(result.x)
+        rows = [(str(name), cell_text(x, 7)) for name, x in list(variables.items())[:MOST_ROWS]]
+        table = html_table(["variable", "value"], rows, len(variables))
     return framed(result, heading, name, table)
+
+
+def named_variables(x: Any) -> dict[Any, Any]:
+    """A dict as it is, the entries of an array as `x[0]` and so on, and anything else as `x`."""
+    if isinstance(x, np.ndarray):
+        return {f"x[{at}]": value for at, value in enumerate(x.ravel().tolist())}
+    return dict(x) if isinstance(x, Mapping) else {"x": x}
+
+
+def cell_text(value: Any, digits: int) -> str:
+    return number_text(value, digits) if isinstance(value, float) else printable(str(value), 40)
 
 
 def framed(result: Result, heading: str, name: str, table: str) -> str:
@@ -53,18 +66,16 @@ def _clusters(result: ClusterResult) -> str:
     if result.sample is None:
         return html_table(titles, rows, result.k)
     values, labels = result.sample.rows, result.labels[:: result.sample.step]
-    outliers = outliers_among(values, labels, result.k)
+    outliers = outliers_among(result, values, labels)
     axes = list(map(Axis, feature_names(result)))
     if result.columns:
         axes, values = by_level(result.columns, values)
     profiles = Profiles.of(axes, values[~outliers], labels[~outliers], result.k)
     for number, row in enumerate(rows):
         row.append(in_words(profiles.traits(number, 3)))
-    notes = [
-        f"{choice.method_of(result)} was chosen: {why}."
-        for why in [choice.reason_for(result)]
-        if why
-    ]
+    notes = []
+    if reason := choice.reason_for(result):
+        notes.append(f"{choice.method_of(result)} was chosen: {reason}.")
     if outliers.any():
         count = counted(int(outliers.sum()), "outlier")
         notes.append(f"The description leaves out {count} among {len(labels):,} rows.")

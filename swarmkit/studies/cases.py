@@ -7,19 +7,22 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmkit import parts
+from swarmkit.clustering.dissimilarity import Dissimilarity
+from swarmkit.clustering.objective import ClusterObjective, Index
 from swarmkit.clustering.problem import ClusteringProblem
+from swarmkit.core.arrays import Floats
 from swarmkit.core.errors import naming
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
-from swarmkit.parts import Criterion, Recipe
+from swarmkit.parts import Recipe
 from swarmkit.problems.suites import LabelledClustering, suite
 
 Optimizers = Recipe | Iterable[Recipe] | Mapping[str, Recipe]
@@ -58,14 +61,35 @@ class Case:
             return
         if not isinstance(self.problem, ClusteringProblem):
             raise ValueError("only a clustering problem has a truth")
-        if self.truth.shape != (rows := len(self.problem.data),):
+        if self.truth.shape != (rows := len(self.problem.rows),):
             raise ValueError(
                 f"truth needs one class for each of {rows} rows, not shape {self.truth.shape}"
             )
 
+    def can_be_scored_by(self, index: Index) -> bool:
+        if not isinstance(problem := self.problem, ClusteringProblem):
+            return False
+        if index.needs_truth:
+            return self.truth is not None
+        return index.any_metric or not problem.metric
 
-def as_cases(problems: Any, k: int | None, objective: Criterion) -> dict[str, Case]:
-    """Each problem under its name. `k` and `objective` go to those that are given as data."""
+
+class Task(NamedTuple):
+    """How to cluster the problems that are given as data."""
+
+    k: int | None
+    objective: ClusterObjective | None
+    metric: Dissimilarity | None
+    medoids: bool
+
+    def on(self, rows: Any, weights: Floats | None = None) -> ClusteringProblem:
+        return ClusteringProblem(
+            rows, self.k, self.objective, weights, metric=self.metric, medoids=self.medoids
+        )
+
+
+def as_cases(problems: Any, task: Task) -> dict[str, Case]:
+    """Each problem under its name."""
     if not isinstance(problems, Mapping):
         listed = [problems] if _is_one_problem(problems) else _in_order(problems)
         problems = dict(zip(names_of(listed), listed, strict=True))
@@ -79,7 +103,7 @@ def as_cases(problems: Any, k: int | None, objective: Criterion) -> dict[str, Ca
 
             given = load(given)
         with naming(name):
-            cases[name] = _as_case(given, k, objective)
+            cases[name] = _as_case(given, task)
     return cases
 
 
@@ -130,7 +154,7 @@ def _is_one_problem(given: Any) -> bool:
     return isinstance(given, str) or hasattr(given, "shape") or not isinstance(given, Iterable)
 
 
-def _as_case(given: Any, k: int | None, objective: Criterion) -> Case:
+def _as_case(given: Any, task: Task) -> Case:
     match given:
         case Case():
             return given
@@ -142,14 +166,14 @@ def _as_case(given: Any, k: int | None, objective: Criterion) -> Case:
             return Case(FunctionProblem(function, bounds))
     if callable(given):
         raise TypeError("a function needs its bounds: give the problem as (function, bounds)")
-    criterion = parts.objective(objective)
     if _is_labelled(given):
-        return Case(ClusteringProblem(given[0], k, criterion), given[1])
+        return Case(task.on(given[0]), given[1])
     if not _source(given):
-        return Case(ClusteringProblem(given, k, criterion))
+        return Case(task.on(given))
     truth = None if given.truth is None else np.ma.masked_less(given.truth, 0)
     notes = [f"Scaling: {given.scaling.name}.", *given.notes]
-    return Case(ClusteringProblem(given.X, k, criterion, given.weights), truth, notes=notes)
+    data = given.places() if str(task.metric) == "haversine" else given
+    return Case(task.on(data.rows(), data.weights), truth, notes=notes)
 
 
 def _is_labelled(given: Any) -> bool:

@@ -37,11 +37,10 @@ def files(
     if any(study.goals):
         summaries["successes"] = tables.successes(study)
     if len(study.optimizers) > 1:
-        summaries["against"] = tables.against(
-            study, control, "error" if all(study.goals) else "value"
-        )
+        summaries["against"] = tables.against(study, control, tables.main_measure(study))
     yield MARKDOWN, "\n".join(map(tables.markdown, summaries.values())).encode()
-    yield LATEX, "\n".join(map(tables.latex, summaries.values())).encode()
+    titled = (f"% {each.header[0]}\n{tables.latex(each)}" for each in summaries.values())
+    yield LATEX, "\n".join(titled).encode()
     images = {}
     for name, figure in _figures(study):
         images[name] = charts.rendered(figure, "svg")
@@ -84,6 +83,7 @@ def _page(
     text = environment.from_string(template.read_text("utf-8")).render(
         study=study,
         summaries=summaries,
+        main=summaries[tables.main_measure(study)],
         verdict=study.test(),
         alpha=statistics.ALPHA,
         images=images,
@@ -112,11 +112,12 @@ def _description(trials: Trials) -> str:
     problem, options = trials.case.problem, trials.options
     aim = "Maximise" if problem.maximize else "Minimise"
     if isinstance(problem, ClusteringProblem):
-        rows, features = problem.data.shape
+        rows, features = problem.rows.values.shape
         clusters = f"k = {problem.k}" if problem.k else "k to be found"
-        task = (
-            f"{aim} {problem.criterion.name} on {rows:,} rows of {features:,} features, {clusters}"
-        )
+        name = problem.criterion.name
+        task = f"{aim} {name} on {rows:,} rows of {features:,} features, {clusters}"
+        if problem.has_medoids:
+            task += ", with rows for centres"
     else:
         task = f"{aim} a function of {problem.space.size:,} variables"
     if problem.objectives > 1:
@@ -132,7 +133,7 @@ def _description(trials: Trials) -> str:
     ]
     budget = f"may take {' or '.join(limits)}" if limits else "stops by its optimizer's own rule"
     notes = list(trials.case.notes)
-    if isinstance(problem, ClusteringProblem) and len(problem.data) > PAIRWISE_ROWS:
+    if isinstance(problem, ClusteringProblem) and len(problem.rows) > PAIRWISE_ROWS:
         notes += [
             f"{name} is taken on a sample of {PAIRWISE_ROWS:,} rows."
             for name, index in trials.indices.items()

@@ -10,7 +10,6 @@ from typing import Any
 import attrs
 
 from swarmkit import parts
-from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.core.budget import Budget
 from swarmkit.core.errors import unknown
 from swarmkit.core.handler import ConstraintHandler
@@ -18,8 +17,8 @@ from swarmkit.core.loop import check_callback
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check
 from swarmkit.core.problem import Problem
-from swarmkit.parts import Criterion
-from swarmkit.studies.cases import Case, Optimizers, as_cases, as_optimizers
+from swarmkit.parts import Criterion, Metric
+from swarmkit.studies.cases import Case, Optimizers, Task, as_cases, as_optimizers
 from swarmkit.studies.folder import Folder, fresh_seed, opened
 from swarmkit.studies.records import Key, Record
 from swarmkit.studies.study import Study
@@ -38,7 +37,9 @@ def compare(
     runs: int = 10,
     seed: int | None = None,
     k: int | None = None,
-    objective: Criterion = "sse",
+    objective: Criterion | None = None,
+    metric: Metric = "euclidean",
+    medoids: bool = False,
     max_evaluations: int | None = None,
     max_seconds: float | None = None,
     equal_budgets: bool = True,
@@ -53,8 +54,9 @@ def compare(
     """Run each optimizer on each problem `runs` times, at equal budgets and with the same seeds.
 
     `problems` is a list, or a dict by name, of files, arrays, (function, bounds) pairs, Problems,
-    Cases or suites ("suite:bbob"); `k` and `objective` apply to the files and arrays. With no limit
-    a run gets 20,000 evaluations, or stops by its optimizer's own rule if not `equal_budgets`.
+    Cases or suites ("suite:bbob"). `k`, `objective`, `metric` and `medoids` apply to the files and
+    arrays, as in `cluster`. With no limit a run gets 20,000 evaluations, or stops by its
+    optimizer's own rule if not `equal_budgets`.
 
     `output` is a folder for the runs and the report; the same call resumes from it. `workers` is
     a number of processes (by default one a core), a Dask client, or a scheduler's address.
@@ -71,13 +73,17 @@ def compare(
     if (control := control or next(iter(methods))) not in methods:
         raise ValueError(f"control: {unknown('optimizer of the study', control, methods)}")
     index_names = [indices] if isinstance(indices, str) else list(indices or ())
+    criterion = None if objective is None else parts.objective(objective)
     plan = {}
-    for name, case in as_cases(problems, k, objective).items():
+    for name, case in as_cases(problems, Task(k, criterion, parts.metric(metric), medoids)).items():
         limits = _limits(budget, case.problem, equal_budgets)
         plan[name] = _trials(name, case, methods, index_names, limits | {"handler": ordering})
     scored = {name for trials in plan.values() for name in trials.indices}
     if unused := [name for name in index_names if name not in (*scored, *DEFAULT_INDICES)]:
-        raise ValueError(f"the index {unused[0]} suits no problem: it needs data, or known classes")
+        raise ValueError(
+            f"the index {unused[0]} suits no problem: it needs known classes, or rows under a "
+            "metric that it takes"
+        )
     plan = {name: attrs.evolve(each, is_stored=output is not None) for name, each in plan.items()}
     with opened(output, plan, seed) as folder:
         if seed is None:
@@ -115,8 +121,7 @@ def _trials(
     indices = {
         label: index
         for label, index in zip(index_names, map(parts.index, index_names), strict=True)
-        if isinstance(case.problem, ClusteringProblem)
-        and (case.truth is not None or not index.needs_truth)
+        if case.can_be_scored_by(index)
     }
     return Trials(name, attrs.evolve(case, recipes={}), optimizers | own, indices, options)
 

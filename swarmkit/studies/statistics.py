@@ -75,7 +75,8 @@ class Verdict:
             return f"{over}, no two optimizers differ significantly."
         [(leader, count)] = Counter(pair.ahead for pair in wins).most_common(1)
         if count == len(self.mean_ranks) - 1:
-            return f"{over}, {leader} is significantly better than every other optimizer."
+            others = wins[0].behind if count == 1 else "every other optimizer"
+            return f"{over}, {leader} is significantly better than {others}."
         first = next(iter(self.mean_ranks))
         worse = ", ".join(pair.behind for pair in wins if pair.ahead == first)
         better = ", ".join(pair.ahead for pair in wins if pair.behind == first)

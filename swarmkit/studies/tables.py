@@ -46,12 +46,18 @@ class Table(NamedTuple):
     rows: list[list[Cell]]
 
 
+def main_measure(study: "Study") -> str:
+    """The error where every optimum is known, and otherwise the value."""
+    return "error" if all(study.goals) else "value"
+
+
 def measures(study: "Study") -> list[str]:
-    """Those that get a table. Seconds come next to value, since evaluations differ in cost."""
+    """Those that get a table. Seconds come second, since evaluations differ in cost."""
+    names = [main_measure(study), "seconds", "value", "evaluations"]
     counts = study.values("k")
-    varies = (np.fmax.reduce(counts, axis=(1, 2)) > np.fmin.reduce(counts, axis=(1, 2))).any()
-    errors = ["error"] * any(study.goals)
-    return ["value", "seconds", "evaluations", *["k"] * bool(varies), *study.indices, *errors]
+    if (np.fmax.reduce(counts, axis=(1, 2)) > np.fmin.reduce(counts, axis=(1, 2))).any():
+        names.append("k")
+    return list(dict.fromkeys([*names, *study.indices, *(["error"] if any(study.goals) else [])]))
 
 
 def summary(study: "Study", measure: str) -> Table:
@@ -171,13 +177,16 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table) -> str:
-    def escaped(cell: Cell) -> str:
-        text = cell.text.translate(_LATEX)
-        return rf"\textbf{{{text}}}" if cell.is_best else text
+    def line(name: Cell, *numbers: Cell) -> str:
+        texts = [name.text.translate(_LATEX)]
+        for cell in numbers:
+            text = re.sub(r"-(?=\d|inf)", "−", cell.text).translate(_LATEX)
+            text = re.sub(r"(?<=\d)e(?:\+|\$(-)\$)0*(\d+)", r"$\\times 10^{\1\2}$", text)
+            texts.append(rf"\textbf{{{text}}}" if cell.is_best else text)
+        return " & ".join(texts) + r" \\"
 
-    header, *rows = (
-        " & ".join(map(escaped, row)) + r" \\" for row in (map(Cell, table.header), *table.rows)
-    )
+    header = " & ".join(title.translate(_LATEX) for title in table.header) + r" \\"
+    rows = (line(*row) for row in table.rows)
     opening = rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}"
     lines = opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"
     return "\n".join(lines) + "\n"

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import math
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -15,6 +16,7 @@ from swarmkit.checkpoints.probes import draw_probes
 from swarmkit.clustering.objective import Index
 from swarmkit.clustering.problem import ClusteringProblem
 from swarmkit.clustering.result import ClusterResult
+from swarmkit.core.arrays import Integers
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
@@ -22,9 +24,7 @@ from swarmkit.studies.cases import Case
 from swarmkit.studies.records import Curve, Record
 from swarmkit.studies.targets import Goal
 
-_warm: set[tuple[str, bool, bool]] = (
-    set()
-)  # recipes that have run here, and on what kind of problem
+_warm: set[tuple[str, str]] = set()  # each recipe that has run here, and on what kind of problem
 
 
 @attrs.frozen(eq=False)
@@ -83,8 +83,6 @@ class Trials:
         )
 
     def _scores(self, result: ClusterResult) -> dict[str, float]:
-        from swarmkit.metrics.sampling import PAIRWISE_ROWS, sample_of
-
         problem, truth = self.case.problem, self.case.truth
         assert isinstance(problem, ClusteringProblem)
         scores = dict.fromkeys(self.indices, math.nan)
@@ -94,10 +92,19 @@ class Trials:
                     known = ~np.ma.getmaskarray(truth)
                     scores[name] = index(truth.data[known], result.labels[known])
                 else:
-                    count = len(problem.data)
-                    rows = sample_of(count, PAIRWISE_ROWS if index.pairwise else count)
-                    scores[name] = index(problem.data[rows], result.labels[rows])
+                    scores[name] = _internal_score(index, problem, result.labels)
         return scores
+
+
+def _internal_score(index: Index, problem: ClusteringProblem, labels: Integers) -> float:
+    from swarmkit.metrics.sampling import PAIRWISE_ROWS, sample_of
+
+    rows, count = problem.rows, len(labels)
+    some = sample_of(count, PAIRWISE_ROWS if index.pairwise else count)
+    if problem.metric:
+        matrix = rows.matrix(problem.metric, np.arange(count)[some], compact=False)
+        return index.of_matrix(matrix.T, labels[some])
+    return index(rows.completed(labels, problem.weights)[some], labels[some])
 
 
 def _feasible_fronts(result: Any) -> list[Any]:
@@ -112,18 +119,22 @@ def load_kernels() -> None:
 
 def _warm_up(optimizer: Optimizer, problem: Problem) -> None:
     """Run once on a toy, so that whichever optimizer comes first is not timed on imports."""
-    key = str(optimizer), isinstance(problem, ClusteringProblem), problem.objectives > 1
-    if key in _warm:
-        return
-    _warm.add(key)
-    with contextlib.suppress(Exception):  # the real run will say what is wrong
-        if isinstance(problem, ClusteringProblem):
-            rows = np.random.default_rng(0).random((40, 2)).astype(problem.data.dtype)
-            toy: Problem = ClusteringProblem(rows, problem.k and 2)
-        elif problem.objectives > 1:
-            toy = FunctionProblem(
-                lambda x: (x[0], x @ x), [(-1, 1)] * 2, objectives=2, front_size=5
-            )
-        else:
-            toy = FunctionProblem(lambda x: x @ x, [(-1, 1)] * 2)
-        solve(toy, optimizer, seed=0, threads=1, max_evaluations=200, max_seconds=1)
+    kind, toy = _toy_like(problem)
+    if (str(optimizer), kind) not in _warm:
+        _warm.add((str(optimizer), kind))
+        with contextlib.suppress(Exception):  # the real run will say what is wrong
+            solve(toy(), optimizer, seed=0, threads=1, max_evaluations=200, max_seconds=1)
+
+
+def _toy_like(problem: Problem) -> tuple[str, Callable[[], Problem]]:
+    """The kind of a problem, and a function that makes a tiny one of that kind."""
+    box = [(-1, 1)] * 2
+    if isinstance(problem, ClusteringProblem):
+        dtype = problem.data.dtype if problem.rows.have_coordinates else np.float64
+        k, medoids = problem.k and 2, problem.has_medoids
+        rows = np.random.default_rng(0).random((40, 2)).astype(dtype)
+        return f"rows {dtype} {k} {medoids}", lambda: ClusteringProblem(rows, k, medoids=medoids)
+    if problem.objectives > 1:
+        options: dict[str, Any] = {"objectives": 2, "front_size": 5}
+        return "front", lambda: FunctionProblem(lambda x: (x[0], x @ x), box, **options)
+    return "function", lambda: FunctionProblem(lambda x: x @ x, box)

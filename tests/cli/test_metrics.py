@@ -54,7 +54,40 @@ def test_depots_keep_to_capacities_and_fixed_rows(run):
     assert found["weights"] == np.bincount(labels, frame.demand).tolist()
     km = 6371.0088 * haversine_distances(np.radians(frame[["lat", "lon"]]))
     assert found["value"] == pytest.approx(km[np.arange(300), medoids[labels]] @ frame.demand)
-    assert " km after" in run("cluster", "t.csv", *options, "--plot", "map.png").out
+    frame.assign(shop=[f"shop-{at + 1}" for at in range(300)]).to_csv("t.csv", index=False)
+    out = run("cluster", "t.csv", *options, "--fixed", "7", "--plot", "map.png").out
+    assert " km × demand after" in out
+    assert "Without -k" not in out
+    (first,) = [line.split() for line in out.splitlines() if "shop-7" in line]
+    own = km[labels == 0, 6]
+    expected = np.average(own, weights=frame.demand[labels == 0]), own.max()
+    assert list(map(float, first[4:6])) == pytest.approx(expected, abs=0.06)
+
+
+def test_an_objective_that_is_named_is_the_one_that_is_minimised(run, shop):
+    options = "cluster", shop, "-k", 3, "--scale", "none", "--json"
+    found = run(*options, "--medoids", "--objective", "sse").json
+    rows = pd.read_csv(shop)[["age", "income"]].dropna()
+    squares = cdist(rows, found["centers"], "sqeuclidean").min(axis=1)
+    assert (found["objective"], found["value"]) == ("sse", pytest.approx(squares.sum()))
+    assert "distance of its own" in run(*options, "--metric", "cosine", "--objective", "sse").err
+    run(*options, "--objective", "distance", "--optimizer", "pso", "--save", "m.json")
+    again = run(*options, "--init", "m.json", "--objective", "sse", "--optimizer", "auto").json
+    assert (again["objective"], again["optimizer"]) == ("sse", "swap")
+
+
+@pytest.mark.parametrize(
+    "options", ["--metric haversine", "--metric gower", "--metric cosine", "--medoids"]
+)
+def test_a_study_has_the_problem_that_cluster_has(run, options):
+    towns().assign(kind=list("abc") * 100).to_csv("t.csv", index=False)
+    shared = "t.csv", "-k", 5, "--max-evaluations", 500, "--index", "silhouette", *options.split()
+    alone = run("cluster", *shared, "--optimizer", "sa", "--json").json
+    ran = run("compare", *shared, "--optimizer", "SA=sa", "--runs=1", "--workers=1", "-o", "out")
+    assert ran.status == 0
+    (row,) = pd.read_csv("out/runs.csv").itertuples()
+    assert (row.optimizer, row.value) == ("SA", pytest.approx(alone["value"]))
+    assert row.silhouette == pytest.approx(alone["metrics"]["silhouette"])
 
 
 def test_fixed_centres_come_from_a_table_in_the_files_units(run, shop):

@@ -48,6 +48,23 @@ def test_the_curve_ends_at_the_reported_value():
     assert "Best solution" in result._repr_html_()
 
 
+@pytest.mark.parametrize(
+    ("space", "cells"),
+    [
+        ({"kind": swarmkit.Choice(["<a>"]), "n": (0, 1)}, "<td>kind</td><td>&lt;a&gt;</td>"),
+        (swarmkit.Permutation(3), "<td>2</td>"),
+    ],
+)
+def test_a_notebook_shows_a_solution_in_the_users_terms(space, cells):
+    assert cells in swarmkit.minimize(len, space, seed=0, max_evaluations=5)._repr_html_()
+
+
+def test_a_precomputed_matrix_is_drawn_when_it_is_passed():
+    matrix = abs((X := blobs(1)) - X.T)
+    figure = swarmkit.cluster(matrix, 3, metric="precomputed", seed=0).plot(matrix)
+    assert len(panel(figure, "Clusters").collections[0].get_offsets()) == 60
+
+
 def test_a_tiny_cluster_among_many_rows_is_drawn():
     X = np.append(RNG.normal(size=(60_000, 2)), RNG.normal(500, size=(8, 2)), axis=0)
     dots = panel(swarmkit.cluster(X, 2, seed=0).plot(X), "Clusters").collections[0].get_offsets()

@@ -201,18 +201,8 @@ def test_names_do_not_become_formulas_in_a_spreadsheet(tmp_path):
 def test_the_command_compares_tables_and_functions(tmp_path, capsys):
     (tmp_path / "mine.py").write_text("bowl = (lambda x: x @ x, [(-1, 1)] * 2)")
     study = ["sample:iris", f"{tmp_path}/mine.py:bowl", "-k", 3, "--output", tmp_path / "out"]
-    study += [
-        "--optimizer",
-        "abc",
-        "--optimizer",
-        "kmeans",
-        "--runs",
-        "2",
-        "--max-evaluations",
-        "50",
-        "--workers",
-        "1",
-    ]
+    study += "--optimizer=abc", "--optimizer=kmeans", "--runs=2"
+    study += "--max-evaluations=50", "--workers=1"
     assert command(*study) == 0
     shown = capsys.readouterr()
     assert "too few runs" in shown.out

@@ -5,8 +5,10 @@ import attrs
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_iris
-from sklearn.metrics import rand_score
+from sklearn.metrics import rand_score, silhouette_score
+from sklearn.metrics.pairwise import cosine_distances
 
 import swarmkit
 from swarmkit.studies import Case
@@ -82,6 +84,23 @@ def test_problems_come_as_files_arrays_pairs_and_problems(tmp_path):
 def test_rows_of_unknown_class_are_left_out_of_the_indices(truth):
     case = Case(swarmkit.ClusteringProblem([0, 1, 10, 11, 12, 2], 2), truth)
     assert compare([case], ["kmeans"]).values("rand").min() == 1
+
+
+@pytest.mark.parametrize("form", ["rows", "matrix", "sparse"])
+def test_a_study_takes_a_metric_and_scores_by_it(form, tmp_path):
+    matrix = cosine_distances(IRIS.data)
+    data = {"rows": IRIS.data, "matrix": matrix, "sparse": sparse.csr_array(IRIS.data)}[form]
+    options = {"metric": "precomputed" if form == "matrix" else "cosine", "medoids": True}
+    indices = "silhouette", "beta", "rand"
+    study = compare((data, IRIS.target), "auto", k=3, indices=indices, output=tmp_path, **options)
+    alone = swarmkit.cluster(data, 3, seed=0, max_evaluations=100, **options)
+    assert study.runs[0].value == pytest.approx(matrix[alone.medoids].min(axis=0).sum())
+    assert study.runs[0].indices == {
+        "silhouette": pytest.approx(silhouette_score(matrix, alone.labels, metric="precomputed")),
+        "rand": pytest.approx(rand_score(IRIS.target, alone.labels)),
+    }
+    with pytest.raises(ValueError, match="was"):
+        compare((data, IRIS.target), "auto", k=3, output=tmp_path)
 
 
 def test_an_undefined_index_is_nan_and_no_failure():

@@ -151,7 +151,7 @@ def test_on_one_problem_the_runs_are_compared():
     values = np.random.default_rng(0).normal(size=(1, 2, 15)) + np.array([[1], [0]])
     verdict = study_of(values).test()
     assert verdict.pairs == [("b", "a", pytest.approx(stats.mannwhitneyu(*values[0]).pvalue), True)]
-    assert str(verdict) == "Over 15 runs, b is significantly better than every other optimizer."
+    assert str(verdict) == "Over 15 runs, b is significantly better than a."
 
 
 @pytest.mark.parametrize(("shape", "needed"), [((1, 2, 3), 4), ((5, 2, 9), 6), ((1, 4, 1), 5)])

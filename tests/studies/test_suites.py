@@ -48,16 +48,9 @@ def test_a_clustering_suite_is_scored_against_its_classes():
 
 def test_the_command_takes_a_suite_with_options(tmp_path, capsys):
     arguments = "--optimizer", "de", "--runs", "1", "--workers", "1", "--max-evaluations", "50"
+    suite_of_two = "suite:bbob(variables=2, functions=[1, 8])"
     with pytest.raises(SystemExit, match="0"):
-        main(
-            [
-                "compare",
-                "suite:bbob(variables=2, functions=[1, 8])",
-                "-o",
-                str(tmp_path),
-                *arguments,
-            ]
-        )
+        main(["compare", suite_of_two, "-o", str(tmp_path), *arguments])
     assert "f8 i1 2D" in capsys.readouterr().out
 
 

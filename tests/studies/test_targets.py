@@ -80,6 +80,8 @@ def test_each_optimizer_is_tested_against_the_control(study):
     assert min(row[1].p, row[2].p) == pytest.approx(2 * min(p))  # Holm, over two tests
     latex = study.to_latex("error", control="de")
     assert rf"$-$ (p = {row[2].p:.2g})" in latex
+    assert r"$\times 10^{-" in latex
+    assert "e-" not in latex
     assert r"control & 1 / 0 / 0 & 0 / 0 / 1 \\" in latex
     with pytest.raises(ValueError, match="unknown optimizer of the study 'pso'"):
         study.against("pso")

@@ -5,7 +5,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import attrs
 import numpy as np
@@ -23,7 +23,7 @@ _GROUP = re.compile(r"\d{1,18}([,;\s]+\d{1,18})+")
 
 
 @attrs.frozen
-class Rules(options.Group):
+class Constraints(options.Group):
     min_size: Annotated[int | None, Option(metavar="N", help="The fewest rows in a cluster.")] = (
         None
     )
@@ -61,16 +61,16 @@ class Rules(options.Group):
         return any(value is not None and value != [] for value in self.keywords().values())
 
     def files(self) -> list[str]:
-        """The values that may be the names of files of links."""
+        """The values that may be the names of files."""
         return [*(self.must_link or ()), *(self.cannot_link or ()), *filter(None, [self.fixed])]
 
     @property
-    def number_clusters(self) -> bool:
+    def fix_the_numbering(self) -> bool:
         """Whether they say which cluster has which number."""
         return self.fixed is not None or isinstance(_capacity(self.capacity), list)
 
     @contextlib.contextmanager
-    def on(self, data: "Dataset", medoids: bool) -> Iterator[dict[str, object]]:
+    def on(self, data: "Dataset", medoids: bool) -> Iterator[dict[str, Any]]:
         """The keywords for `cluster`. A conflict names its rows as the user numbers them."""
         must = _pairs(self.must_link, data, together=True)
         cannot = _pairs(self.cannot_link, data, together=False)
