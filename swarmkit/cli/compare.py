@@ -171,7 +171,9 @@ def _show(study: "Study") -> None:
         terminal.say()
     if 1 < len(study.problems) <= _MOST_VERDICTS and len(study.optimizers) > 1:
         for problem in study.problems:
-            terminal.say(f"{problem}: {study.test(problem=problem)}")
+            terminal.say(f"{problem}: {(verdict := study.test(problem=problem))}")
+            if verdict.too_few:  # and so on every problem
+                break
     terminal.say(f"Mean ± sd (rank). {study.test()}")
     if failures := study.failures:
         first = failures[0]

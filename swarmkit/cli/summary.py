@@ -251,7 +251,7 @@ def _show_centers(outcome: Outcome) -> None:
     most_clusters, most_features = (MOST_ROWS, MOST_COLUMNS) if by_cluster else (10, MOST_ROWS)
     grid = [["Centre", *map(str, range(min(k, most_clusters))), "All"]]
     places = {name: at for at, name in enumerate(data.axes)}
-    for at in np.sort(profiles.most_telling(most_features)):
+    for at in np.sort(profiles.most_distinctive(most_features)):
         axis = profiles.axes[at]
         if axis.level is None:
             values = np.append(centers[:most_clusters, places[axis.column]], profiles.overall[at])

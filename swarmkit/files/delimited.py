@@ -11,7 +11,7 @@ from swarmkit.columns.cells import is_number, is_word
 from swarmkit.columns.frames import column_names
 from swarmkit.columns.notation import Notation
 from swarmkit.files.content import lines_of
-from swarmkit.files.layout import Row, as_shapes, body, find_layout, head_of
+from swarmkit.files.layout import Row, as_shapes, data_rows, find_layout, head_of
 from swarmkit.files.table import Dialect, Table
 from swarmkit.files.text import GAPS, Body, Splitter, Text
 
@@ -101,13 +101,17 @@ def _delimiter(head: list[str]) -> str:
         return ";" if any("," in line for line in rest) else ","  # one column
     found = [mark for mark in DELIMITERS if mark in text.replace("\t\t", "\t ")]
     some = head[:20] + head[20:][-20:] if '"' not in text else head  # whole rows from both ends
-    return found[0] if len(found) == 1 else max(found or ",", key=functools.partial(_fit, some))
+    return (
+        found[0]
+        if len(found) == 1
+        else max(found or ",", key=functools.partial(_plausibility, some))
+    )
 
 
-def _fit(head: list[str], delimiter: str) -> tuple[bool, float, int]:
+def _plausibility(head: list[str], delimiter: str) -> tuple[bool, float, int]:
     """Whether this delimiter gives a name to each column, and how many digits it makes numbers."""
     rows = list(_splitter(head, delimiter).rows(head, 1))
-    data = [row for row in body(rows) if len(row.cells) > 1]
+    data = [row for row in data_rows(rows) if len(row.cells) > 1]
     if not data:
         return False, 0, sum(len(row.cells) > 1 for row in rows if delimiter != " ")
     cells = Counter(as_shapes(itertools.chain.from_iterable(row.cells for row in data)))

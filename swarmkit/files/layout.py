@@ -55,7 +55,7 @@ def as_shapes(cells: Iterable[str]) -> list[str]:
     return text.split("\x1f")
 
 
-def body(rows: Iterable[Row]) -> list[Row]:
+def data_rows(rows: Iterable[Row]) -> list[Row]:
     """The rows that are most likely data: those with a number and the usual count of cells."""
     numeric = [row for row in rows if any(map(is_number, row.cells))]
     widths = Counter(len(row.cells) for row in reversed(numeric))
@@ -67,7 +67,7 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     """`rows` are the first that are not blank. `header` says whether the first has the names."""
     if not rows:
         raise ValueError("it is empty")
-    data = body(rows)
+    data = data_rows(rows)
     if header is False:
         return Layout([""] * len(rows[0].cells), rows[0].line, [])
     if header:
@@ -79,7 +79,7 @@ def find_layout(rows: list[Row], header: bool | None) -> Layout:
     # Below a header, rows as wide as it are sound even if most are shorter.
     widest = [row for row in rows if len(row.cells) > len(data[0].cells) and row.cells[-1].strip()]
     if widest and not any(map(is_number, widest[0].cells)) and widest[0].line < data[0].line:
-        data = body(row for row in widest if len(row.cells) == len(widest[0].cells)) or data
+        data = data_rows(row for row in widest if len(row.cells) == len(widest[0].cells)) or data
 
     numeric = _numeric_columns(data)
     first = next((row for row in data if _is_data(row, numeric)), data[0])
@@ -165,13 +165,13 @@ def _has_numeric_names(first: Row, data: list[Row]) -> bool:
     counts = names[0] in (0, 1) and names == [names[0] + step for step in range(len(names))]
     if len(others) >= 5 and len(names) >= (5 if counts else 8) and not any(map(_ascending, others)):
         return True
-    if len(others) >= 5 and _are_steps_apart_from(first, names, others):
+    if len(others) >= 5 and _are_short_equal_steps(first, names, others):
         return True
     has_fractions = all(re.search(r"\d[.,]\d", " ".join(row.cells)) for row in others)
     return counts and first.cells[-len(names)] == "0" and has_fractions
 
 
-def _are_steps_apart_from(first: Row, names: list[float], others: list[Row]) -> bool:
+def _are_short_equal_steps(first: Row, names: list[float], others: list[Row]) -> bool:
     """Whether numbers rise in equal steps, and have fewer digits than most cells below them."""
     columns = zip(first.cells, *(row.cells for row in others), strict=True)
     shorter = sum(
@@ -198,7 +198,10 @@ def _is_year(cell: str) -> bool:
 
 
 def _names_row(above: list[Row], numeric: list[int], data: list[Row]) -> Row | None:
-    """The fullest row that fits the columns; of equals, the top one of the last run of lines."""
+    """The row with the most names that fit the columns.
+
+    Of several, it is the first in the last group of consecutive lines.
+    """
 
     def fits(row: Row) -> bool:
         cells = _as_header(row, data)
@@ -228,7 +231,7 @@ def _start_without_names(above: list[Row], first: Row, numeric: list[int]) -> in
 
 
 def _as_header(row: Row, data: list[Row]) -> list[str] | None:
-    """A name for each column, if the row has that. One short, it may skip row names, as R does."""
+    """A name for each column, or None. A column of row names may lack one, as R writes it."""
     cells, width = row.cells, len(data[0].cells)
     if cells[0] == "#" and len(cells) > width:  # as NumPy writes it
         cells = cells[1:]

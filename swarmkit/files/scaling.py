@@ -1,6 +1,7 @@
 """Putting columns of different units on one scale, and back."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 import numpy as np
@@ -49,10 +50,9 @@ class Scaling:
         numbers = np.delete(np.arange(X.shape[1]), list(indicators))
         if name == "none" or not len(numbers):
             return cls(name, offset, spread)
-        counted = X.take(numbers, axis=1) if indicators else X
-        if ignored is not None and ignored.any():
-            counted, weights = counted[~ignored], None if weights is None else weights[~ignored]
-        low, high = np.nan_to_num(column_range(counted))
+        parts = functools.partial(_parts, X, numbers, weights, ignored)
+        lows, highs = zip(*(column_range(part) for part, _ in parts()), strict=True)
+        low, high = np.nan_to_num([np.fmin.reduce(lows), np.fmax.reduce(highs)])
         with np.errstate(over="ignore"):
             is_single = (low.astype(np.float32) == low) & (high.astype(np.float32) == high)
             rounding = np.where(is_single & (abs(high) < 1e4), 5e-7, 1e-14) * abs(high)
@@ -62,16 +62,15 @@ class Scaling:
             raise ValueError("a column's values are too far apart to scale")
         offset[numbers], spread[numbers] = low, span
         if name != "minmax":
-            mean, variance = _moments(counted, weights, low, span)
+            mean, variance = _moments(parts(), low, span)
             offset[numbers] += varies * mean * span
             spread[numbers] *= np.sqrt(np.where(varies & (variance > 0), variance, 1))
         if name == "common" and varies.any():
             spread[numbers[varies]] = spread[numbers[varies]].max()
-        if place and varies[numbers.searchsorted(place)].any():
+        if (varying := varies[numbers.searchsorted(place)]).any():
             latitude = np.radians(np.clip(np.nanmean(X[:, place[0]]), -89, 89))
             lengths = np.array([1, np.cos(latitude)])  # of a degree, north and east
-            extents = (spread[list(place)] * lengths)[varies[numbers.searchsorted(place)]]
-            spread[list(place)] = extents.max() / lengths
+            spread[list(place)] = (spread[list(place)] * lengths)[varying].max() / lengths
         (scaling := cls(name, offset, spread, place[1] if place else None)).apply(X)
         constant = numbers[~varies]
         X[:, constant] *= abs(X[:, constant]) > 1e-6  # gaps and ignored rows keep their values
@@ -93,12 +92,26 @@ class Scaling:
         return X * self.spread + self.offset
 
 
-def _moments(X: Floats, weights: Floats | None, low: Floats, span: Floats) -> tuple[Floats, Floats]:
-    """The mean and variance of (X − low) / span, in which no square overflows or vanishes."""
-    mass, first, second = np.zeros((3, X.shape[1]))
+def _parts(
+    X: Floats, columns: Array, weights: Floats | None, ignored: Array | None
+) -> Iterator[tuple[Floats, Floats]]:
+    """Some columns of the rows that count, with their weights: a few rows at a time."""
     for start, stop in spans(len(X), _VALUES_AT_ONCE // X.shape[1] + 1):
-        part = (X[start:stop] - low) / span
+        part = X[start:stop] if len(columns) == X.shape[1] else X[start:stop].take(columns, axis=1)
         shares = np.ones(len(part)) if weights is None else weights[start:stop]
+        if ignored is not None and (skipped := ignored[start:stop]).any():
+            part, shares = part[~skipped], shares[~skipped]
+        if len(part):
+            yield part, shares
+
+
+def _moments(
+    parts: Iterable[tuple[Floats, Floats]], low: Floats, span: Floats
+) -> tuple[Floats, Floats]:
+    """The mean and variance of (X − low) / span, in which no square overflows or vanishes."""
+    mass, first, second = np.zeros((3, len(low)))
+    for rows, shares in parts:
+        part = (rows - low) / span
         gaps = np.isnan(part)
         part[gaps] = 0
         mass += shares @ ~gaps if gaps.any() else shares.sum()

@@ -35,23 +35,27 @@ def summary_rows(table: TypedTable, raw: RawTable) -> Array:
     """A flag for each row that holds the sums or means of others, above or below them."""
     numeric = [at for at, column in enumerate(table.columns) if column.magnitude][:MOST_COLUMNS]
     values = table.values if len(numeric) == len(table.columns) else table.values.take(numeric, 1)
-    rows, found = np.arange(len(values)), [0]
-    while found and numeric and len(rows) > 2:  # a grand total shows once subtotals are gone
-        sums, counts = _sums_and_counts(values)
-        for step in 1, -1:
-            view, order = values[::step], rows[::step]
-
-            def is_labelled(at: int, order: Array = order) -> bool:
-                return any(LABEL.search(str(cell)) for cell in raw.row(int(order[at])))
-
-            with np.errstate(all="ignore"):
-                found = _subtotals(view, is_labelled) or _last(view, sums, counts, is_labelled)
-            if found:
-                values, rows = np.delete(view, found, 0)[::step], np.delete(order, found)[::step]
-                break
-    flags = np.ones(len(raw), bool)
-    flags[rows] = False
+    rows, flags = np.arange(len(values)), np.zeros(len(values), bool)
+    # In rounds, since a grand total shows only once the subtotals are gone.
+    while numeric and len(rows) > 2 and (found := _at_either_end(values, rows, raw)):
+        flags[rows[found]] = True
+        values, rows = np.delete(values, found, 0), np.delete(rows, found)
     return flags
+
+
+@np.errstate(all="ignore")
+def _at_either_end(values: Floats, rows: Array, raw: RawTable) -> list[int]:
+    """Some summary rows below their groups, or else above. `values` holds these `rows` of `raw`."""
+    sums, counts = _sums_and_counts(values)
+    for step in 1, -1:
+        view, is_labelled = values[::step], functools.partial(_has_label, raw, rows[::step])
+        if found := _subtotals(view, is_labelled) or _last(view, sums, counts, is_labelled):
+            return [range(len(values))[::step][at] for at in found]
+    return []
+
+
+def _has_label(raw: RawTable, rows: Array, at: int) -> bool:
+    return any(LABEL.search(str(cell)) for cell in raw.row(int(rows[at])))
 
 
 def _sums_and_counts(values: Floats) -> tuple[Floats, Array]:

@@ -72,10 +72,10 @@ class Body:
         body = self if typed else attrs.evolve(self, numbers={}, gaps=[])
         blocks, line, mark = self._blocks(), self.first_line, self.splitter.delimiter
         for block in blocks:
-            if not _is_standard(block, mark):  # then nobody knows whether it ends with a row
+            if not _is_standard(block, mark):  # so it may end within a quoted cell
                 yield from body._rewritten(itertools.chain([block], blocks), line)
                 return
-            frame = body._as_it_is(_single_spaced(block) if mark == " " else block)
+            frame = body._by_polars(_single_spaced(block) if mark == " " else block)
             yield from body._rewritten([block], line) if frame is None else [frame]
             line += _count(block, "\n")
 
@@ -93,7 +93,7 @@ class Body:
         if any(parts):
             yield b"".join(parts)
 
-    def _as_it_is(self, block: bytes) -> pl.DataFrame | None:
+    def _by_polars(self, block: bytes) -> pl.DataFrame | None:
         """The rows, or None if any may be blank, or has too few or too many cells."""
         try:
             frame = self._parse(block, mark := self.splitter.delimiter)

@@ -13,7 +13,7 @@ import polars as pl
 
 from swarmkit.columns.frames import column_names
 from swarmkit.core.wording import listing
-from swarmkit.files.layout import Row, body, find_layout, head_of
+from swarmkit.files.layout import Row, data_rows, find_layout, head_of
 from swarmkit.files.table import Table
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384
@@ -109,9 +109,9 @@ def _best_sheet(
         as_text = (Row(line, list(map(_text, cells))) for line, cells in rows.items())
         head = head_of(as_text, lambda row: sum(map(len, row.cells)))
         sheets.append((name, rows, head))
-        if len(body(head)) >= 3:
+        if len(data_rows(head)) >= 3:
             break
-    return max(sheets, key=lambda sheet: (len(body(sheet[2])), len(sheet[1])))
+    return max(sheets, key=lambda sheet: (len(data_rows(sheet[2])), len(sheet[1])))
 
 
 def _is_filled(value: Any) -> bool:

@@ -15,21 +15,21 @@ def distinct_colors(pixels: Array) -> tuple[Array, Integers, Callable[[Array], A
     width = pixels[0].nbytes
     if pixels.dtype.kind != "u" or width > 3 or len(pixels) < _LEAST_FOR_TABLE:
         keys = pixels.view(np.dtype((np.void, width))).ravel()
-        _, firsts, homes, counts = np.unique(keys, True, True, True)
-        return pixels[firsts], counts, lambda values: values[homes]
+        _, firsts, inverse, counts = np.unique(keys, True, True, True)
+        return pixels[firsts], counts, lambda values: values[inverse]
 
-    octets, tally = readonly(pixels.view(np.uint8)), np.zeros(256**width, np.uint32)
-    _count(octets, tally)
-    codes = np.flatnonzero(tally > 0)
+    octets, histogram = readonly(pixels.view(np.uint8)), np.zeros(256**width, np.uint32)
+    _count(octets, histogram)
+    codes = np.flatnonzero(histogram > 0)
     colors = codes.astype(">u4").view(np.uint8).reshape(-1, 4)[:, -width:].copy().view(pixels.dtype)
 
-    def paint(values: Array) -> Array:
-        table, painted = np.empty(256**width, values.dtype), np.empty(len(pixels), values.dtype)
+    def to_pixels(values: Array) -> Array:
+        table, by_pixel = np.empty(256**width, values.dtype), np.empty(len(pixels), values.dtype)
         table[codes] = values
-        _look_up(octets, table, painted)
-        return painted
+        _look_up(octets, table, by_pixel)
+        return by_pixel
 
-    return colors, tally[codes].astype(np.int64), paint
+    return colors, histogram[codes].astype(np.int64), to_pixels
 
 
 @inlined
@@ -42,12 +42,12 @@ def _code(octets: Array, pixel: int) -> int:
 
 
 @leaf
-def _count(octets: Array, tally: Array) -> None:
+def _count(octets: Array, histogram: Array) -> None:
     for pixel in range(len(octets)):
-        tally[_code(octets, pixel)] += 1
+        histogram[_code(octets, pixel)] += 1
 
 
 @leaf
-def _look_up(octets: Array, table: Array, painted: Array) -> None:
+def _look_up(octets: Array, table: Array, by_pixel: Array) -> None:
     for pixel in range(len(octets)):
-        painted[pixel] = table[_code(octets, pixel)]
+        by_pixel[pixel] = table[_code(octets, pixel)]

@@ -20,7 +20,7 @@ from swarmkit.kernels.groups import group_error, group_means, renumbered
 from swarmkit.kernels.nearest import nearest_labels
 from swarmkit.parts import Recipe
 
-_MOST_PLACED = 200_000  # pixels that are clustered when no two are alike; the rest follow them
+_MOST_WITH_POSITION = 200_000  # pixels that are clustered; the others are then labelled
 _MOST_COLORS = 100_000  # beyond which a palette is sought among pooled colours
 _CHUNK = 500_000  # pixels that are labelled at a time
 
@@ -86,9 +86,9 @@ def segment(
     picture = read_picture(image)
     settings: dict[str, Any] = {"optimizer": optimizer, "objective": objective, **options}
     height, width, channels = picture.colors.shape
-    pixels, seen = picture.colors.reshape(-1, channels), None
+    pixels, opaque = picture.colors.reshape(-1, channels), None
     if picture.alpha is not None and not picture.alpha.all():
-        pixels = pixels[seen := np.flatnonzero(picture.alpha)]
+        pixels = pixels[opaque := np.flatnonzero(picture.alpha)]
         if not len(pixels):
             raise ValueError("the image is wholly transparent")
 
@@ -98,26 +98,26 @@ def segment(
     threads = options.get("threads") or available_threads()
     if position:
         step = position * picture.white / max(height, width)
-        places = np.arange(len(pixels)) if seen is None else seen
-        found = _by_place(pixels, places, width, step, search, threads)
+        places = np.arange(len(pixels)) if opaque is None else opaque
+        found = _by_position(pixels, places, width, step, search, threads)
     else:
         found = _by_color(pixels, search, k, threads)
-    return _segmentation(found, picture, seen)
+    return _segmentation(found, picture, opaque)
 
 
 class _Labelled(NamedTuple):
-    """Labelled colours. `paint` turns a value for each of them into one for each pixel."""
+    """Labelled colours. `to_pixels` turns a value for each of them into one for each pixel."""
 
     result: ClusterResult
     palette: Array
     colors: Array
     counts: Floats | None
     labels: Integers
-    paint: Callable[[Array], Array]
+    to_pixels: Callable[[Array], Array]
 
 
 def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _Labelled:
-    distinct, occurrences, paint = distinct_colors(pixels)
+    distinct, occurrences, to_pixels = distinct_colors(pixels)
     colors, counts = distinct.astype(_exact_type(pixels)), occurrences.astype(np.float64)
     pooled = k and pixels.dtype == np.uint8 and len(colors) > max(_MOST_COLORS, 1000 * k)
     result = search(*_pool(distinct, colors, counts)) if pooled else search(colors, counts)
@@ -126,7 +126,7 @@ def _by_color(pixels: Array, search: Search, k: int | None, threads: int) -> _La
         labels = nearest_labels(colors, palette, threads)
     elif pooled:
         labels = result.predict(colors, threads)
-    return _Labelled(result, palette, colors, counts, labels, paint)
+    return _Labelled(result, palette, colors, counts, labels, to_pixels)
 
 
 def _pool(distinct: Array, colors: Array, counts: Floats) -> tuple[Floats, Floats]:
@@ -136,7 +136,7 @@ def _pool(distinct: Array, colors: Array, counts: Floats) -> tuple[Floats, Float
     return group_means(colors, cubes, cubes.max() + 1, counts)
 
 
-def _by_place(
+def _by_position(
     pixels: Array, places: Integers, width: int, step: float, search: Search, threads: int
 ) -> _Labelled:
     """Cluster some pixels by colour, row and column, and label all by that result."""
@@ -144,10 +144,10 @@ def _by_place(
     def features(some: Any) -> Floats:
         return np.column_stack([pixels[some], *(step * at for at in divmod(places[some], width))])
 
-    if len(pixels) <= _MOST_PLACED:
+    if len(pixels) <= _MOST_WITH_POSITION:
         labels = (result := search(features(slice(None)))).labels
     else:
-        sample = np.random.default_rng(0).choice(len(pixels), _MOST_PLACED, replace=False)
+        sample = np.random.default_rng(0).choice(len(pixels), _MOST_WITH_POSITION, replace=False)
         result = search(features(np.sort(sample)))
         parts = spread(
             lambda span: result.predict(features(slice(*span)), threads=1),
@@ -160,20 +160,22 @@ def _by_place(
     return _Labelled(result, palette, colors, None, labels, lambda values: values)
 
 
-def _segmentation(found: _Labelled, picture: Picture, seen: Integers | None) -> Segmentation:
+def _segmentation(found: _Labelled, picture: Picture, opaque: Integers | None) -> Segmentation:
     """Number the segments from the largest, and lay their labels out as the image is."""
-    result, palette, colors, counts, labels, paint = found
+    result, palette, colors, counts, labels, to_pixels = found
     sizes = np.bincount(labels, counts, len(palette)).astype(np.int64)
     error = group_error(colors, labels, palette.astype(np.float64), counts)
     error /= int(sizes.sum()) * colors.shape[1]
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     numbers = np.zeros(len(palette), np.int16 if len(palette) < 2**15 else np.int32)
     numbers[order] = np.arange(len(order))
-    canvas, shape = paint(numbers[labels]), picture.colors.shape[:2]
-    if seen is not None:
-        visible, canvas = canvas, np.full(math.prod(shape), -1, numbers.dtype)
-        canvas[seen] = visible
-    return Segmentation(canvas.reshape(shape), palette[order], sizes[order], error, result, picture)
+    by_pixel, shape = to_pixels(numbers[labels]), picture.colors.shape[:2]
+    if opaque is not None:
+        visible, by_pixel = by_pixel, np.full(math.prod(shape), -1, numbers.dtype)
+        by_pixel[opaque] = visible
+    return Segmentation(
+        by_pixel.reshape(shape), palette[order], sizes[order], error, result, picture
+    )
 
 
 def _exact_type(pixels: Array) -> np.dtype[Any]:

@@ -34,7 +34,7 @@ def reason_for(result: ClusterResult) -> str | None:
 
 
 def candidates(result: ClusterResult) -> list[Candidate]:
-    """The numbers of clusters that the method weighed, if it found k itself."""
+    """The numbers of clusters that the method considered, if it found k itself."""
     return result.model.candidates() if isinstance(result.model, Hierarchical) else []
 
 

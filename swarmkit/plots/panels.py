@@ -78,9 +78,9 @@ def places(axes: Axes, points: Points, names: list[str]) -> None:
 
 
 def contrast(axes: Axes, profiles: Profiles, sizes: Integers) -> None:
-    """The most telling features against the largest clusters."""
+    """The most distinctive features against the largest clusters."""
     across = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLUSTERS])
-    down = profiles.most_telling(MOST_FEATURES)
+    down = profiles.most_distinctive(MOST_FEATURES)
     grid = profiles.scores[across][:, down].T
     axes.pcolormesh(grid, cmap="RdBu_r", vmin=-2.5, vmax=2.5, edgecolors="white", lw=1)
     for (row, column), value in np.ndenumerate(grid):

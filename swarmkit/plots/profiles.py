@@ -97,14 +97,14 @@ class Profiles:
         low[is_flag] = 0  # so that the mean is the share of the greater value
         return cls(axes, sums(present), low + mean * span, low + overall * span, *standardised)
 
-    def most_telling(self, count: int) -> Integers:
+    def most_distinctive(self, count: int) -> Integers:
         """The axes on which the clusters differ most, by the share of variance between them."""
         return np.argsort(-(self.counts * self.scores**2).sum(axis=0), kind="stable")[:count]
 
     def traits(self, cluster: int, count: int, tested: bool = False) -> list[Trait]:
         """The largest effects, one for each column. If `tested`, none that chance would explain.
 
-        A category is told by the level that the cluster has most in excess, a flag by its "yes".
+        Of a category it gives the level that the cluster has most in excess; of a flag, its "yes".
         """
         effects, inside = self.effects[cluster], self.counts[cluster]
         notable = abs(effects) >= NOTABLE

@@ -24,6 +24,10 @@ class Costs(NamedTuple):
     def select(self, index: Any) -> "Costs":
         return Costs._make(field[index] for field in self)
 
+    def by_seed(self, problem: int) -> "Costs":
+        """From [problem, optimizer, seed], one problem's as [seed, optimizer]."""
+        return Costs._make(field[problem].T for field in self)
+
     def mean(self) -> "Costs":
         """Over the last axis, which holds the runs."""
         return Costs(usable_mean(self.values), self.tolerances.max(-1), self.failures.sum(-1))

@@ -85,9 +85,8 @@ class Record:
         return self.violation == 0
 
     def to_dict(self) -> dict[str, Any]:
-        return attrs.asdict(self, recurse=False) | {
-            "curve": attrs.asdict(self.curve, recurse=False)
-        }
+        curve = attrs.asdict(self.curve, recurse=False)
+        return attrs.asdict(self, recurse=False) | {"curve": curve}
 
     @classmethod
     def from_dict(cls, fields: Any) -> Self:

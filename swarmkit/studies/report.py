@@ -24,7 +24,7 @@ from swarmkit.studies.study import Study
 from swarmkit.studies.tables import Cell, Table, enough_digits, mean_and_sd, split
 from swarmkit.studies.trials import Trials
 
-_PAGE_WIDTH = 120  # characters that fit across the page, in a wide font
+_PAGE_WIDTH = 140  # characters that fit across the page, in a wide font
 _ECDF_POINTS = 200
 _OPTIMIZER = operator.attrgetter("optimizer")
 
@@ -86,6 +86,8 @@ def _page(
         main=summaries[tables.main_measure(study)],
         verdict=study.test(),
         alpha=statistics.ALPHA,
+        runs_needed=statistics.blocks_needed("runs", len(study.optimizers) - 1),
+        has_unusable=np.isnan(study.usable()).any(),
         images=images,
         problems=[_problem(study.only(name), plan[name], n) for n, name in enumerate(plan, 1)],
         failures=Counter((run.problem, run.optimizer, run.error) for run in study.failures),
@@ -103,7 +105,9 @@ def _problem(study: Study, trials: Trials, number: int) -> dict[str, Any]:
         "chart": _convergence_name(number, trials.name),
         "verdict": study.test(),
         "recipes": {
-            name: str(each) for name, each in trials.optimizers.items() if name != str(each)
+            name: str(each)
+            for name, each in trials.optimizers.items()
+            if name.replace(" ", "") != str(each).replace(" ", "")
         },
     }
 
@@ -115,6 +119,8 @@ def _description(trials: Trials) -> str:
         rows, features = problem.rows.values.shape
         clusters = f"k = {problem.k}" if problem.k else "k to be found"
         name = problem.criterion.name
+        if problem.metric and problem.is_sum:
+            name = f"the sum of {problem.metric} dissimilarities"
         task = f"{aim} {name} on {rows:,} rows of {features:,} features, {clusters}"
         if problem.has_medoids:
             task += ", with rows for centres"
@@ -143,9 +149,11 @@ def _description(trials: Trials) -> str:
 
 
 def _details(study: Study) -> Table:
-    values, seconds, spent = (study.usable(name)[0] for name in ("value", "seconds", "evaluations"))
+    measure = tables.main_measure(study)
+    values, seconds, spent = (study.usable(name)[0] for name in (measure, "seconds", "evaluations"))
+    more_is_better = study.maximized[0] and measure == "value"
     ranks, rows = study.ranks()[0], []
-    digits = enough_digits(values, ranks, 7)
+    digits = enough_digits(values, ranks, tables.DIGITS[measure])
     for each in ranks.argsort(kind="stable"):
         rows.append(
             [
@@ -153,13 +161,14 @@ def _details(study: Study) -> Table:
                 Cell(mean_and_sd(values[each], digits), ranks[each] == ranks.min()),
                 *(
                     Cell(number_text(value, digits))
-                    for value in _best_median_worst(values[each], study.maximized[0])
+                    for value in _best_median_worst(values[each], more_is_better)
                 ),
                 Cell(mean_and_sd(seconds[each], 3)),
                 Cell(mean_and_sd(spent[each], 2)),
             ]
         )
-    return Table(["Optimizer", "Value", "Best", "Median", "Worst", "Seconds", "Evaluations"], rows)
+    titles = tables.TITLES[measure], "Best", "Median", "Worst", "Seconds", "Evaluations"
+    return Table(["Optimizer", *titles], rows)
 
 
 def _best_median_worst(values: Floats, maximize: bool) -> list[float]:

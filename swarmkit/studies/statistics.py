@@ -66,7 +66,7 @@ class Verdict:
             return "There is only one optimizer, so there is nothing to test."
         if self.too_few:
             return (
-                f"There are too few {self.unit} to tell: no difference can be significant with "
+                f"There are too few {self.unit} to tell: no pair can differ significantly with "
                 f"{self.count}. It takes at least {self.needed}."
             )
         over = f"Over {self.count} {self.unit}"
@@ -119,20 +119,33 @@ _PAIR_TESTS = {
 
 def verdict(unit: str, names: list[str], costs: Costs) -> Verdict:
     """`costs` is [block, optimizer], where the blocks are of `unit`: "problems" or "runs"."""
-    test, ranks = _PAIR_TESTS[unit], costs.ranks()
+    ranks = costs.ranks()
     count, means = len(ranks), ranks.sum(axis=0) / max(len(ranks), 1)
     order = means.argsort(kind="stable").tolist()
     couples = list(itertools.combinations(order, 2))
-    needed = next(n for n in itertools.count(1) if test.least_p(n) * len(couples) <= ALPHA)
-    outcomes = [test.run(costs.select(np.s_[:, list(couple)])) for couple in couples]
-    # With ties SciPy approximates, and on a few runs can claim less than the exact floor.
-    adjusted = holm(np.maximum([p for p, _ in outcomes], test.least_p(count))).tolist()
     pairs = [
         Pair(names[a if leads else b], names[b if leads else a], p, p <= ALPHA)
-        for (a, b), (_, leads), p in zip(couples, outcomes, adjusted, strict=True)
+        for (a, b), (p, leads) in zip(couples, _test_pairs(unit, costs, couples), strict=True)
     ]
     mean_ranks = {names[at]: float(means[at]) for at in order}
+    needed, test = blocks_needed(unit, len(couples)), _PAIR_TESTS[unit]
     return Verdict(unit, count, needed, mean_ranks, _friedman(ranks), test.name, pairs)
+
+
+def blocks_needed(unit: str, tests: int) -> int:
+    """The fewest problems or runs with which one of so many tests can be significant."""
+    return next(n for n in itertools.count(1) if _PAIR_TESTS[unit].least_p(n) * tests <= ALPHA)
+
+
+def _test_pairs(
+    unit: str, costs: Costs, couples: list[tuple[int, int]]
+) -> list[tuple[float, bool]]:
+    """For each couple of optimizers, the corrected p and whether the first is ahead."""
+    test = _PAIR_TESTS[unit]
+    outcomes = [test.run(costs.select(np.s_[:, list(couple)])) for couple in couples]
+    # With ties SciPy approximates, and on a few runs can claim less than the exact least p.
+    adjusted = holm(np.maximum([p for p, _ in outcomes], test.least_p(len(costs.values))))
+    return [(p, leads) for p, (_, leads) in zip(adjusted.tolist(), outcomes, strict=True)]
 
 
 class Comparison(NamedTuple):
@@ -147,15 +160,12 @@ def against(control: int, costs: Costs) -> list[Comparison | None]:
 
     `costs` is [run, optimizer].
     """
-    test, (count, optimizers) = _PAIR_TESTS["runs"], costs.values.shape
-    others = [at for at in range(optimizers) if at != control]
-    outcomes = [test.run(costs.select(np.s_[:, [at, control]])) for at in others]
-    adjusted = holm(np.maximum([p for p, _ in outcomes], test.least_p(count))).tolist()
-    found = {
-        at: Comparison("=" if p > ALPHA else "+" if leads else "−", p)
-        for at, (_, leads), p in zip(others, outcomes, adjusted, strict=True)
-    }
-    return [found.get(at) for at in range(optimizers)]
+    couples = [(at, control) for at in range(costs.values.shape[1]) if at != control]
+    found = [
+        Comparison("=" if p > ALPHA else "+" if leads else "−", p)
+        for p, leads in _test_pairs("runs", costs, couples)
+    ]
+    return [*found[:control], None, *found[control:]]
 
 
 def holm(p: Floats) -> Floats:

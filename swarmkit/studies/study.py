@@ -58,10 +58,7 @@ class Study:
         }
         if any(each.objectives > 1 for each in problems.values()):
             indices[fronts.IGD_PLUS] = False
-        goals, optimizers = (
-            [Goal.of(each.case.problem) for each in every],
-            list(every[0].optimizers),
-        )
+        goals, optimizers = list(map(Goal.of, problems.values())), list(every[0].optimizers)
         return cls(list(plan), optimizers, seeds, runs, seed, maximized, indices, goals)
 
     @property
@@ -113,8 +110,7 @@ class Study:
         if len(self.problems) > 1:
             measured = ~np.isnan(costs.values).all(axis=(1, 2))
             return statistics.verdict("problems", self.optimizers, costs.mean().select(measured))
-        by_seed = Costs._make(field[0].T for field in costs)
-        return statistics.verdict("runs", self.optimizers, by_seed)
+        return statistics.verdict("runs", self.optimizers, costs.by_seed(0))
 
     def against(self, control: str, measure: str = "value") -> list[list["Comparison | None"]]:
         """Each optimizer's test against one of them, as [problem][optimizer]; None for that one."""
@@ -123,10 +119,7 @@ class Study:
         if control not in self.optimizers:
             raise ValueError(unknown("optimizer of the study", control, self.optimizers))
         costs, at = self._costs(measure), self.optimizers.index(control)
-        by_seed = (
-            Costs._make(field[row].T for field in costs) for row in range(len(self.problems))
-        )
-        return [statistics.against(at, each) for each in by_seed]
+        return [statistics.against(at, costs.by_seed(row)) for row in range(len(self.problems))]
 
     def running_times(self) -> Floats:
         """The evaluations to reach 51 ever smaller errors, as [problem, optimizer, seed, target].

@@ -13,14 +13,14 @@ from swarmkit.studies.ranking import usable_mean
 if TYPE_CHECKING:
     from swarmkit.studies.study import Study
 
-_TITLES = {
+TITLES = {
     "value": "Value",
     "error": "Error",
     "seconds": "Seconds",
     "evaluations": "Evaluations",
     "k": "Clusters",
 }
-_DIGITS = {"value": 7, "error": 3, "seconds": 3, "evaluations": 2, "k": 2}
+DIGITS = {"value": 7, "error": 3, "seconds": 3, "evaluations": 2, "k": 2}
 _MOST_DIGITS = 17  # tell any two floats apart
 _NAME_WIDTH, _PADDING = 16, 3  # characters; a longer name wraps
 _MOST_COLUMNS = 4  # optimizers; with more, the table is transposed if that is narrower
@@ -62,7 +62,7 @@ def measures(study: "Study") -> list[str]:
 
 def summary(study: "Study", measure: str) -> Table:
     """Mean ± sd (rank) for each problem and optimizer, and then the mean ranks."""
-    values, digits = study.usable(measure), _DIGITS.get(measure, 4)
+    values, digits = study.usable(measure), DIGITS.get(measure, 4)
     ranks = study.ranks(measure)
     if measure in _UNRANKED or len(study.optimizers) == 1:
         ranks[:] = np.nan
@@ -76,7 +76,7 @@ def summary(study: "Study", measure: str) -> Table:
         decimals = next(n for n in range(2, 18) if len(set(means.round(n))) == len(set(means)))
         cells = [Cell(f"{mean:.{decimals}f}", mean == means.min()) for mean in means]
         rows.append([Cell("Mean rank"), *cells])
-    return _table(_TITLES.get(measure, measure), study.optimizers, rows)
+    return _table(TITLES.get(measure, measure), study.optimizers, rows)
 
 
 def against(study: "Study", control: str, measure: str) -> Table:
@@ -85,8 +85,8 @@ def against(study: "Study", control: str, measure: str) -> Table:
     tests = study.against(control, measure)
     measured = [at for at, runs in enumerate(values) if not np.isnan(runs).all()]
     for at in measured:
-        digits = enough_digits(values[at], ranks[at], _DIGITS.get(measure, 4))
-        marks = [f" {test.sign} (p = {test.p:.2g})" if test else "" for test in tests[at]]
+        digits = enough_digits(values[at], ranks[at], DIGITS.get(measure, 4))
+        marks = [f" ({test.sign}, p = {test.p:.2g})" if test else "" for test in tests[at]]
         cells = [
             Cell(mean_and_sd(runs, digits) + mark, rank == ranks[at].min())
             for runs, mark, rank in zip(values[at], marks, ranks[at], strict=True)
@@ -97,7 +97,7 @@ def against(study: "Study", control: str, measure: str) -> Table:
         signs = [test.sign for at in measured if (test := tests[at][column])]
         text = " / ".join(str(signs.count(sign)) for sign in "+=−")
         counts.append(Cell("control" if name == control else text))
-    title = f"{_TITLES.get(measure, measure)} against {control}"
+    title = f"{TITLES.get(measure, measure)} against {control}"
     return _table(title, study.optimizers, [*rows, counts])
 
 
@@ -135,16 +135,16 @@ def enough_digits(values: Floats, ranks: Floats, least: int) -> int:
 
 
 def split(table: Table, width: int) -> list[Table]:
-    """Tables of at most `width` characters across, each with the names and some of the columns."""
+    """The fewest tables of at most `width` characters, each with the names and some columns."""
     grid = [list(map(Cell, table.header)), *table.rows]
     names, *widths = (
         _PADDING + max(min(len(title.text), _NAME_WIDTH), *(len(cell.text) for cell in cells), 0)
         for title, *cells in zip(*grid, strict=True)
     )
     room = width - min(names, _PADDING + _NAME_WIDTH)
-    if sum(widths) <= room:
-        return [table]
-    count = math.ceil(len(widths) / max(room // max(widths), 1))
+    for count in range(1, len(widths) + 1):
+        if all(part.sum() <= room for part in np.array_split(widths, count)):
+            break
     blocks = [[0, *block] for block in np.array_split(np.arange(1, len(table.header)), count)]
     return [
         Table([table.header[at] for at in block], [[row[at] for at in block] for row in table.rows])

@@ -79,7 +79,7 @@ def test_each_optimizer_is_tested_against_the_control(study):
     assert [row[1].sign, row[2].sign] == ["+", "−"]
     assert min(row[1].p, row[2].p) == pytest.approx(2 * min(p))  # Holm, over two tests
     latex = study.to_latex("error", control="de")
-    assert rf"$-$ (p = {row[2].p:.2g})" in latex
+    assert rf"($-$, p = {row[2].p:.2g})" in latex
     assert r"$\times 10^{-" in latex
     assert "e-" not in latex
     assert r"control & 1 / 0 / 0 & 0 / 0 / 1 \\" in latex
