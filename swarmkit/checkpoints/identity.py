@@ -18,6 +18,8 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from swarmkit.core.configured import settable_fields
+from swarmkit.core.operators import Operator
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.run import Run
 
@@ -51,6 +53,8 @@ def describe_part(what: str, part: object) -> Identity:
             if not getattr(member, "parts", ()):  # or it would spell out built-in classes
                 identity[f"{name} in full"] = describe(repr(member))
             identity[CODE + name] = xxhash.xxh3_64_hexdigest(_source(member).encode())
+    if code := _operators_source(part):
+        identity[f"{CODE}the operators of {what}"] = xxhash.xxh3_64_hexdigest(code.encode())
     return identity
 
 
@@ -76,6 +80,7 @@ def describe_search(run: Run) -> str:
     homes = {_package(type(part)) for part in parts}
     packages = _built_in_packages() | {home for home in homes if home.startswith("swarmkit_")}
     code = *map(_package_digest, sorted(packages)), *map(_source, parts)
+    code += (_operators_source(run.optimizer),)
     return xxhash.xxh3_64_hexdigest(describe([release(), code, parts, run.budget]).encode())
 
 
@@ -142,19 +147,33 @@ def _package_digest(package: str) -> str:
     return xxhash.xxh3_64_hexdigest(b"".join(map(Path.read_bytes, files)))
 
 
+def _parameters(part: object) -> list[Any]:
+    return [getattr(part, field.name) for field in settable_fields(type(part))]
+
+
+def _operators_source(part: object) -> str:
+    """That of the operators which it and its parts were given, with a user's own defaults."""
+    given = [value for member in _members(part) for value in _parameters(member)]
+    sources = []
+    for operator in (each for value in given for each in Operator.listed(value)):
+        sources.append("" if _is_built_in(type(operator)) else describe(repr(operator)))
+        functions = [getattr(value, "kernel", value) for value in _parameters(operator)]
+        sources += [_source(operator), _functions_source(functions)]
+    return "".join(sources)
+
+
 def _source(part: object) -> str:
-    """That of its methods, unless built in, and of what they call in their own modules.
+    """That of its methods, unless it is built in.
 
     It goes function by function, since Python cannot find a class's source in a notebook.
     """
-    waiting = [
-        member
-        for kind in type(part).__mro__
-        if not _is_built_in(kind)
-        for name, member in vars(kind).items()
-        if not name.startswith("__")
-    ]
-    sources: dict[FunctionType, str] = {}
+    own = [vars(kind) for kind in type(part).__mro__ if not _is_built_in(kind)]
+    return _functions_source([each[name] for each in own for name in each if name[:2] != "__"])
+
+
+def _functions_source(members: list[Any]) -> str:
+    """That of the functions among these, and of what they call in their own modules."""
+    waiting, sources = list(members), dict[FunctionType, str]()
     while waiting:
         if (function := _function_in(waiting.pop())) and function not in sources:
             sources[function] = _text(function)

@@ -57,6 +57,12 @@ class Operator(Configured):
     neighbourhoods. They may raise `Unsuitable`, and are called once for each run.
     """
 
+    @staticmethod
+    def listed(given: object) -> "tuple[Operator, ...]":
+        """The operators in the value of an `operator_parameter`: none, one or several."""
+        candidates = given if isinstance(given, tuple) else (given,)
+        return tuple(each for each in candidates if isinstance(each, Operator))
+
     def neighbourhood(self, space: "Space", rng: np.random.Generator) -> Neighbourhood:
         """It as a move, a mutation or a repair."""
         raise Unsuitable(f"cannot use {self} as a move, a mutation or a repair")

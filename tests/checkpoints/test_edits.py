@@ -112,3 +112,21 @@ def test_so_is_one_of_a_cost_where_k_is_found(store):
     assert store(problem(1), "chain(peaks, abc)") == store(problem(1), "chain(peaks, abc)")
     with pytest.raises(ValueError, match="left untouched"):
         store(problem(2), "chain(peaks, abc)")
+
+
+def halve(rng, x):
+    return x / 2
+
+
+def shuffle(rng, x):
+    return rng.permutation(x)
+
+
+def test_so_is_one_of_an_operator(store, register):
+    def run(mutation):
+        register("own", swarmkit.operator(mutation))
+        return store(function(sum), "restarts(ga(mutation=own), count=1)")
+
+    assert run(halve) == run(halve)
+    with pytest.raises(ValueError, match="the code of the operators"):
+        run(shuffle)
