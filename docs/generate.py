@@ -28,9 +28,9 @@ FOR_USERS = {
     "By name": "optimizer optimizers objective metric handler operator index indices register",
 }
 FOR_AUTHORS = {
-    "Optimizers": "Optimizer AskTell Partitioner MultiSpaceOptimizer parameter operator_parameter "
-    "settle require_memory Unsuitable",
-    "Operators and spaces": "Operator Neighbourhood Crossover Selection Space",
+    "Optimizers": "Optimizer AskTell Partitioner MultiSpaceOptimizer MoveOptimizer "
+    "GeneticOptimizer parameter operator_parameter settle require_memory Unsuitable",
+    "Operators and spaces": "Operator FunctionOperator Neighbourhood Crossover Selection Space",
     "Problems": "Problem FunctionProblem Encoding Objective Compiled Moves JointMoves "
     "ConstraintHandler CompiledHandler",
     "Clustering": "ClusteringProblem ClusterObjective PartitionObjective Minkowski Index "

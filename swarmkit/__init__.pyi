@@ -15,6 +15,7 @@ from .api import (
     solve as solve,
     start as start,
 )
+from .bases import GeneticOptimizer as GeneticOptimizer, MoveOptimizer as MoveOptimizer
 from .checkpoints import Checkpoint as Checkpoint, read_checkpoint as read_checkpoint
 from .clustering.dissimilarities.products import Cosine as Cosine
 from .clustering.dissimilarity import Dissimilarity as Dissimilarity, Embedding as Embedding
@@ -66,6 +67,7 @@ from .core.space import Space as Space
 from .core.team import Mark as Mark
 from .functions.problem import FunctionProblem as FunctionProblem
 from .images import segment as segment
+from .operators.functions import FunctionOperator as FunctionOperator
 from .parts import (
     handler as handler,
     index as index,

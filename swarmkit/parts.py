@@ -15,7 +15,7 @@ from swarmkit.core.objective import Objective
 from swarmkit.core.operators import Crossover, Neighbourhood, Operator, Selection
 from swarmkit.core.optimizer import Optimizer
 from swarmkit.core.parameters import check, plain
-from swarmkit.operators.functions import FunctionOperator, KernelOperator
+from swarmkit.operators.functions import GivenFunction, KernelOperator
 from swarmkit.registry.catalog import Entry, catalog, require_name
 from swarmkit.registry.recipes import build
 
@@ -108,9 +108,9 @@ def operator(recipe: object, /, **parameters: Any) -> Operator:
     if isinstance(recipe, Neighbourhood | Crossover | Selection):
         return KernelOperator(recipe)
     if callable(recipe) and not issubclass(class_of(recipe), Operator):
-        return FunctionOperator(recipe)
+        return GivenFunction(recipe)
     made = _configured("operator", Operator, recipe, parameters)
-    is_unnamed = isinstance(made, FunctionOperator | KernelOperator) and isinstance(recipe, str)
+    is_unnamed = isinstance(made, GivenFunction | KernelOperator) and isinstance(recipe, str)
     return attrs.evolve(made, label=recipe) if is_unnamed else made
 
 
@@ -163,7 +163,8 @@ def _kind_of(offer: object) -> str:
         if issubclass(class_of(offer), bases):
             return kind
     raise TypeError(
-        f"only an optimizer, objective, handler, index or operator can be registered, not {offer!r}"
+        "only an optimizer, objective, handler, index or operator can be registered, not "
+        f"{offer!r}; for a function, register swarmkit.operator(f), objective(f) or Index(f)"
     )
 
 

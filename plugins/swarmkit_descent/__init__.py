@@ -9,7 +9,7 @@ from swarmkit import Population, Problem, Run, Space
 
 
 @attrs.frozen
-class Descent(swarmkit.MultiSpaceOptimizer):
+class Descent(swarmkit.MoveOptimizer):
     """Take improving moves until none is left: the local search of permutations and labels.
 
     It tries the space's steps, and under constraints its joint steps too, a few at a time and in a
@@ -18,7 +18,7 @@ class Descent(swarmkit.MultiSpaceOptimizer):
 
     def choose_space(self, problem: Problem) -> Space:
         if not (space := super().choose_space(problem)).continuous:
-            return space.require("steps")
+            return space
         raise swarmkit.Unsuitable("needs a discrete space, such as a permutation or labels")
 
     def default_evaluations(self, problem: Problem, space: Space) -> None:
@@ -27,7 +27,7 @@ class Descent(swarmkit.MultiSpaceOptimizer):
     def advance(self, run: Run) -> None:
         from swarmkit_descent.scan import descend
 
-        descend(run)
+        descend(run, self)
 
     def replace(self, run: Run, index: int, newcomer: Population) -> None:
         super().replace(run, index, newcomer)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from swarmkit import Run
+from swarmkit import MoveOptimizer, Run
 from swarmkit.kernels import (
     Array,
     Evaluator,
@@ -48,9 +48,9 @@ class Scan(NamedTuple):
     stride: int  # coprime to the length, so that the scan meets every move
 
 
-def descend(run: Run[Search]) -> None:
+def descend(run: Run[Search], method: MoveOptimizer) -> None:
     """Try moves until the run must pause, and finish it at a local optimum."""
-    _, scan = run.cached("scan", lambda: _scan(run))
+    _, scan = run.cached("scan", lambda: _scan(run, method))
     if run.state is None:
         first = run.best(run.evaluate(run.sample(1)), 1)
         run.state = Search(Pool.of(first), as_record(Counters(int(run.rng.integers(scan.length)))))
@@ -59,9 +59,10 @@ def descend(run: Run[Search]) -> None:
         run.finish()
 
 
-def _scan(run: Run[Search]) -> tuple[OperatorTable, Scan]:
+def _scan(run: Run[Search], method: MoveOptimizer) -> tuple[OperatorTable, Scan]:
     space = run.space
-    steps = [*space.steps(), *(space.constrained_steps() if run.problem.constrained else ())]
+    if not (steps := method.given_moves(space, run.rng)):
+        steps = [*space.steps(), *(space.constrained_steps() if run.problem.constrained else ())]
     table, free = OperatorTable(steps), np.flatnonzero(space.lower < space.upper)
     length = len(free) * sum(step.choices for step in steps)
     strides = itertools.count(int(_GOLDEN_SECTION * length))

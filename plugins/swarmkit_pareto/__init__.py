@@ -9,13 +9,10 @@ import swarmkit
 from swarmkit import Population, Run, parameter
 
 
-class _Evolution(swarmkit.Optimizer):
+class _ForFronts(swarmkit.Optimizer):
     spaces: ClassVar[tuple[str, ...]] = ()
     single_objective: ClassVar[bool] = False
     multi_objective: ClassVar[bool] = True
-
-    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        return super().choose_space(problem).require("steps", "crossover")
 
     def recommend(self, run: Run) -> swarmkit.Floats:
         members = self.members(run)
@@ -23,44 +20,27 @@ class _Evolution(swarmkit.Optimizer):
 
 
 @attrs.frozen
-class _Genetic(_Evolution):
-    population: int = parameter(100, "members", at_least=2, at_most=20_000)
-    crossover: float = parameter(0.9, "the chance that a pair is crossed", at_least=0, at_most=1)
-    mutation: float | None = parameter(
-        None, "each variable's chance; by default 1 / D", at_least=0, at_most=1
-    )
-    crossover_index: float = parameter(20, "η_c: more keeps children nearer parents", at_least=0)
-    mutation_index: float = parameter(20, "η_m: more makes mutations smaller", at_least=0)
-
-    def _variation(self, run: Run) -> tuple[Any, float, float]:
-        """The arguments of `vary` that follow the candidates."""
-        from swarmkit.kernels.breeding import Operators
-
-        operators = Operators.of(run, self.crossover_index, self.mutation_index)
-        rate = 1 / run.space.size if self.mutation is None else self.mutation
-        return operators, float(self.crossover), float(rate)
-
-
-@attrs.frozen
-class NSGA2(_Genetic):
+class NSGA2(_ForFronts, swarmkit.GeneticOptimizer):
     """NSGA-II: the best fronts of parents and children survive, and of the last the least crowded.
 
     Deb, Pratap, Agarwal and Meyarivan (2002), A fast and elitist multiobjective genetic algorithm.
-    The crossover and the mutation are the space's, as in `ga`.
     """
 
     modules = ("swarmkit_pareto.nsga2",)
+
+    population: int = parameter(100, "members", at_least=2, at_most=20_000)
+    crossover_index: float = parameter(20, "η_c: more keeps children nearer parents", at_least=0)
 
     def advance(self, run: Run) -> None:
         from swarmkit_pareto.nsga2 import Generation, evolve
 
         if run.state is None:
             run.state = Generation.of(_first_population(run, self.population))
-        evolve(run, *self._variation(run))
+        evolve(run, self.operators(run), *self.rates(0.9, 1 / run.space.size))
 
 
 @attrs.frozen
-class NSGA3(_Genetic):
+class NSGA3(_ForFronts, swarmkit.GeneticOptimizer):
     """NSGA-III, for many objectives: survivors are spread over evenly spaced directions.
 
     Deb and Jain (2014), and Jain and Deb (2014) for constraints. Departure: objectives are scaled
@@ -69,7 +49,10 @@ class NSGA3(_Genetic):
 
     modules = ("swarmkit_pareto.nsga3",)
 
-    crossover: float = parameter(1.0, "the chance that a pair is crossed", at_least=0, at_most=1)
+    population: int = parameter(100, "members", at_least=2, at_most=20_000)
+    crossover_rate: float | None = parameter(
+        None, "the chance that a pair is crossed; by default 1", at_least=0, at_most=1
+    )
     crossover_index: float = parameter(30, "η_c: more keeps children nearer parents", at_least=0)
 
     def advance(self, run: Run[Population]) -> None:
@@ -78,11 +61,12 @@ class NSGA3(_Genetic):
         if run.state is None:
             run.state = _first_population(run, self.population)
         else:
-            run.state = next_generation(run, *self._variation(run))
+            rates = self.rates(1.0, 1 / run.space.size)
+            run.state = next_generation(run, self.operators(run), *rates)
 
 
 @attrs.frozen
-class SMSEMOA(_Evolution):
+class SMSEMOA(_ForFronts):
     """SMS-EMOA: of the last front, those that add least to the hypervolume die.
 
     Beume, Naujoks and Emmerich (2007). Departures: children come in batches. The population grows
@@ -96,6 +80,9 @@ class SMSEMOA(_Evolution):
 
     population: int = parameter(100, "members at the end", at_least=2, at_most=5_000)
     offspring: int = parameter(20, "children a generation", at_least=1, at_most=5_000)
+
+    def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
+        return super().choose_space(problem).require("steps", "crossover")
 
     def advance(self, run: Run) -> None:
         from swarmkit_pareto.sms_emoa import Search, next_generation

@@ -8,7 +8,6 @@ import numpy as np
 import swarmkit
 from swarmkit import (
     Neighbourhood,
-    Operator,
     Problem,
     Run,
     Space,
@@ -20,7 +19,7 @@ _COOLING_CONTINUOUS, _COOLING_DISCRETE, _COOLING_ADAPTIVE = 1e-12, 1e-4, 0.04
 
 
 @attrs.frozen
-class Annealing(swarmkit.MultiSpaceOptimizer):
+class Annealing(swarmkit.MoveOptimizer):
     """Simulated annealing: random moves, of which fewer go uphill as the temperature falls.
 
     Kirkpatrick, Gelatt and Vecchi (1983); on labels, Selim and Al-Sultan (1991); on a box, with a
@@ -62,26 +61,14 @@ class Annealing(swarmkit.MultiSpaceOptimizer):
         at_least=1,
         at_most=32,
     )
-    move: Any = operator_parameter("operators in place of the space's moves", several=True)
     repair: Any = operator_parameter("an operator that is applied to every candidate")
 
     def choose_space(self, problem: Problem) -> Space:
         space = super().choose_space(problem)
-        if self.move or self.repair:  # refuse any that do not suit the space
-            self.steps(space, np.random.default_rng(0))
-            self.repairing(space, np.random.default_rng(0))
-        return space if self.move else space.require("steps")
+        self.repair_move(space, np.random.default_rng(0))  # which may refuse the space
+        return space
 
-    def default_evaluations(self, problem: Problem, space: Space) -> int:
-        return problem.default_moves(space)
-
-    def steps(self, space: Space, rng: np.random.Generator) -> list[Neighbourhood]:
-        """The moves that were given, or else the space's."""
-        moves = [self.move] if isinstance(self.move, Operator) else self.move or ()
-        given = [move.neighbourhood(space, rng) for move in moves]
-        return given or [*space.require("steps").steps()]
-
-    def repairing(self, space: Space, rng: np.random.Generator) -> Neighbourhood | None:
+    def repair_move(self, space: Space, rng: np.random.Generator) -> Neighbourhood | None:
         return self.repair and self.repair.neighbourhood(space, rng)
 
     def advance(self, run: Run) -> None:

@@ -103,7 +103,7 @@ def _proposals(
     run: Run[Chain], method: "Annealing", is_adaptive: bool
 ) -> tuple[list[Neighbourhood], OperatorTable, Proposals]:
     space, leaps = run.space, method.leaps
-    steps = method.steps(space, run.rng)
+    steps = method.given_moves(space, run.rng) or space.steps()
     jumps = () if method.move else space.jumps()
     is_joint = not method.move and (run.problem.constrained or is_adaptive)
     joint = space.constrained_steps() if is_joint else ()
@@ -111,7 +111,7 @@ def _proposals(
     weights += [leaps / jump.cost for jump in jumps]
     weights += [_JOINT_SHARE / (1 - _JOINT_SHARE) * sum(weights) / len(joint) for _ in joint]
     every = [*steps, *jumps, *joint]
-    if repair := method.repairing(space, run.rng):
+    if repair := method.repair_move(space, run.rng):
         every = [with_repair(each, repair, space.size) for each in every]
     table, free = OperatorTable(every, weights), np.flatnonzero(space.lower < space.upper)
     scratch = Neighbours.empty(method.batch, space.size), np.empty((method.batch, 2), np.int64)
@@ -132,7 +132,7 @@ def _start(
 
 
 def _random_solution(run: Run[Chain], method: "Annealing") -> Population:
-    return run.evaluate(repaired(run.sample(1), method.repairing(run.space, run.rng), run.rng))
+    return run.evaluate(repaired(run.sample(1), method.repair_move(run.space, run.rng), run.rng))
 
 
 @leaf

@@ -5,11 +5,11 @@ from typing import Any
 import attrs
 
 import swarmkit
-from swarmkit import Population, Problem, Run, Space, parameter
+from swarmkit import Population, Run, parameter
 
 
 @attrs.frozen
-class TabuSearch(swarmkit.MultiSpaceOptimizer):
+class TabuSearch(swarmkit.MoveOptimizer):
     """Tabu search: go to the best neighbour, even uphill, but do not undo a recent move.
 
     Glover (1989). The moves are the space's. On a box, each iteration draws Gaussian neighbours,
@@ -30,12 +30,6 @@ class TabuSearch(swarmkit.MultiSpaceOptimizer):
     neighbours: int = parameter(20, "the most neighbours that are evaluated together", at_least=1)
     first_step: float = parameter(0.1, "on a box, the first σ, as a share of it", above=0)
     last_step: float = parameter(1e-5, "on a box, the last σ", above=0)
-
-    def choose_space(self, problem: Problem) -> Space:
-        return super().choose_space(problem).require("steps")
-
-    def default_evaluations(self, problem: Problem, space: Space) -> int:
-        return problem.default_moves(space)
 
     def advance(self, run: Run) -> None:
         from swarmkit_ts.levels import search

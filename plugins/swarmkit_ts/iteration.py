@@ -99,7 +99,7 @@ def iterate(
     evaluator: Evaluator, search: Search, settings: Settings, scan: Scan, neighbours: Neighbours
 ) -> bool:
     """Iterate until the run must pause or, which gives True, the search has ended at its best."""
-    counters, current = search.counters, search.current
+    counters, current, spent_at_stall = search.counters, search.current, -1
     while going(evaluator):
         share = progress(evaluator)
         is_over = share >= settings.deadline
@@ -107,6 +107,9 @@ def iterate(
             _return_to_best(evaluator, search)
             if is_over or settings.ends_at_stall:
                 return True
+            if evaluator.spent == spent_at_stall:  # the moves may all lead nowhere
+                break
+            spent_at_stall = evaluator.spent
         scale = _scale(settings, search.best, share)
         count = _draw_neighbours(evaluator, search, scan, scale, neighbours.moves)
         evaluate_neighbours(evaluator, current, neighbours, count)

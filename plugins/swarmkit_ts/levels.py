@@ -28,7 +28,7 @@ class Level(NamedTuple):
 def search(run: Run[Search], method: "TabuSearch") -> None:
     """Iterate until the run must pause, or the current level is done."""
     space = run.space
-    coarse = run.cached("coarse", lambda: space.coarse_steps(method.packing))
+    coarse = run.cached("coarse", lambda: () if method.move else space.coarse_steps(method.packing))
     if run.state is None:
         restarts = not (coarse or run.starts)
         count = len(run.starts) or (method.neighbours if space.continuous else 1)
@@ -59,8 +59,9 @@ def search(run: Run[Search], method: "TabuSearch") -> None:
 
 def _level(run: Run[Search], method: "TabuSearch", coarse: Sequence[Neighbourhood]) -> Level:
     space, number = run.space, run.state.counters.level
-    steps = coarse[number : number + 1] or _finest_steps(space, run.problem.constrained)
-    jumps = space.jumps()
+    given = method.given_moves(space, run.rng)
+    steps = given or coarse[number : number + 1] or _finest_steps(space, run.problem.constrained)
+    jumps = () if given else space.jumps()
     weights = [(1 - _JUMP_SHARE) / len(steps) for _ in steps]
     weights += [_JUMP_SHARE * jump.cost / sum(each.cost for each in jumps) for jump in jumps]
     table = OperatorTable([*steps, *jumps], weights)

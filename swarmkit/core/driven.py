@@ -35,6 +35,7 @@ class DrivenRun(Run[Any]):
     """A Run that can be advanced, handed solutions, saved and restored."""
 
     _begun = _shares_known = False
+    _idle_steps = 0  # in a row
 
     @functools.cached_property
     def team(self) -> Team:
@@ -64,12 +65,14 @@ class DrivenRun(Run[Any]):
             if self.optimizer.iterative and self.space.is_point:
                 self.evaluate(self.space.lower[np.newaxis])
                 self.finish()
-        idle = 0
         while self.going:
             before = self.spent, self._counters.repeats
             self.optimizer.advance(self)
-            idle = idle + 1 if (self.spent, self._counters.repeats) == before else 0
-            if idle > _MOST_IDLE_STEPS:
+            if (self.spent, self._counters.repeats) != before:
+                self._idle_steps = 0
+            elif self.going:  # one that lasts until a pause may have work that is not yet counted
+                self._idle_steps += 1
+            if self._idle_steps > _MOST_IDLE_STEPS:
                 raise RuntimeError(
                     f"{self.optimizer.name} neither evaluates nor calls run.finish()"
                 )

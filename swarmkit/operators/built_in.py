@@ -74,7 +74,27 @@ class Gaussian(_BuiltIn):
         return self._on(space, Box).steps()[0]
 
 
+@attrs.frozen
+class Polynomial(_BuiltIn):
+    """A mutation on a box: polynomial mutation of one variable (Deb and Goyal 1996)."""
+
+    index: float = parameter(20, "η_m: more makes mutations smaller", at_least=0)
+
+    def neighbourhood(self, space: Space, rng: Generator) -> Neighbourhood:
+        return self._on(space, Box).mutation(float(self.index))
+
+
 # Crossovers
+
+
+@attrs.frozen
+class SBX(_BuiltIn):
+    """Simulated binary crossover, on a box (Deb and Agrawal 1995)."""
+
+    index: float = parameter(15, "η_c: more keeps children nearer parents", at_least=0)
+
+    def crossover(self, space: Space, rng: Generator) -> Crossover:
+        return self._on(space, Box).crossover(float(self.index))
 
 
 class _OfPermutations(_BuiltIn):
@@ -162,6 +182,8 @@ OPERATORS = {
     "relabel": Relabel,
     "exchange": Exchange,
     "gaussian": Gaussian,
+    "polynomial": Polynomial,
+    "sbx": SBX,
     "order": Order,
     "position": Position,
     "pmx": PMX,

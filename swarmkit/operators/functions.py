@@ -1,5 +1,6 @@
 """A function or a kernel as an operator. `label` is the name that it was registered under."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -10,30 +11,44 @@ from swarmkit.core.operators import Crossover, Neighbourhood, Operator, Selectio
 from swarmkit.core.space import Space
 
 
-@attrs.frozen
-class FunctionOperator(Operator):
-    """A function, whose role is that of the parameter it is given as."""
+class FunctionOperator(Operator, ABC):
+    """An operator that is a function, as `swarmkit.operator` takes them, made for each space."""
 
-    function: Callable[..., Any]
-    label: str | None = None
-
-    def __str__(self) -> str:
-        return self.label or str(getattr(self.function, "__name__", type(self.function).__name__))
+    @abstractmethod
+    def function(self, space: Space) -> Callable[..., Any]:
+        """The function for a run. It may read the space's bounds, or raise `Unsuitable`."""
 
     def neighbourhood(self, space: Space, rng: Generator) -> Neighbourhood:
         from swarmkit.operators.function_kernels import as_neighbourhood
 
-        return as_neighbourhood(self.function, space, rng)
+        return as_neighbourhood(self.function(space), space, rng)
 
     def crossover(self, space: Space, rng: Generator) -> Crossover:
         from swarmkit.operators.function_kernels import as_crossover
 
-        return as_crossover(self.function, space, rng)
+        return as_crossover(self.function(space), space, rng)
 
     def selection(self, space: Space, rng: Generator) -> Selection:
         from swarmkit.operators.function_kernels import as_selection
 
-        return as_selection(self.function, rng)
+        return as_selection(self.function(space), rng)
+
+
+@attrs.frozen
+class GivenFunction(FunctionOperator):
+    """One function for every space. Its role is that of the parameter it is given as."""
+
+    given: Callable[..., Any]
+    label: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "__doc__", self.given.__doc__)  # for `swarmkit describe`
+
+    def __str__(self) -> str:
+        return self.label or str(getattr(self.given, "__name__", type(self.given).__name__))
+
+    def function(self, space: Space) -> Callable[..., Any]:
+        return self.given
 
 
 @attrs.frozen

@@ -1,5 +1,6 @@
 """Operators as parts, and populations going in and out."""
 
+import attrs
 import numba
 import numpy as np
 import pytest
@@ -42,9 +43,9 @@ def swap_with_next(context, rng, x, move):
     change(move, following, x[move.at])
 
 
-def calls_of(recipe, space, function=disorder):
+def calls_of(recipe, space, **options):
     calls = []
-    swarmkit.minimize(lambda x: calls.append(x) or function(x), space, recipe, **OPTIONS)
+    swarmkit.minimize(lambda x: calls.append(x) or disorder(x), space, recipe, **OPTIONS | options)
     return np.array(calls)
 
 
@@ -55,6 +56,8 @@ def calls_of(recipe, space, function=disorder):
         "ga(population=20, crossover=[order, cycle], crossover_rate=0.5, selection=roulette)",
         "ga(population=20, crossover=0.9, mutation=0.1)",
         "sa(move=[swap, insertion])",
+        "ts(move=swap)",
+        "descent(move=[swap, reversal])",
     ],
 )
 def test_a_recipe_names_operators_and_the_result_repeats_it(recipe):
@@ -71,9 +74,54 @@ def test_a_number_is_the_rate():
         swarmkit.optimizer("ga(crossover=2)")
 
 
-def test_annealing_makes_only_the_given_move():
-    calls = calls_of("sa(move=exchange)", Labels(12, 3))
-    assert len(calls) > 100
+@attrs.frozen
+class Shift(swarmkit.FunctionOperator):
+    share: float = swarmkit.parameter(0.25, "of the range")
+
+    def function(self, space):
+        if not space.continuous:
+            raise swarmkit.Unsuitable("needs a box")
+        return lambda rng, x: x - self.share * (space.upper - space.lower)
+
+
+def test_an_operator_has_parameters_reads_the_bounds_and_refuses_a_space(register):
+    register("shift", Shift)
+    result = swarmkit.minimize(sum, [(0, 8)], "sa(move=shift)", x0=[7], max_evaluations=4)
+    assert result.history.values.tolist() == [7, 5, 3, 1]
+    with pytest.raises(swarmkit.Unsuitable, match="ga needs a box"):
+        swarmkit.minimize(sum, Permutation(4), "ga(mutation=shift(share=0.1))")
+
+
+@pytest.mark.parametrize("name", ["ga", "nsga2", "nsga3"])
+def test_the_defaults_on_a_box_have_names(name):
+    def run(parameters):
+        f, objectives = (np.std, 1) if name == "ga" else (lambda x: (x[0], 1 - x.prod()), 2)
+        recipe = f"{name}(population=10, {parameters})"
+        return swarmkit.minimize(f, [(0, 1)] * 3, recipe, objectives=objectives, **OPTIONS).value
+
+    named = run("crossover=sbx(index=5), mutation=polynomial(index=9)")
+    assert named == run("crossover_index=5, mutation_index=9") != run("")
+
+
+@pytest.mark.parametrize("space", [[(0, 1)] * 3, Permutation(9)], ids=["box", "permutation"])
+def test_a_move_that_changes_nothing_does_not_hang(space):
+    annealing = swarmkit.optimizer("sa", move=lambda rng, x: x)
+    assert swarmkit.minimize(sum, space, annealing, max_evaluations=3).evaluations == 3
+
+
+def test_a_tabu_search_on_a_box_whose_move_changes_nothing_is_an_error(monkeypatch):
+    monkeypatch.setattr("swarmkit.core.driven._MOST_IDLE_STEPS", 50)
+    monkeypatch.setattr("swarmkit.core.loop._SLICE_SECONDS", 0.01)
+    method = swarmkit.optimizer("ts", move=lambda rng, x: x, patience=1)
+    with pytest.raises(RuntimeError, match="ts neither evaluates"):
+        swarmkit.minimize(sum, [(0, 1)], method)
+
+
+@pytest.mark.parametrize("name", ["sa", "ts", "descent"])
+def test_a_search_makes_only_the_given_move(name):
+    start = np.arange(12) % 3
+    calls = calls_of(f"{name}(move=exchange)", Labels(12, 3), x0=start, max_evaluations=10)
+    assert len(calls) > 5
     assert len(np.unique(np.sort(calls), axis=0)) == 1
 
 
