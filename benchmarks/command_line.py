@@ -17,19 +17,51 @@ from sklearn.datasets import load_wine, make_blobs
 from typer.main import get_command
 
 import swarmkit
-from benchmarks.harness import hold_pandas_to_one_thread, section, table, timed
+from benchmarks.harness import data_dir, hold_pandas_to_one_thread, section, table, timed
 from swarmkit import files
 from swarmkit.cli.app import app
 
 ROWS, FEATURES, K = 1_000_000, 16, 50
 SCRIPT = """
 import sys, pandas
-from sklearn.cluster import KMeans
+from {}
 frame = pandas.read_csv(sys.argv[1])
-X = frame.drop(columns="kind", errors="ignore")
-frame["cluster"] = KMeans(int(sys.argv[2]), random_state=0).fit_predict((X - X.mean()) / X.std())
-frame.to_csv(sys.argv[3], index=False)
+X, k = frame.drop(columns=["kind", "class"], errors="ignore"), int(sys.argv[2])
+numbers = X.select_dtypes("number")
+X[numbers.columns] = (numbers - numbers.mean()) / numbers.std()
+frame["cluster"] = {}
+frame.to_csv("out.csv", index=False)
 """
+KMEANS = "sklearn.cluster import KMeans", "KMeans(k, random_state=0).fit_predict(X)"
+MIXTURE = "sklearn.mixture import GaussianMixture as M"
+FEATURES_AND_PEERS = {  # a small and a large table, k, keywords of `cluster`, and the peer
+    "k-means": (("uci/wine", "mssc/letter"), 8, {}, KMEANS),
+    "without k": (
+        ("uci/wine", "mssc/pendigit"),
+        0,
+        {},
+        ("sklearn.cluster import HDBSCAN", "HDBSCAN(copy=False).fit_predict(X)"),
+    ),
+    "mixture": (
+        ("uci/wine", "mssc/letter"),
+        8,
+        {"optimizer": "mixture"},
+        (MIXTURE, "M(k, random_state=0).fit_predict(X)"),
+    ),
+    "categories": (
+        ("tables/heart-c", "tables/splice"),
+        3,
+        {},
+        (MIXTURE, "M(k, covariance_type='diag').fit_predict(pandas.get_dummies(X).fillna(0))"),
+    ),
+    "medoids": (("uci/wine", "mssc/letter"), 8, {"medoids": True}, KMEANS),
+    "cosine": (
+        ("uci/wine", "mssc/letter"),
+        8,
+        {"metric": "cosine"},
+        (KMEANS[0], "KMeans(k).fit_predict(X.div((X**2).sum(axis=1) ** 0.5, axis=0))"),
+    ),
+}
 # A child inherits its parent's peak, so a small process in between takes the measure.
 LAUNCHER = """
 import resource, subprocess, sys, time
@@ -47,12 +79,12 @@ def process(*arguments: object, **environment: str) -> np.ndarray:
 
 
 def ours(path: str, k: int, *options: str, **environment: str) -> np.ndarray:
-    arguments = "cluster", path, "-k", k, "--output", "out.csv", *options
+    arguments = "cluster", path, *(["-k", k] if k else []), "--output", "out.csv", *options
     return process("-m", "swarmkit", *arguments, **environment)
 
 
-def theirs(path: str, k: int) -> np.ndarray:
-    return process("-c", SCRIPT, path, k, "out.csv")
+def theirs(path: str, k: int, method: tuple[str, str] = KMEANS) -> np.ndarray:
+    return process("-c", SCRIPT.format(*method), path, k)
 
 
 def start_up() -> None:
@@ -67,8 +99,34 @@ def start_up() -> None:
     for options in (), ("--truth", "kind"), ("--optimizer", "abc"):
         warm = np.median([ours("wine.csv", 3, *options)[0] for _ in range(4)][1:])
         rows.append((" ".join(["swarmkit", *options]), warm, warm / script))
-    first = ours("wine.csv", 3, NUMBA_CACHE_DIR=str(Path("cache").resolve()))[0]
-    table(["command", "seconds", "× the script"], [*rows, ("swarmkit, first run", first, "")])
+    for k, name in (3, "first run"), (0, "first run without k"):
+        first = ours("wine.csv", k, NUMBA_CACHE_DIR=str(Path(f"cache{k}").resolve()))[0]
+        rows.append((f"swarmkit, {name}", first, first / script))
+    table(["command", "seconds", "× the script"], rows)
+
+
+def features(folder: Path) -> None:
+    section(
+        "Command line: each feature on real tables",
+        """Seconds of a new process that reads, standardises, clusters and writes, the lesser of
+        two. Both scripts use pandas. The peers are KMeans, HDBSCAN without k, and GaussianMixture,
+        which gets indicators for categories. scikit-learn has no medoids, so KMeans stands in. Only
+        the command also checks, scores and describes the clusters.""",
+    )
+    rows = []
+    for feature, (names, k, keywords, peer) in FEATURES_AND_PEERS.items():
+        options = [f"--{key}" + ("" if on is True else f"={on}") for key, on in keywords.items()]
+        own = "swarmkit import cluster", f"cluster(X, k or None, seed=0, **{keywords}).labels"
+        for name in names:
+            path = str(folder / f"{name}.csv")
+            truth = ["--ignore=class"] if "class" in pd.read_csv(path, nrows=0) else []
+            arguments = [*options, *truth, "--categories", "--scale=standard"]
+            turns = [
+                [ours(path, k, *arguments)[0], theirs(path, k, own)[0], theirs(path, k, peer)[0]]
+                for _ in range(2)
+            ]
+            rows.append((feature, Path(name).name, *np.min(turns, axis=0)))
+    table(["", "table", "command", "script with `cluster`", "script with scikit-learn"], rows)
 
 
 def large_file() -> None:
@@ -111,12 +169,14 @@ def overhead() -> None:
 
 
 def main() -> None:
+    data = data_dir().resolve()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         wine = load_wine(as_frame=True)
         wine.data.assign(kind=wine.target_names[wine.target]).to_csv("wine.csv", index=False)
         X = make_blobs(ROWS, FEATURES, centers=K, random_state=0)[0]
         pl.DataFrame(X.round(6), [f"x{n}" for n in range(FEATURES)]).write_csv("large.csv")
         start_up()
+        features(data)
         large_file()
         overhead()
 

@@ -1,1 +1,1 @@
-"""Every optimizer, objective, interface, index and file format, on inputs of every kind."""
+"""Every optimizer, objective, feature, interface, index and file format, on varied inputs."""

@@ -20,18 +20,17 @@ COMMAND = get_command(app)
 SHAPES = [(200, 4, 3), (500_000, 16, 20), (10_000, 768, 20)]
 
 
-def by_command(path, k):
-    options = f"-k {k} --scale none --seed 0 --threads 1".split()
-    with contextlib.redirect_stdout(io.StringIO()):
-        COMMAND(["cluster", str(path), *options], standalone_mode=False)
+def by_command(*arguments):
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        COMMAND(list(map(str, arguments)), standalone_mode=False)
 
 
-def fronts(data, k, path):
+def fit_times(data, k, path):
     np.save(path, data)
     calls = [
         functools.partial(swarmkit.cluster, data, k, seed=0, threads=1),
         functools.partial(SwarmClustering(k, random_state=0, threads=1).fit, data),
-        functools.partial(by_command, path, k),
+        functools.partial(by_command, "cluster", path, "-k", k, "--scale=none", "--threads=1"),
         functools.partial(KMeans(k, random_state=0).fit, data),
     ]
     repeats = 3 if data.size > 10_000 else 30
@@ -54,7 +53,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for rows, features, k in SHAPES:
             name, data = f"{rows:,} × {features}, k = {k}", blobs(rows, features, k)[0]
-            fits.append((name, *fronts(data, k, Path(folder, "data.npy"))))
+            fits.append((name, *fit_times(data, k, Path(folder, "data.npy"))))
             uses.append((name, *methods(data, k)))
     section(
         "Every interface",

@@ -12,20 +12,16 @@ from benchmarks.harness import peak_bytes, section, study, table, timed
 
 EVALUATIONS = 200
 DESCENTS = ["auto", "swap", "kmeans", "hartigan", "constrained_kmeans"]
-DENSITIES = ["peaks", "apc"]
+DENSITIES = ["peaks", "apc", "mixture"]
 QUADRATIC = ["average_linkage", "atta_c"]
-HYBRIDS = {
-    "chain": "chain(pso, ga)",
-    "islands": "islands(pso, ga)",
-    "memetic": "memetic(ga, kmeans)",
-    "portfolio": "portfolio(pso, ga)",
-    "restarts": "restarts(pso, count=2)",
-}
 SEARCHES = [
-    HYBRIDS.get(name, name)
-    for name in swarmkit.optimizers()
-    if name not in DESCENTS + DENSITIES + QUADRATIC
-] + [f"{name}(form=labels)" for name in ("aco", "ga", "sa", "ts")]
+    *("abc", "aco", "aps", "axes", "cma_es", "de", "ga", "gka", "kga", "knm_pso", "local"),
+    *("nelder_mead", "nm_pso", "pso", "sa", "ts"),
+    *(f"{name}(form=labels)" for name in ("aco", "ga", "sa", "ts")),
+    *(f"{name}(pso, ga)" for name in ("chain", "islands", "portfolio")),
+    "memetic(ga, kmeans)",
+    "restarts(pso, count=2)",
+]
 NORMS = {
     "sse": ("sqeuclidean", {}),
     "distance": ("euclidean", {}),
@@ -48,7 +44,7 @@ def shown(value, pattern=",.0f"):
     return "refuses" if np.isnan(value) else format(value, pattern)
 
 
-def price_by_scipy(data, k, objective="sse"):
+def evaluation_by_scipy(data, k, objective="sse"):
     """The microseconds that a library without kernels spends in its objective alone."""
     (metric, options), rows = NORMS[objective], data.astype(float)
     return 1e6 * timed(lambda: cdist(rows[:k], rows, metric, **options).min(axis=0).sum(), 3)[0]
@@ -83,7 +79,7 @@ def descents():
 
 def partitioners():
     section(
-        "Every input: densities, linkage and sorting ants",
+        "Every input: densities, mixtures, linkage and sorting ants",
         """Milliseconds at the defaults, with k given. `average_linkage`, `atta_c` and both peers
         go through all pairs of rows, at least on wide data, so the sets are small.""",
     )
@@ -104,13 +100,13 @@ def searches():
     section(
         "Every input: the searches",
         f"""Microseconds an evaluation in a run of only {EVALUATIONS}, so that setting up weighs
-        heavily. SciPy's row is one pricing of centres by `cdist`, with no optimizer around it.""",
+        heavily. SciPy's row is one evaluation of centres by `cdist`, with no optimizer.""",
     )
     inputs = kinds(10_000)
     seconds, _, evaluations = measured(inputs, SEARCHES, max_evaluations=EVALUATIONS)
     costs = zip(SEARCHES, 1e6 * seconds / evaluations, strict=True)
     rows = [(f"`{name}`", *map(shown, row)) for name, row in costs]
-    peer = [shown(price_by_scipy(*case)) for case in inputs.values()]
+    peer = [shown(evaluation_by_scipy(*case)) for case in inputs.values()]
     table(["", *inputs], [*rows, ("SciPy", *peer)])
 
 
@@ -123,7 +119,7 @@ def objectives():
     for name in NORMS:
         seconds, _, evaluations = measured(inputs, ["pso"], name, max_evaluations=40)
         costs = zip(1e6 * seconds[0] / evaluations[0], inputs.values(), strict=True)
-        cells = [f"{ours:,.0f} / {price_by_scipy(*case, name):,.0f}" for ours, case in costs]
+        cells = [f"{ours:,.0f} / {evaluation_by_scipy(*case, name):,.0f}" for ours, case in costs]
         rows.append((f"`{name}`", *cells))
     table(["", *inputs], rows)
 

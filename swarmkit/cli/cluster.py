@@ -44,7 +44,7 @@ FitOutliers = Annotated[
 ]
 Resamples = Annotated[
     int | None,
-    Option(metavar="N", min=0, help="Refits that measure stability [default: 8, where quick]."),
+    Option(metavar="N", min=0, help="Refits that measure stability [default: up to 8]."),
 ]
 
 

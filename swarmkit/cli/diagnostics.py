@@ -13,10 +13,11 @@ from swarmkit.core.arrays import Array, Floats
 from swarmkit.metrics import adjusted_rand
 from swarmkit.plots.choice import Chosen, method_of
 
-RESAMPLES = 8
 STABLE, DOUBTFUL = 0.75, 0.5  # mean Jaccard coefficients, as Hennig reads them
-# The rows in a resample, for the methods that are resampled by default. A density needs more.
-_ROWS = {"swap": 1_000, "mixture": 1_000, "peaks": 4_000}
+# The methods that are refitted by default: how often, and to how many rows. A mixture is slow to
+# fit, and a density needs more rows.
+_RESAMPLES = {"swap": 8, "mixture": 4, "peaks": 8}
+_ROWS, _ROWS_FOR_PEAKS = 1_000, 4_000
 _ROWS_PER_CLUSTER, _MOST_WORK = 50, 5e6  # the work is rows × columns × k
 
 # Chosen so that Gaussian noise gets no advice, and iris and the Palmer penguins do.
@@ -36,12 +37,13 @@ def stability(
     data, weights, settings = fit.data, fit.weights, request.settings()
     method, k = method_of(result), result.k
     counted, name = fit.counted_rows(), method.partition("(")[0]
-    size = min(len(counted) // 2, max(_ROWS.get(name, 1_000), _ROWS_PER_CLUSTER * k))
+    most = _ROWS_FOR_PEAKS if name == "peaks" else _ROWS
+    size = min(len(counted) // 2, max(most, _ROWS_PER_CLUSTER * k))
     if resamples is None:
-        resamples = RESAMPLES * (name in _ROWS and size * len(data.axes) * k <= _MOST_WORK)
+        resamples = _RESAMPLES.get(name) if size * len(data.axes) * k <= _MOST_WORK else 0
     if not resamples or k == 1 or size < 2 * k:
         return None
-    if name in _ROWS:  # it stops by itself, and would otherwise spend each budget again
+    if name in _RESAMPLES:  # it stops by itself, and would otherwise spend each budget again
         settings = settings | {"max_seconds": None, "max_evaluations": None}
     columns = result.model.columns if isinstance(result.model, Chosen) else None
     rng, (totals, trials) = np.random.default_rng(0), np.zeros((2, k))
@@ -74,7 +76,7 @@ def mixture_fits_better(request: Request, fit: Fit, result: ClusterResult) -> bo
         return False
     if not (1 < k <= _MOST_MIXTURE_CLUSTERS and width <= _MOST_MIXTURE_FEATURES):
         return False
-    some = fit.counted_rows(_ROWS["mixture"])
+    some = fit.counted_rows(_ROWS)
     rows, ours = data.X[some], result.labels[some]
     try:
         theirs = swarmkit.cluster(rows, k, "mixture", seed=0).labels
