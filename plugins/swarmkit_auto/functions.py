@@ -13,6 +13,9 @@ Stage = tuple[str, float]
 # problems of the benchmarks.
 _AMPLE_EFFORT = 10_000  # enough for two population searches; assumed where it is not known
 _SWEEP_EFFORT = 20  # with less, a sweep ends before it has made its moves
+_POINTS = 200  # on each line of a sweep
+_RSM_EFFORT, _MOST_FOR_RSM = 300, 200  # the least effort, and the most variables
+_RSM_TRIAL = 0.15  # of what is left, in which `rsm` must beat the descents
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
 _SURROGATE_EFFORT, _LAST_SURROGATE_EFFORT = 50, 200  # the most that it gets, and where it gets none
 _MOST_FOR_SURROGATE = 20  # variables
@@ -62,7 +65,7 @@ def _direct_stages(problem: swarmkit.Problem, evaluations: float, is_limited: bo
     if problem.constrained and not isinstance(problem, swarmkit.FunctionProblem):
         return [("de", 1.0)]
     if problem.noisy:
-        return [("cma_es", 1.0)]
+        return [("cma_es", 1.0)] if problem.constrained else _noisy(effort, variables)
     if problem.constrained:
         stages = _constrained(effort, variables, reals)
     elif reals < variables:
@@ -95,13 +98,29 @@ def _continuous(effort: float, variables: int) -> list[Stage]:
     first = f"local(spread=0.1, polishes={int(effort >= 1000)})"
     further = 0.55 if variables <= _FEW_VARIABLES else 0.1
     one_descent = min(0.95, 250 / effort)
+    sweeps = max(0.01, min(2.5 * _POINTS / effort, 0.6, max(0.35, 120 / effort)))
+    trend = min(0.9, max(0.5, 2000 / effort))
+    has_trend = _suits_rsm(effort, variables)
     return [
         (first, max(0.15, one_descent)),
-        _sweep(effort, 200, most=min(0.6, max(0.25, 120 / effort))),
+        (f"axes(points={_POINTS}, sweeps=2, separate=True)", sweeps),
+        _sweep(effort, 32),
         ("local(starts=1000, polishes=0)", max(further, one_descent)),
+        *([(f"rsm(patience={_RSM_TRIAL / trend:.2f})", trend)] if has_trend else []),
         *([("de", 0.4)] if effort >= _AMPLE_EFFORT else []),
-        ("cma_es", 0.98),
+        ("cma_es(step=0.05)" if has_trend else "cma_es", 0.98),
     ]
+
+
+def _noisy(effort: float, variables: int) -> list[Stage]:
+    """CMA-ES gains faster at first. `rsm` goes on gaining once the noise drowns its ranking."""
+    if not _suits_rsm(effort, variables):
+        return [("cma_es", 1.0)]
+    return [("cma_es", _RSM_EFFORT / effort), ("rsm(step=0.05)", 1.0)]
+
+
+def _suits_rsm(effort: float, variables: int) -> bool:
+    return effort > _RSM_EFFORT and variables <= _MOST_FOR_RSM
 
 
 def _constrained(effort: float, variables: int, reals: int) -> list[Stage]:
@@ -113,8 +132,9 @@ def _constrained(effort: float, variables: int, reals: int) -> list[Stage]:
     return stages
 
 
-def _sweep(effort: float, points: int, most: float = 0.25) -> Stage:
-    return f"axes(points={points}, sweeps=1)", min(most, max(0.01, 1.25 * points / effort))
+def _sweep(effort: float, points: int) -> Stage:
+    """One coarse sweep, which may lead out of a basin even where the variables interact."""
+    return f"axes(points={points}, sweeps=1)", min(0.4, max(0.01, 2.5 * points / effort))
 
 
 def _chain(stages: list[Stage]) -> str:

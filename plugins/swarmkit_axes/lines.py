@@ -25,30 +25,45 @@ _LEAST_GAIN = 1e-9  # a new best must beat the old by this share of the values' 
 
 
 class Sweep(NamedTuple):
+    """A place is a variable's value or, with `directions`, the multiple of one that is added."""
+
     center: Pool  # the one point on every line
     places: Floats  # for each variable, the sorted places tried
     values: Floats  # at those places; infinite where infeasible
     counts: Integers
     number: int
+    directions: Floats  # one per row; no rows for the variables' own axes
 
     @staticmethod
-    def through(base: Population, points: int, number: int) -> "Sweep":
+    def through(base: Population, directions: Floats, points: int, number: int) -> "Sweep":
         size = base.x.shape[1]
         places, values = np.zeros((2, size, points))
-        places[:, 0], values[:, 0] = base.x[0], math.inf if base.violations[0] else base.values[0]
+        places[:, 0] = 0.0 if len(directions) else base.x[0]
+        values[:, 0] = math.inf if base.violations[0] else base.values[0]
         center = Pool(*map(np.copy, Pool.of(base)))
-        return Sweep(center, places, values, np.ones(size, np.int64), number)
+        return Sweep(center, places, values, np.ones(size, np.int64), number, directions)
 
     def base(self) -> Population:
         return Population(*self.center)
+
+    def ends(self, box: Floats) -> Floats:
+        """The least and the greatest place on each line."""
+        if not len(self.directions):
+            return box
+        with np.errstate(divide="ignore", invalid="ignore"):
+            faces = (box - self.center.x)[:, np.newaxis] / self.directions
+        return np.array(
+            [np.nanmax(faces.min(axis=0), axis=1), np.nanmin(faces.max(axis=0), axis=1)]
+        )
 
 
 def explore(run: Run, sweep: Sweep) -> bool:
     """Add points to the lines until the run must pause. False if there was none left to add."""
     space, before = run.space, run.spent
     rows = min(space.size, _MOST_ROWS, _MOST_VALUES // space.size + 1)
-    scratch = Pool.empty(rows, space.size), np.empty(rows, np.int64)
-    run.call(_rounds, sweep, *scratch, space.lower, space.upper, space.integral)
+    scratch = Pool.empty(rows, space.size), np.empty(rows, np.int64), np.empty(rows)
+    box = np.array([space.lower, space.upper])
+    run.call(_rounds, sweep, *scratch, box, sweep.ends(box), space.integral)
     return run.spent > before
 
 
@@ -60,21 +75,27 @@ def make_best_moves(run: Run, sweep: Sweep) -> bool:
     places = sweep.places[np.arange(len(values)), values.argmin(axis=1)]
     level = math.inf if sweep.center.violations[0] else sweep.center.values[0]
     lines = lows.argsort(kind="stable")[: np.count_nonzero(lows < level)].astype(np.int64)
-    return bool(run.call(_move, sweep.center, float(level), lines, places))
+    box, trial = np.array([run.space.lower, run.space.upper]), np.empty(run.space.size)
+    return bool(run.call(_move, sweep, float(level), lines, places, box, trial))
 
 
 @leaf
 def _move(
-    evaluator: Evaluator, center: Pool, level: float, lines: Integers, places: Floats
+    evaluator: Evaluator,
+    sweep: Sweep,
+    level: float,
+    lines: Integers,
+    places: Floats,
+    box: Floats,
+    trial: Floats,
 ) -> bool:
-    x, gained = center.x[0], False
+    center, gained = sweep.center, False
     for line in lines:
-        old, x[line] = x[line], places[line]
-        value, violation = evaluate(evaluator, x)
+        _write_point(sweep, line, places[line], box, trial)
+        value, violation = evaluate(evaluator, trial)
         if violation == 0 and value < level:
+            copy(trial, center.x[0])
             center.values[0], center.violations[0], level, gained = value, 0.0, value, True
-        else:
-            x[line] = old
     return gained
 
 
@@ -84,28 +105,39 @@ def _rounds(
     sweep: Sweep,
     batch: Pool,
     lines: Integers,
-    lower: Floats,
-    upper: Floats,
+    places: Floats,
+    box: Floats,
+    ends: Floats,
     integral: Array,
 ) -> None:
     while going(evaluator):
         line = added = 0
-        while line < len(lower) and remaining(evaluator):
+        while line < len(integral) and remaining(evaluator):
             rows = 0
-            while line < len(lower) and rows < len(lines):
-                place = _next_place(sweep, line, lower[line], upper[line], integral[line])
+            while line < len(integral) and rows < len(lines):
+                place = _next_place(sweep, line, ends[0, line], ends[1, line], integral[line])
                 if not math.isnan(place):
-                    copy(sweep.center.x[0], batch.x[rows])
-                    batch.x[rows, line], lines[rows] = place, line
+                    _write_point(sweep, line, place, box, batch.x[rows])
+                    lines[rows], places[rows] = line, place
                     rows += 1
                 line += 1
             evaluate_batch(evaluator, batch.x[:rows], batch.values, batch.violations)
             for row in range(rows):
                 level = math.inf if batch.violations[row] else batch.values[row]
-                _insert(sweep, lines[row], batch.x[row, lines[row]], level)
+                _insert(sweep, lines[row], places[row], level)
             added += rows
         if not added:
             return
+
+
+@inlined
+def _write_point(sweep: Sweep, line: int, place: float, box: Floats, x: Floats) -> None:
+    copy(sweep.center.x[0], x)
+    if not len(sweep.directions):
+        x[line] = place
+        return
+    for i in range(len(x)):
+        x[i] = min(max(x[i] + place * sweep.directions[line, i], box[0, i]), box[1, i])
 
 
 @inlined

@@ -9,7 +9,7 @@ import attrs
 import swarmkit
 from swarmkit import Run, Score, parameter
 from swarmkit_local.optima import Optima
-from swarmkit_local.outcomes import Stop, require_measurable
+from swarmkit_local.outcomes import Stop, require_slopes
 
 if TYPE_CHECKING:
     from swarmkit_local.descent import Descent
@@ -63,15 +63,11 @@ class Local(swarmkit.Optimizer):
     )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        require_measurable(problem)
         if problem.constrained and self.method == "lbfgsb":
             raise swarmkit.Unsuitable("cannot honour constraints with L-BFGS-B")
         if not problem.constrained and self.method == "spectral":
             raise swarmkit.Unsuitable("needs constraints for spectral SQP")
-        space = super().choose_space(problem)
-        if space.kind != problem.space.kind and problem.space.points < math.inf:
-            raise swarmkit.Unsuitable("needs real variables, which have gradients")
-        return space
+        return require_slopes(problem, super().choose_space(problem))
 
     def stops_by_itself(self, problem: swarmkit.Problem, space: swarmkit.Space) -> bool:
         return self.starts == 1
@@ -144,8 +140,7 @@ class SequentialLinearProgramming(swarmkit.Optimizer):
     iterations: int = parameter(50, "the most linear programs", at_least=1, at_most=10_000)
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
-        require_measurable(problem)
-        space = super().choose_space(problem)
+        space = require_slopes(problem, super().choose_space(problem))
         swarmkit.require_memory(64 * space.size**2, "its differences", "use another optimizer")
         return space
 

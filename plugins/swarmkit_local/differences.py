@@ -11,6 +11,7 @@ from swarmkit_local.outcomes import Outcome, Stop, measure
 # For an exact function, relative to a variable's size. The first is the root of float64's epsilon.
 _FORWARD_STEP, _CENTRAL_STEP, _LEAST_MOVE = 1.5e-8, 1e-6, 1e-9
 _NOISY_STEP = 0.3  # of a range, for a noise of 1; fitted on Rosenbrock's function and bowls
+_MOST_FORWARD_NOISE = 1e-7  # about that of float32; with more, a first descent needs both sides
 _MOST_ROWS, _MOST_VALUES = 512, 2**21  # in one batch of differences, which bounds memory
 _CACHED_VALUES = 2**14  # in one, where larger batches gain nothing and would leave the CPU's cache
 
@@ -61,9 +62,11 @@ class Differences:
             raise Stop
         if self._jacobian is None:
             own = self._x[self._free]
-            # The cube root balances the error from noise against that from the third derivative.
-            is_central, for_noise = self._central or self.noise, _NOISY_STEP * np.cbrt(self.noise)
-            step = self._steps(_CENTRAL_STEP if is_central else _FORWARD_STEP, for_noise)
+            # These roots balance the error from noise against that from the next derivative.
+            if is_central := self._central or self.noise > _MOST_FORWARD_NOISE:
+                step = self._steps(_CENTRAL_STEP, _NOISY_STEP * np.cbrt(self.noise))
+            else:
+                step = self._steps(_FORWARD_STEP, _NOISY_STEP * np.sqrt(self.noise))
             step = np.where(own + 2 * step <= self._upper, step, -step)
             slopes, near = self._quotients(step)
             if is_central:  # the parabola through three points, on one side near a bound

@@ -1,10 +1,11 @@
 """Evaluating points for a method that models each constraint."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmkit import Floats, FunctionProblem, Problem, Run, Score, Unsuitable
+from swarmkit import Floats, FunctionProblem, Problem, Run, Score, Space, Unsuitable
 
 
 class Stop(Exception):
@@ -30,9 +31,17 @@ class Outcome(NamedTuple):
         return bool(np.isfinite(self.numbers).all())
 
 
-def require_measurable(problem: Problem) -> None:
+def require_slopes(problem: Problem, space: Space) -> Space:
+    """The space, if differences in it say something about the objective and each constraint."""
     if problem.constrained and not isinstance(problem, FunctionProblem):
         raise Unsuitable("honours only constraints that are functions of x")
+    if (
+        space.kind != problem.space.kind
+        and problem.space.points < math.inf
+        and not space.has_integers
+    ):
+        raise Unsuitable("needs numbers as variables, which have slopes")
+    return space
 
 
 def measure(run: Run, x: Floats) -> tuple[Floats, Floats]:

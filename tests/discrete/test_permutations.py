@@ -247,5 +247,7 @@ def test_bad_input_is_named():
         swarmkit.minimize(cost, Permutation(3), x0=[0, 0, 1])
     with pytest.raises(ValueError, match="costs must have shape"):
         Permutation(3, costs=COSTS)
-    with pytest.raises(swarmkit.Unsuitable, match="real variables"):
+    with pytest.raises(swarmkit.Unsuitable, match="have slopes"):
+        swarmkit.minimize(cost, Permutation(3), "slp")
+    with pytest.raises(swarmkit.Unsuitable, match="have slopes"):
         swarmkit.minimize(cost, Permutation(3), "local")

@@ -9,9 +9,11 @@ from swarmkit.kernels.selection import Ranking
 from swarmkit.problems.constrained import DESIGNS
 from swarmkit_cma_es.gaussian import Gaussian, Sample, update
 from swarmkit_cma_es.rates import rates_for
+from swarmkit_rsm.bowl import Bowl
 
 SHIFT = np.array([1.3, -2.1, 0.4, 3.3, -0.7])
 TURN = ortho_group.rvs(5, random_state=0)
+MIX = TURN * [1, 1.2, 1.5, 2, 3]
 
 
 def ellipsoid(x):
@@ -35,6 +37,9 @@ def solve(f, optimizer, budget, size=5, **options):
         ("de", rastrigin, 20_000),
         ("cma_es", ellipsoid, 3_000),
         ("cma_es", rastrigin, 40_000),
+        ("rsm", lambda x: rastrigin(TURN @ x), 8_000),
+        ("rsm", lambda x: np.sum(np.round(TURN @ (x - SHIFT) * [1, 2, 4, 8, 16]) ** 2), 3_000),
+        ("chain(axes(separate=True), local)", lambda x: rastrigin(MIX @ x), 4_000),
         ("local", ellipsoid, 600),
         ("local(method=lbfgsb)", ellipsoid, 3_000),
         ("chain(axes(sweeps=1), local)", rastrigin, 1_500),
@@ -46,7 +51,9 @@ def test_a_search_solves_what_it_is_made_for(optimizer, f, budget):
     assert solve(f, optimizer, budget, target=1e-8).stop_reason == "target"
 
 
-@swarmkit.testing.parametrize_with_checks("cma_es(diagonal=True)", "local(starts=20)")
+@swarmkit.testing.parametrize_with_checks(
+    "cma_es(diagonal=True)", "local(starts=20)", "axes(separate=True)"
+)
 def test_other_settings_keep_the_contract(check):
     check()
 
@@ -85,14 +92,37 @@ def test_diagonal_cma_es_learns_scales():
     assert result.value < 1e-8
 
 
-@pytest.mark.parametrize("optimizer", ["de", "cma_es", "local", "axes"])
+@pytest.mark.parametrize("optimizer", ["de", "cma_es", "rsm", "local", "axes"])
 def test_an_optimum_in_a_corner_is_reached(optimizer):
     assert solve(np.sum, optimizer, 8_000).value == pytest.approx(-25, abs=1e-6)
 
 
-def test_cma_es_stops_after_its_restarts():
-    spent = [solve(ellipsoid, f"cma_es(restarts={n})", 100_000).evaluations for n in (0, 1)]
+@pytest.mark.parametrize("name", ["cma_es", "rsm"])
+def test_a_search_stops_after_its_restarts(name):
+    spent = [solve(ellipsoid, f"{name}(restarts={n})", 100_000).evaluations for n in (0, 1)]
     assert spent[0] < spent[1] < 100_000
+
+
+def test_a_bowl_has_the_minimum_of_the_function_whose_ranks_it_is_fitted_to():
+    z = np.random.default_rng(0).normal(size=(20_000, 5))
+    z = np.vstack((z, -z))
+    bowl = Bowl.fitted(z, ((z - SHIFT / 10) ** 2).sum(axis=1).argsort())
+    assert -bowl.slope / (2 * bowl.curvature) == pytest.approx(SHIFT / 10, abs=0.02)
+
+
+def test_rsm_gives_way_if_it_cannot_beat_its_start():
+    assert solve(rastrigin, "rsm(patience=0.2)", 5_000, x0=SHIFT).evaluations < 1_100
+    assert solve(rastrigin, "rsm(patience=0.2)", 5_000).evaluations == 5_000
+
+
+def test_rsm_ends_far_below_the_noise():
+    rng = np.random.default_rng(0)
+    result = solve(lambda x: np.sum((x - SHIFT) ** 2) + rng.normal(), "rsm", 5_000, noisy=True)
+    assert np.sum((result.x - SHIFT) ** 2) < 0.1
+
+
+def test_axes_spends_little_where_no_directions_separate():
+    assert solve(rosen, "axes(separate=True)", 5_000).evaluations < 400
 
 
 def test_de_shrinks_to_its_final_population():
