@@ -63,7 +63,7 @@ class Counters:
 
 class Chain(NamedTuple):
     population: Pool  # the current solution alone
-    scales: Floats  # each variable's step size, as a share of its range
+    scales: Floats  # each variable's step size, as a share of its range; none in a discrete space
     experience: Experience
     penalty: Penalty
     counters: Counters
@@ -124,7 +124,7 @@ def _start(
     oscillates = bool(learnt) and run.problem.constrained and run.handler.name == "deb"
     return Chain(
         Pool.of(_random_solution(run, method)),
-        np.full(run.space.size, _FIRST_SCALE),
+        np.full(run.space.size if run.space.continuous else 0, _FIRST_SCALE),
         Experience.empty(learnt, len(proposals.free), run.rng),
         as_record(Penalty(oscillates)),
         as_record(Counters()),
@@ -225,8 +225,9 @@ def _propose(rng: Stream, chain: Chain, proposals: Proposals, move: Move) -> tup
     else:
         number, place = -1, _next_place(chain.counters, len(proposals.free))
         choice = below(rng, neighbourhood.choices) if neighbourhood.choices > 1 else 0
-    at = natural(proposals.free[natural(place)])
-    scale = chain.scales[at] if which < proposals.step_count else _FINEST_SCALE ** uniform(rng)
+    at, scale = natural(proposals.free[natural(place)]), 0.0
+    if len(chain.scales):
+        scale = chain.scales[at] if which < proposals.step_count else _FINEST_SCALE ** uniform(rng)
     propose(neighbourhood, rng, chain.population.x[0], at, choice, scale, move)
     return which, number
 
@@ -251,7 +252,7 @@ def _decide(
     if penalty.is_used:
         delta = penalised(penalty, delta, value - values[0], violation, violations[0])
     accepted = metropolis(evaluator, delta, temperature)
-    if is_step:  # Corana's adaptation of the step size
+    if is_step and len(scales):  # Corana's adaptation of the step size
         scales[natural(move.at)] = min(move.scale * (_GROWTH if accepted else _DECAY), 1.0)
     if len(experience.records):
         counters.uphill_moves += accepted and delta > 0
