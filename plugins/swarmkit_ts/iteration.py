@@ -156,24 +156,36 @@ def _choose(
 ) -> None:
     """Keep the best admissible neighbour: one that is not tabu, or that beats the best so far."""
     counters, best, (_, values, violations) = search.counters, search.best, neighbours.outcomes
-    chosen = -1
-    for i in range(count):
-        value, violation = values[i], violations[i]
-        is_first = counters.chosen_count == 0
-        if (
-            is_first
-            or better(evaluator, value, violation, counters.chosen_value, counters.chosen_violation)
-        ) and (
-            clearly_better(evaluator, value, violation, best.values[0], best.violations[0])
-            or not is_tabu(search.tabu, neighbours.moves[i], widths, radius)
-        ):
-            chosen, counters.chosen_count = i, neighbours.moves[i].count
+    for _ in range(count):
+        i = _best_neighbour(evaluator, counters, neighbours, count)
+        if i < 0:
+            return
+        move, value, violation = neighbours.moves[i], values[i], violations[i]
+        aspires = clearly_better(evaluator, value, violation, best.values[0], best.violations[0])
+        if aspires or not is_tabu(search.tabu, move, widths, radius):
+            counters.chosen_count = move.count
             counters.chosen_value, counters.chosen_violation = value, violation
-    if chosen >= 0:
-        move = neighbours.moves[chosen]
-        for i in range(move.count):
-            search.chosen_indices[i] = changed_indices(move)[i]
-            search.chosen_values[i] = changed_values(move)[i]
+            for j in range(move.count):
+                search.chosen_indices[j] = changed_indices(move)[j]
+                search.chosen_values[j] = changed_values(move)[j]
+            return
+        move.count = 0
+
+
+@inlined
+def _best_neighbour(
+    evaluator: Evaluator, counters: Counters, neighbours: Neighbours, count: int
+) -> int:
+    """Of the moves that are not empty; −1 if none beats the one that is already chosen."""
+    moves, (_, values, violations) = neighbours
+    found, value, violation = -1, counters.chosen_value, counters.chosen_violation
+    for i in range(count):
+        is_first = found < 0 and counters.chosen_count == 0
+        if moves[i].count and (
+            is_first or better(evaluator, values[i], violations[i], value, violation)
+        ):
+            found, value, violation = i, values[i], violations[i]
+    return found
 
 
 @inlined
