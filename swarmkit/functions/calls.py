@@ -52,9 +52,10 @@ class Functions:
         except MalformedOutcome:
             raise
         except self.catch:
-            return [self._failed(1)[0], *np.full((len(self.constraints), 1), math.nan)]
+            return [self._failed()[0], *np.full((len(self.constraints), 1), math.nan)]
 
     def _at_batch(self, x: Floats) -> Outcomes:
+        """After a caught error each half is tried again, so that only the failing rows are lost."""
         objective, decode, count = self.objective, self.decode, len(x)
         try:
             if isinstance(objective, Objective):
@@ -67,15 +68,18 @@ class Functions:
         except MalformedOutcome:
             raise
         except self.catch:
-            return [self._failed(count), *np.full((len(self.constraints), count, 1), math.nan)]
+            if count == 1:
+                return [self._failed(), *np.full((len(self.constraints), 1, 1), math.nan)]
+        return joined([self._at_batch(half) for half in np.array_split(x, 2)], np.concatenate)
 
     def _values(self, outcome: Any, count: int) -> Floats:
         if self.objectives == 1:
             return _as_values(outcome, count)
         return as_objectives(outcome, (count, self.objectives))
 
-    def _failed(self, count: int) -> Floats:
-        return np.full(count if self.objectives == 1 else (count, self.objectives), math.nan)
+    def _failed(self) -> Floats:
+        """The values of a batch of one point that gave a caught error."""
+        return np.full(1 if self.objectives == 1 else (1, self.objectives), math.nan)
 
     def _at(self, point: Floats) -> list[Floats]:
         return [as_numbers(each(self.decode(point))).ravel() for each in self.constraints]

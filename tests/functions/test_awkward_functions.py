@@ -55,6 +55,18 @@ def test_a_listed_error_is_an_unusable_value_and_is_counted(optimizer, constrain
     assert longer.failures >= result.failures
 
 
+def test_an_error_in_a_vectorized_function_loses_only_the_rows_that_cause_it():
+    def f(x):
+        if (x[..., 0] < -1).any():
+            raise RuntimeError("diverged")
+        return np.sum((x - 0.5) ** 2, axis=-1)
+
+    options = {"catch": RuntimeError, "inequalities": lambda x: x[..., 1:] - 0.4}
+    plain, batched = (solve(f, vectorized=each, **options) for each in (False, True))
+    assert (batched.value, batched.failures) == (plain.value, plain.failures)
+    assert plain.failures
+
+
 def test_catch_does_not_hide_a_malformed_outcome():
     with pytest.raises(TypeError, match="one real number"):
         solve(lambda x: None, catch=Exception)
