@@ -40,7 +40,7 @@ def describe(value: object) -> str:
 
 
 def describe_all(values: Mapping[str, object]) -> Identity:
-    """Those that are set, so that a setting added later does not disown older files."""
+    """Those that are set, so that a setting added later does not invalidate older files."""
     return {name: describe(value) for name, value in values.items() if value is not None}
 
 

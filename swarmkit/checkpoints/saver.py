@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 from time import perf_counter
-from typing import Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -23,11 +23,13 @@ from swarmkit.core.parameters import as_path
 from swarmkit.core.population import Population, Solution
 from swarmkit.core.problem import Problem
 from swarmkit.functions.problem import FunctionProblem
+from swarmkit.spaces import Variables
 
 _INTERVAL = 8.0  # seconds between saves
 _DURABLE_AFTER = 3.0  # waiting for the disk costs more than a new run's first seconds are worth
 _FAST, _SLOW = 1e-3, 4e-3  # seconds an evaluation, at which logging stops and starts again
 _ENOUGH_EVALUATIONS, _ENOUGH_SECONDS = 100, 1.0  # either tells the pace
+_PLAIN = type(None), bool, int, float, str
 _NO_HISTORY = History(np.empty(0, np.int64), np.empty(0), np.empty(0), np.empty(0), [])
 
 
@@ -166,6 +168,7 @@ class CheckpointSaver:
             search |= {"state": None, "team": None}
         return Checkpoint(
             x=None if best is nothing else best.x,
+            variables=None if best is nothing else _named(run.problem, best),
             kind=best.kind,
             value=float(best.user_value(run.sign)),
             violation=float(best.violation),
@@ -183,6 +186,15 @@ class CheckpointSaver:
             search=np.frombuffer(codec.encode(search), np.uint8),
             search_digest=self._digest,
         )
+
+
+def _named(problem: Problem, best: Solution) -> dict[str, Any] | None:
+    if not (isinstance(problem, FunctionProblem) and isinstance(problem.space, Variables)):
+        return None
+    return {
+        str(name): value if type(value) in _PLAIN else identity.describe(value)
+        for name, value in problem.solution_of(best).items()
+    }
 
 
 def _best(saved: Checkpoint, sign: float) -> Solution:

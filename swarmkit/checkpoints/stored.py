@@ -33,10 +33,12 @@ class Checkpoint:
     `x` is the best solution, in the space that `kind` names: a "box" (for clustering, the centres
     in a row) or "labels". It is None before the first step ends. `stop_reason` is None unless the
     run is over. With several objectives, `x`, `value`, `front` and `xs` are as in a FrontResult,
-    but candidates are not decoded.
+    but candidates are not decoded. `variables` is `x` by name, where the variables have names; an
+    option that is neither a number nor a string is given as text.
     """
 
     x: Floats | None = typed(np.ndarray | None)
+    variables: dict[str, Any] | None = typed(dict | None, default=None)
     kind: str = typed(str)
     value: float = typed(float)
     violation: float = typed(float)

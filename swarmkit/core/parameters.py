@@ -103,7 +103,9 @@ def typed(kind: Any, members: Any = object, **options: Any) -> Any:
 
     def validate(_: Any, field: "attrs.Attribute[Any]", value: Any) -> None:
         held = value.values() if isinstance(value, dict) else value if kind is list else ()
-        if not (isinstance(value, kind) and all(isinstance(each, members) for each in held)):
+        has_names = not isinstance(value, dict) or all(isinstance(key, str) for key in value)
+        members_fit = has_names and all(isinstance(each, members) for each in held)
+        if not (isinstance(value, kind) and members_fit):
             raise TypeError(f"{field.name} cannot be {value!r:.60}")
 
     return attrs.field(validator=validate, **options)

@@ -256,7 +256,8 @@ def _as_space(bounds: Any, integrality: Any) -> Space:
         lower, upper = np.array([(low, high) for low, high in bounds], dtype=np.float64).T
     except (TypeError, ValueError):
         raise ValueError(
-            f"bounds must be a (lower, upper) pair of numbers for each variable, not {bounds!r:.80}"
+            "bounds must be a (lower, upper) pair of numbers for each variable, or a dict of named "
+            f"variables, not {bounds!r:.80}"
         ) from None
     return Box(lower, upper, False if integrality is None else integrality)
 

@@ -1,6 +1,7 @@
 """Named variables of several kinds, which the user's function takes as a dict."""
 
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real as Number
 from typing import Any
@@ -37,7 +38,10 @@ class Real:
         return math.log10(value) if self.log else value
 
     def _decode(self, x: float) -> float:
-        return float(min(max(10.0**x, self.lower), self.upper)) if self.log else x
+        if not self.log:
+            return x
+        number = float(f"{10.0**x:.14g}")  # so that a start or a bound comes back as it was given
+        return float(min(max(number, self.lower), self.upper))
 
 
 @attrs.frozen
@@ -85,12 +89,11 @@ class Choice:
         return 0, len(self.options) - 1
 
     def _encode(self, value: Any) -> float:
-        for index, option in enumerate(self.options):
-            if option is value:
-                return index
-        if value not in self.options:
-            raise ValueError(f"{value!r:.80} is not among the options {self.options!r:.200}")
-        return self.options.index(value)
+        for matches in operator.is_, np.array_equal:
+            for index, option in enumerate(self.options):
+                if matches(option, value):
+                    return index
+        raise ValueError(f"{value!r:.80} is not among the options {self.options!r:.200}")
 
     def _decode(self, x: float) -> Any:
         return self.options[round(x)]

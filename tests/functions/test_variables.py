@@ -50,7 +50,7 @@ def test_the_options_beside_the_best_are_tried_no_more_than_the_far_ones(optimiz
 
 
 def test_a_start_constraints_batches_and_workers_all_take_names():
-    start = {"rate": 0.01, "depth": 3, "kind": [3], "share": 0.5}
+    start = {"rate": 3e-4, "depth": 3, "kind": [3], "share": 0.5}
     assert tune(x0=start, budget=1).x == start
     options = {"inequalities": lambda x: x["depth"] - 5, "budget": 600}
     plain = tune(**options)
@@ -62,6 +62,12 @@ def test_a_start_constraints_batches_and_workers_all_take_names():
     assert tune(by_columns, vectorized=True, **options).x == plain.x
     with ThreadPoolExecutor(2) as pool:
         assert tune(workers=pool, **options).x == plain.x
+
+
+def test_an_option_may_be_an_array():
+    space = {"weights": Choice([np.zeros(2), np.ones(2)])}
+    result = tune(lambda x: x["weights"].sum(), space=space, x0={"weights": np.ones(2)}, budget=1)
+    assert result.value == 2
 
 
 def test_a_session_asks_with_dicts_and_goes_on_from_its_journal(tmp_path):
@@ -77,6 +83,7 @@ def test_a_session_asks_with_dicts_and_goes_on_from_its_journal(tmp_path):
 def test_a_checkpoint_knows_the_names_and_options(tmp_path):
     path = tmp_path / "run"
     assert tune(checkpoint=path).x == tune(checkpoint=path).x == tune().x
+    assert swarmkit.read_checkpoint(path).variables == tune().x
     with pytest.raises(ValueError, match="the variables"):
         tune(space=SPACE | {"kind": Choice(["b", None, [3]])}, checkpoint=path)
 
