@@ -67,13 +67,13 @@ class NSGA3(_ForFronts, swarmkit.GeneticOptimizer):
 
 @attrs.frozen
 class SMSEMOA(_ForFronts):
-    """SMS-EMOA: of the last front, those that add least to the hypervolume die.
+    """SMS-EMOA: of the last front, those that add least to the hypervolume are dropped.
 
     Beume, Naujoks and Emmerich (2007). Departures: children come in batches. The population grows
     from a fifth of its size, since a small one converges sooner. Beside the space's crossover and
     mutation, reals get differential steps, interpolation and steps in one variable, each as often
-    as it has lately paid. Some infeasible members are kept too. Beyond four objectives, survivors
-    are spread by the distance of IGD+.
+    as it has lately succeeded. Some infeasible members are kept too. Beyond four objectives,
+    survivors are spread by the distance of IGD+.
     """
 
     modules = ("swarmkit_pareto.sms_emoa",)

@@ -35,19 +35,21 @@ def _associate(points: Floats, lines: Floats) -> tuple[Integers, Floats]:
 
 
 def _by_niche(
-    rng: np.random.Generator, niches: Integers, distances: Floats, is_safe: Integers
+    rng: np.random.Generator, niches: Integers, distances: Floats, is_kept: Integers
 ) -> Integers:
     """The members in the order in which niching takes them: always from an emptiest niche.
 
-    Within a niche the safe members come first. An empty one takes its nearest, and then any.
+    Within a niche the earlier fronts come first. An empty one takes its nearest, and then any.
     """
-    nearest = _turns(niches, np.lexsort((distances, ~is_safe, niches))) == 0
-    turns = _turns(niches, np.lexsort((rng.random(len(niches)), ~nearest, ~is_safe, niches)))
-    return np.lexsort((rng.random(len(niches)), turns, ~is_safe))
+    nearest = _places_in_niche(niches, np.lexsort((distances, ~is_kept, niches))) == 0
+    places = _places_in_niche(
+        niches, np.lexsort((rng.random(len(niches)), ~nearest, ~is_kept, niches))
+    )
+    return np.lexsort((rng.random(len(niches)), places, ~is_kept))
 
 
-def _turns(niches: Integers, order: Integers) -> Integers:
+def _places_in_niche(niches: Integers, order: Integers) -> Integers:
     """How many of its own niche come before each member, in an order that is sorted by niche."""
-    turns = np.empty_like(order)
-    turns[order] = np.arange(len(order)) - np.searchsorted(niches[order], niches[order])
-    return turns
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order)) - np.searchsorted(niches[order], niches[order])
+    return places

@@ -11,9 +11,9 @@ from swarmkit_pareto.variations import Parents, variations_for
 # Fitted on the problems that benchmarks/pareto_fronts.py calls tuned, as are those of `variations`.
 _NEIGHBOURS = 5
 _END_SHARE = 0.2  # of the parents, which are taken from the front's ends to extend it
-_LEAST_CHANCE, _MEMORY = 0.05, 0.9  # of a variation; what is left of its record after a generation
+_LEAST_CHANCE, _DECAY = 0.05, 0.9  # of a variation; what is left of its record after a generation
 _GAP_WEIGHT, _MOST_GAIN = 0.01, 0.1  # filling a gap against advancing; a share of the extent
-_FAR = 1e6  # stands for an unusable point's objectives, in extents of the front
+_UNUSABLE = 1e6  # stands for an unusable point's objectives, in extents of the front
 
 
 @attrs.define
@@ -42,8 +42,8 @@ def next_generation(run: Run[Search], offspring: int, size: int) -> None:
     search.population = pool[places]
     survived = np.bincount(places, minlength=len(pool))[len(members) :]
     rewards = np.bincount(kinds, survived * _gains(children, front, *scale), len(search.trials))
-    search.rewards = _MEMORY * search.rewards + rewards
-    search.trials = _MEMORY * search.trials + np.bincount(kinds, minlength=len(search.trials))
+    search.rewards = _DECAY * search.rewards + rewards
+    search.trials = _DECAY * search.trials + np.bincount(kinds, minlength=len(search.trials))
 
 
 def _children(run: Run[Search], points: Floats, count: int) -> tuple[Floats, Integers]:
@@ -78,17 +78,17 @@ def _select(run: Run[Search], points: Floats, count: int) -> Integers:
 def _gains(children: Population, front: Population, ideal: Floats, ranges: Floats) -> Floats:
     """Mostly the depth by which each child dominates a point of the front.
 
-    Filling a gap counts for little, since that is easy and leads nowhere.
+    Filling a gap counts for little, since that is easy and brings the front no further.
     """
     if front.violations[0] > 0:
         return np.ones(len(children))
     points, newcomers = (_scaled(each.values, ideal, ranges) for each in (front, children))
-    leads = points - newcomers[:, np.newaxis]
-    depths, gaps = leads.min(axis=2).max(axis=1), leads.max(axis=2).min(axis=1)
+    margins = points - newcomers[:, np.newaxis]
+    depths, gaps = margins.min(axis=2).max(axis=1), margins.max(axis=2).min(axis=1)
     gains = np.maximum(depths, 0) + _GAP_WEIGHT * gaps
     return np.sqrt(gains.clip(0, _MOST_GAIN)) * (children.violations == 0)
 
 
 def _scaled(values: Floats, ideal: Floats, ranges: Floats) -> Floats:
     with np.errstate(over="ignore"):
-        return ((values - ideal) / ranges).clip(-_FAR, _FAR)
+        return ((values - ideal) / ranges).clip(-_UNUSABLE, _UNUSABLE)

@@ -15,7 +15,9 @@ from swarmkit.kernels.fronts import (
     thin_by_igd,
 )
 
-_ROOM = 2.0  # moves the reference point out, so that points which extend the front survive
+_REFERENCE_FACTOR = (
+    2.0  # moves the reference point out, so that points which extend the front survive
+)
 _INFEASIBLE_SHARE = 0.4  # of the population, which is kept beside it
 
 
@@ -28,8 +30,8 @@ def survivors(pool: Population, count: int) -> tuple[Integers, Integers]:
     ranks = sorted_fronts(pool[places]).ranks
     if len(places) > count:
         last = np.partition(ranks, count - 1)[count - 1]
-        safe, tied = np.flatnonzero(ranks < last), np.flatnonzero(ranks == last)
-        kept = np.append(safe, tied[_best_of(pool.values[places[tied]], count - len(safe))])
+        earlier, tied = np.flatnonzero(ranks < last), np.flatnonzero(ranks == last)
+        kept = np.append(earlier, tied[_best_of(pool.values[places[tied]], count - len(earlier))])
         kept = np.union1d(kept, _infeasible_leaders(pool[places], int(_INFEASIBLE_SHARE * count)))
         places, ranks = places[kept], ranks[kept]
     return places, ranks
@@ -53,7 +55,7 @@ def _best_of(values: Floats, count: int) -> Integers:
     values = np.minimum(values, 1e300)
     if len(values) == count or values.shape[1] > MOST_FOR_HYPERVOLUME:
         return thin_by_igd(values, count)
-    return _drop_least_contributors(scaled_columns(values) / _ROOM, count)
+    return _drop_least_contributors(scaled_columns(values) / _REFERENCE_FACTOR, count)
 
 
 @kernel

@@ -47,7 +47,7 @@ class Annealing(swarmkit.MoveOptimizer):
         0.05, "the share of moves that are jumps, where the space has any", at_least=0, at_most=1
     )
     adaptive: bool | None = parameter(
-        None, "whether it learns which moves pay; by default, except on a box or a clustering"
+        None, "whether it learns which moves improve; by default, except on a box or a clustering"
     )
     uphill: float = parameter(
         0.3,

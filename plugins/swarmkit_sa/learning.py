@@ -1,4 +1,4 @@
-"""Learning which moves pay: among the neighbourhoods, and among the moves of each.
+"""Learning which moves improve: among the neighbourhoods, and among the moves of each.
 
 A neighbourhood is drawn by a power of its recent rate of gains. Within it, each move has a time at
 which it is next due, and every trial puts that off: the further, the less likely the move was to

@@ -163,7 +163,7 @@ class IncumbentArchive(Archive):
         self, sign: float, final_value: float, started: float, end: tuple[int, float]
     ) -> History:
         entries = self._entries()
-        if not len(entries) and (best := self.incumbent):  # received, and never bettered
+        if not len(entries) and (best := self.incumbent):  # received, and never improved on
             entries = np.array([[*end, best.value, best.violation]])
         # The reported value is recomputed, so gains of mere rounding can lie beyond it.
         beyond = (entries[:, 3] == entries[-1, 3]) & (entries[:, 2] <= sign * final_value)

@@ -29,7 +29,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
-    """Replace a file. If `durable`, wait for the disk, so that even a power cut spares one."""
+    """Replace a file. If `durable`, wait for the disk, so that a power cut cannot lose both."""
     with replacing(path) as scratch, scratch.open("wb") as stream:
         stream.write(content)
         if durable:

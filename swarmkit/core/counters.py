@@ -58,7 +58,7 @@ class Counters:
 
     @property
     def stop_reason(self) -> str | None:
-        """The limit that has been reached. The clock waits for a first answer."""
+        """The limit that has been reached. Time ends no run that has yet to find a solution."""
         has_best, target = not self._archive.is_empty, self.budget.target
         if target is not None and (best := self._archive.incumbent) and best.score <= (0, target):
             return "target"

@@ -42,17 +42,19 @@ class FrontReevaluation(Reevaluation):
         self.search.require_objectives(count)
 
     def advance(self, run: Run) -> None:
-        # Just before its budget ends, a hybrid still holds the part that it asks to recommend.
-        state = run.state = run.state or Candidates(run.team.mark(0.98 * _SEARCH_SHARE))
+        if run.state is None:
+            run.state = Candidates(run.team.mark(_SEARCH_SHARE * (1 - run.progress)))
+        state = run.state
         if state.x is None:
-            search = run.team.part("search", self.search, _SEARCH_SHARE)
+            # It is stopped just short of its budget, while a hybrid still has a part to recommend.
+            search = run.team.part("search", self.search, 1.02 * _SEARCH_SHARE)
             if run.team.drive(search, state.search_ends):
                 due = math.ceil(run.spent * (1 / _SEARCH_SHARE - 1))
                 state.draws_left = min(run.remaining, max(due, _LEAST_DRAWS), _MOST_DRAWS)
                 state.x = _shortlist(search, state.draws_left)
                 run.team.drop("search")
         elif state.are_selected:
-            _estimate(run, state.x, state.draws_left)
+            _estimate(run, state.x, math.ceil(state.draws_left / len(state.x)))
             run.finish()
         else:
             _select(run, state.x)
@@ -70,7 +72,7 @@ def _shortlist(search: DrivenRun, draws: int) -> Floats:
 def _select(run: Run[Candidates], x: Floats) -> None:
     """K points are 1 / K apart, and the means of D / K draws err by σ√(K / D): K = ∛(D / σ²)."""
     state, before = run.state, run.spent
-    means, deviations = _estimate(run, x, int(_SELECTION_SHARE * state.draws_left))
+    means, deviations = _estimate(run, x, max(int(_SELECTION_SHARE * state.draws_left / len(x)), 1))
     state.draws_left -= run.spent - before
     count = min(run.problem.front_size, state.draws_left // 2)
     if (usable := np.isfinite(means.values).all(axis=1)).any():
@@ -79,9 +81,8 @@ def _select(run: Run[Candidates], x: Floats) -> None:
     state.x, state.are_selected = _best(means, max(count, 1)).x, True
 
 
-def _estimate(run: Run[Candidates], x: Floats, draws: int) -> tuple[Population, Floats]:
+def _estimate(run: Run[Candidates], x: Floats, repeats: int) -> tuple[Population, Floats]:
     """Make the run's front that of the candidates' means. Gives those, and their deviations."""
-    repeats = max(draws // len(x), 1)
     batch = run.evaluate(np.tile(x, (repeats, 1)))
     outcomes = np.column_stack((batch.values, batch.violations)).reshape(repeats, len(x), -1)
     is_usable = np.isfinite(outcomes).all(axis=2, keepdims=True)
@@ -101,6 +102,6 @@ def _best(pool: Population, count: int) -> Population:
         return pool
     ranks = sorted_fronts(pool).ranks
     last = np.sort(ranks)[count - 1]
-    safe, tied = np.flatnonzero(ranks < last), np.flatnonzero(ranks == last)
-    chosen = thin(np.minimum(pool.values[tied], 1e300), count - len(safe))
-    return pool[np.append(safe, tied[chosen])]
+    earlier, tied = np.flatnonzero(ranks < last), np.flatnonzero(ranks == last)
+    chosen = thin(np.minimum(pool.values[tied], 1e300), count - len(earlier))
+    return pool[np.append(earlier, tied[chosen])]

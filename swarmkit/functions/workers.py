@@ -54,7 +54,7 @@ class ParallelFunctions:
         self._seconds_a_row = _JOB_SECONDS
 
     def __call__(self, x: Floats, listener: Listener = lambda rows, outcomes: None) -> Outcomes:
-        """`listener` gets each job's rows and outcomes, and no rows after a second's silence."""
+        """`listener` gets each job's rows and outcomes, and no rows after a second without any."""
         started, jobs = perf_counter(), np.array_split(x, self._job_count(len(x)))
         outcomes = self._gather(jobs, listener)
         self._seconds_a_row = (perf_counter() - started) * min(self._width, len(jobs)) / len(x)

@@ -77,16 +77,16 @@ class Watchdog:
 def run_on_cluster(
     work: Work, shared: Mapping[str, object], queue: deque[Job], workers: Cluster
 ) -> Outcomes:
-    """Dask blames a worker's death on all its jobs, so each of those is tried again alone."""
+    """Dask fails all the jobs of a worker that crashes, so each of those is tried again alone."""
     with connected(workers) as client, sharing(client, work, shared) as submit:
-        suspects: deque[Job] = deque()
+        retries: deque[Job] = deque()
         with contextlib.closing(_outcomes(client, submit, queue, _MOST_SUBMITTED)) as outcomes:
             for job, outcome in outcomes:
                 if isinstance(outcome, WorkerDied):
-                    suspects.append(job)
+                    retries.append(job)
                 else:
                     yield job, outcome
-        yield from _outcomes(client, submit, suspects, 1)
+        yield from _outcomes(client, submit, retries, 1)
 
 
 def _outcomes(client: distributed.Client, submit: Submit, queue: deque[Job], most: int) -> Outcomes:
@@ -114,7 +114,7 @@ def _outcome(future: distributed.Future) -> Any:
     try:
         return future.result()
     except distributed.KilledWorker:
-        return WorkerDied("it took down each worker that tried it")
+        return WorkerDied("each worker that tried it crashed")
 
 
 class _Store(distributed.WorkerPlugin):

@@ -51,7 +51,7 @@ def test_a_maximum_with_a_constraint_and_failures_is_estimated_too():
 
 @pytest.mark.parametrize("budget", [1, 2, 3, 7, 30])
 def test_any_budget_is_kept(budget):
-    assert 0.8 * budget <= search(noisy_bowls(), max_evaluations=budget).evaluations <= budget
+    assert search(noisy_bowls(), max_evaluations=budget).evaluations == budget
 
 
 def test_a_checkpoint_and_a_session_give_the_same_front(tmp_path):
