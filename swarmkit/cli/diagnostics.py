@@ -20,8 +20,8 @@ _RESAMPLES = {"swap": 8, "mixture": 4, "peaks": 8}
 _ROWS, _ROWS_FOR_PEAKS = 1_000, 4_000
 _ROWS_PER_CLUSTER, _MOST_WORK = 50, 5e6  # the work is rows × columns × k
 
+_MOST_COMPONENTS, _MOST_COVARIANCES = 20, 2 * _ROWS  # that the sample can tell anything about
 # Chosen so that Gaussian noise gets no advice, and iris and the Palmer penguins do.
-_MOST_MIXTURE_FEATURES, _MOST_MIXTURE_CLUSTERS = 40, 20
 _FAR_BETTER, _BEYOND_CHANCE = 0.05, 15.0  # nats for each row, and for all
 _ALIKE = 0.9  # the adjusted Rand index above which two partitions count as the same
 
@@ -74,7 +74,7 @@ def mixture_fits_better(request: Request, fit: Fit, result: ClusterResult) -> bo
     is_auto = str(request.optimizer) == "auto" and not request.criterion.goes_by_pairs
     if not (is_auto and request.criterion.objective_name == "sse" and result.model is None):
         return False
-    if not (1 < k <= _MOST_MIXTURE_CLUSTERS and width <= _MOST_MIXTURE_FEATURES):
+    if not (1 < k <= _MOST_COMPONENTS and k * width * (width + 1) / 2 <= _MOST_COVARIANCES):
         return False
     some = fit.counted_rows(_ROWS)
     rows, ours = data.X[some], result.labels[some]

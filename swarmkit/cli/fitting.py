@@ -1,5 +1,6 @@
 """The searches of `swarmkit cluster` on a table."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -49,7 +50,10 @@ def fit_table(request: Request, selected: Dataset, refit: Refit | None) -> Fit:
     """
     if not request.leaves_the_method_open(selected):
         data = request.prepare(selected)
-        return _search(request, data, refit.centers(request, data) if refit else None)
+        if refit and (init := refit.centers(request, data)) is not None:
+            with contextlib.suppress(swarmkit.Unsuitable):  # not every method takes a start
+                return _search(request, data, init)
+        return _search(request, data)
     may_be_drawing = request.features.scale is None and _may_be_coordinates(selected)
     is_needed_again = may_be_drawing or selected.has_gaps
     fit = _search(request, request.prepare(_copy(selected) if is_needed_again else selected))

@@ -63,11 +63,11 @@ class Refit:
         )
 
     def centers(self, request: Request, data: Dataset) -> Floats | None:
-        """The mean of the rows that the model puts in each cluster, if a search can use it."""
+        """The mean of the rows that the model puts in each cluster; None if any is undefined."""
         labels, weights, k = self.labels[data.kept], request.weights(data), request.counts[0] or 0
         masses = (labels >= 0) * (1.0 if weights is None else weights)
         sizes = np.bincount(labels := np.maximum(labels, 0), masses, k)
-        if self.model.method is not None or data.has_gaps or not sizes.all():
+        if data.has_gaps or not sizes.all():
             return None
         return np.array([np.bincount(labels, masses * x, k) / sizes for x in data.X.T]).T
 

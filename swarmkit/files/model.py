@@ -210,54 +210,48 @@ def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_json(stored: dict[str, Any]) -> Model:
-    columns = [Column(**column) for column in stored["columns"]]
-    scaling, method = stored["scaling"], _unpacked(stored["method"])
+    columns, scaling = [Column(**column) for column in stored["columns"]], stored["scaling"]
+    d, k = sum(len(column.levels) or 1 for column in columns), len(stored["numbers"])
+    if not k or sorted(stored["numbers"]) != list(range(k)):
+        raise ValueError("its cluster numbers are impossible")
+    fields = {field.name: stored[field.name] for field in attrs.fields(Model)}
+    fields |= {name: _unpacked(stored[name]) for name in _PACKED}
+    offset, spread = _floats(scaling["offset"], d), _floats(scaling["spread"], d)
+    fields |= {
+        "columns": columns,
+        "scaling": Scaling(scaling["name"], offset, spread, scaling.get("longitude")),
+        "fill": None if stored["fill"] is None else _floats(stored["fill"], d),
+        "centers": _floats(stored["centers"], k, d, gaps=fields["fitted_metric"] is not None),
+        "numbers": np.array(stored["numbers"], np.int32),
+    }
+    _require_sound(model := Model(**fields))
+    return model
+
+
+def _require_sound(model: Model) -> None:
+    """Refuse a damaged model now, and not with an obscure error while it labels rows."""
+    columns, scaling, rule = model.columns, model.scaling, model.outlier_rule
     texts = [text for c in columns for text in (c.name, c.unit or "", c.decimal or "", *c.levels)]
-    texts += [stored["objective"], stored["optimizer"], stored["weights"] or "", scaling["name"]]
-    if not all(isinstance(text, str) for text in texts):
+    texts += [model.objective, model.optimizer, model.weights or "", model.metric or ""]
+    if not all(isinstance(text, str) for text in [*texts, scaling.name]):
         raise ValueError("a name is not text")
     _floats([(column.magnitude, column.marker or 0) for column in columns], len(columns), 2)
-    if stored["missing"] not in (None, *MISSING_RULES):
-        raise ValueError("its rule for gaps is unknown")
-    if not isinstance(stored["width"], int | None):
-        raise ValueError("its width is not a count")
-    parts.objective(stored["objective"])  # which may come from a plugin that is not installed
-    d, k = sum(len(column.levels) or 1 for column in columns), len(stored["numbers"])
-    if not k or sorted(stored["numbers"]) != list(range(k)) or min(scaling["spread"]) <= 0:
-        raise ValueError("its cluster numbers or spreads are impossible")
-    if not isinstance(stored["metric"], str | None) or not isinstance(stored["medoids"], bool):
-        raise ValueError("its metric is not a name")
-    fitted = _unpacked(stored["fitted_metric"])
-    if fitted is not None and type(fitted) is not type(parts.metric(stored["metric"])):
-        raise ValueError("its scales are not those of its metric")
-    if not isinstance(
-        method, Projection | None if parts.metric(stored["metric"]) else Predictor | None
-    ):
-        raise ValueError("its method cannot predict")
-    if (longitude := scaling.get("longitude")) not in (None, *range(d)):
-        raise ValueError("its longitude is not one of its columns")
-    rule = _unpacked(stored["outlier_rule"])
-    if rule is not None and not (isinstance(rule, OutlierRule) and np.shape(rule.means) == (k, d)):
-        raise ValueError("its limits for outliers do not fit its clusters")
-    return Model(
-        columns,
-        stored["width"],
-        Scaling(
-            scaling["name"], _floats(scaling["offset"], d), _floats(scaling["spread"], d), longitude
-        ),
-        None if stored["fill"] is None else _floats(stored["fill"], d),
-        stored["objective"],
-        _floats(stored["centers"], k, d, gaps=fitted is not None),
-        np.array(stored["numbers"], np.int32),
-        method,
-        rule,
-        stored["optimizer"],
-        stored["missing"],
-        stored["weights"],
-        stored["metric"],
-        fitted,
-        stored["medoids"],
-    )
+    parts.objective(model.objective)  # which may come from a plugin that is not installed
+    metric, shape = parts.metric(model.metric), model.centers.shape
+    is_sound = {
+        "rule for gaps": model.missing in (None, *MISSING_RULES),
+        "width": isinstance(model.width, int | None),
+        "scaling": scaling.spread.min() > 0 and scaling.longitude in (None, *range(shape[1])),
+        "metric": type(model.fitted_metric) in (type(metric), type(None)),
+        "flag for medoids": isinstance(model.medoids, bool),
+        "method": model.method is None
+        or isinstance(model.method, Projection if metric else Predictor),
+        "rule for outliers": rule is None
+        or (isinstance(rule, OutlierRule) and np.shape(rule.means) == shape),
+    }
+    for part, is_so in is_sound.items():
+        if not is_so:
+            raise ValueError(f"its {part} is damaged")
 
 
 def _packed(data: Any) -> str | None:

@@ -50,7 +50,10 @@ def overview(
         result = attrs.evolve(result, centers=as_rows(data).take(result.medoids, 0, mode="clip"))
     rows, labels = _rows(result, data)
     shown = _rows_to_draw(labels, outliers)
-    drawn = TableRows(rows[shown]).completed(labels[shown], None)
+    # Gaps are filled in the centres too, since a medoid may have some.
+    both = TableRows(np.vstack([rows[shown], result.centers]))
+    filled = both.completed(np.append(labels[shown], np.arange(result.k)), None)
+    drawn, centers = np.split(filled, [len(shown)])
     flags = outliers_among(result, drawn, labels[shown]) if outliers is None else outliers[shown]
     names = [printable(name, 28) for name in feature_names(result, features)]
     sizes = np.bincount(result.labels, minlength=result.k)
@@ -66,7 +69,7 @@ def overview(
         counts = f"{len(result.labels):,} rows in {counted(result.k, 'cluster')}"
         heading = f"{printable(title, 70)}: {counts}" if title else counts
         figure.suptitle(heading, x=0.01, ha="left", fontsize=14, fontweight="bold")
-        points = panels.Points(drawn, labels[shown], flags, result.centers)
+        points = panels.Points(drawn, labels[shown], flags, centers)
         if str(result.metric) == "haversine":
             panels.places(axes["clusters"], points, names)
         else:

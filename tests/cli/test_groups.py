@@ -182,7 +182,13 @@ def test_real_clusters_are_stable_and_slices_of_a_ball_are_not(cluster):
 
 
 @pytest.mark.parametrize(
-    "options", ["-k 3 --ignore shoe", "--categories", "-k 3 --optimizer peaks --columns 1,2"]
+    "options",
+    [
+        "-k 3 --ignore shoe",
+        "--categories",
+        "-k 3 --optimizer peaks --columns 1,2",
+        "-k 3 --optimizer average_linkage --columns 1,2",
+    ],
 )
 def test_a_refit_keeps_the_numbers_when_the_sizes_change_places(cluster, options):
     first = cluster(customers()[0], f"{options} --save m.json --json").json

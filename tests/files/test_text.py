@@ -76,6 +76,37 @@ def test_a_currency_sign_in_every_row_is_not_taken_for_a_letter(saved, price, en
     assert data.X[:, 1].tolist() == [row % 90 for row in range(2000)]
 
 
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("Größe;Stückzahl", "cp1252"),
+        ("Año;Días", "cp1252"),
+        ("Возраст;Доход", "cp1251"),
+    ],
+)
+def test_a_header_is_read_above_nothing_but_numbers(saved, header, encoding):
+    rows = "".join(f"{row % 61};{row % 97},{row % 89}\r\n" for row in range(2000))
+    assert load(saved(f"{header}\r\n{rows}", encoding=encoding)).features == header.split(";")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("size", range(60, 66))
+def test_text_may_be_cut_anywhere_for_sniffing_and_reading(saved, monkeypatch, encoding, size):
+    monkeypatch.setattr("swarmkit.files.content._SNIFFED", size)
+    monkeypatch.setattr(text_files, "BLOCK", size)
+    monkeypatch.setattr(text_files, "BLOCK_PER_COLUMN", 1)
+    data = load(saved("x,note\r\n" + "1.5,年齢€€€\r\n" * 40, encoding=encoding), truth="note")
+    assert (len(data.X), data.classes) == (40, ["年齢€€€"])
+
+
+def test_a_compressed_file_outgrows_the_room_that_its_size_suggests(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_files, "BLOCK", 256)
+    monkeypatch.setattr(text_files, "BLOCK_PER_COLUMN", 1)
+    rows = [[row % 7, row % 5 + 0.5] for row in range(3000)]
+    (tmp_path / "a.gz").write_bytes(gzip.compress("".join(f"{x},{y}\n" for x, y in rows).encode()))
+    assert load(tmp_path / "a.gz").X.tolist() == rows
+
+
 def test_the_encoding_can_be_given(saved):
     path = saved("рост,вес\n1,2\n3,5\n", encoding="koi8-r")
     assert load(path, encoding="koi8-r").features == ["рост", "вес"]

@@ -59,6 +59,14 @@ def test_a_notebook_shows_a_solution_in_the_users_terms(space, cells):
     assert cells in swarmkit.minimize(len, space, seed=0, max_evaluations=5)._repr_html_()
 
 
+def test_a_medoid_with_a_gap_is_drawn():
+    X = blobs(3)
+    X[::3, 0] = np.nan
+    result = swarmkit.cluster(X, 3, metric="gower", seed=0)
+    assert np.isnan(result.centers).any()
+    assert np.isfinite([t.get_position() for t in panel(result.plot(), "Clusters").texts]).all()
+
+
 def test_a_precomputed_matrix_is_drawn_when_it_is_passed():
     matrix = abs((X := blobs(1)) - X.T)
     figure = swarmkit.cluster(matrix, 3, metric="precomputed", seed=0).plot(matrix)
