@@ -49,6 +49,7 @@ class Search:
     # Unless the summary is exact, half of the evaluations and seconds are left for all the rows.
     last_pass: int = 2**62
     seconds_kept: float = -math.inf
+    share: float = 1.0  # of the usual work
 
 
 @attrs.define(eq=False)
@@ -89,7 +90,8 @@ def advance(run: swarmkit.Run, effort: float) -> None:
     elif not _is_over(run, course, search):
         _swap(run, course, search)
     elif _wants_more_rows(run, course, search):
-        _open(run, course, Plan.of(run, 1, search.best), search.best)
+        share = 1.0 if run.budget.limited else summary_of(run, search.plan).follow_up
+        _open(run, course, Plan.of(run, 1, search.best), search.best, share=share)
     elif search.plan.exact and problem_of(run).is_sse and search.value < math.inf:
         _next_round(run, course)
     else:
@@ -120,7 +122,12 @@ def _begin(run: swarmkit.Run, course: Course) -> None:
 
 
 def _open(
-    run: swarmkit.Run, course: Course, plan: Plan, centers: Floats, built: bool = False
+    run: swarmkit.Run,
+    course: Course,
+    plan: Plan,
+    centers: Floats,
+    built: bool = False,
+    share: float = 1.0,
 ) -> None:
     """Begin a search on the plan's summary, if the budget allows one."""
     if run.remaining < _OPENING + _SHORTEST_STEP:
@@ -132,7 +139,7 @@ def _open(
     temperature = tuning.TEMPERATURES[course.rounds % 2]
     boundary = last.trials.boundary if last else math.inf
     trials = stopping.new_trials(summary, course.effort, temperature, follows_sample, boundary)
-    search = Search(plan, trials, summary.encode(centers), centers)
+    search = Search(plan, trials, summary.encode(centers), centers, share=share)
     if not plan.exact:
         search.last_pass = run.spent + run.remaining // 2
         search.seconds_kept = run.seconds_left / 2 if run.seconds_left < math.inf else -math.inf
@@ -142,7 +149,8 @@ def _open(
 def _allowed_work(run: swarmkit.Run, course: Course, search: Search) -> float:
     if run.budget.limited and search.plan.exact:
         return math.inf
-    return course.effort * stopping.allowed_work(summary_of(run, search.plan), search.trials)
+    usual = stopping.allowed_work(summary_of(run, search.plan), search.trials)
+    return course.effort * search.share * usual
 
 
 def _passes_left(run: swarmkit.Run, search: Search) -> int:
@@ -223,7 +231,7 @@ def _group(run: swarmkit.Run, course: Course, search: Search) -> None:
 def _wants_more_rows(run: swarmkit.Run, course: Course, search: Search) -> bool:
     """Whether the first sample leaves it open which partition is best, and more can be had."""
     return (
-        summary_of(run, search.plan).is_pilot
+        summary_of(run, search.plan).follow_up > 0
         and not stopping.is_futile(search.trials)
         and _passes_left(run, search) >= _SHORTEST_STEP
         and run.seconds_left > tuning.NEXT_LEVEL_SECONDS * course.setup_seconds

@@ -75,7 +75,7 @@ def allowed_work(summary: Summary, trials: Trials) -> float:
     allowance = slowdown * tuning.small_data_work(k, lloyd_pass)
     passes = tuning.lloyd_passes(trials.boundary, count / k)
     if plan.sampled:  # passes over all the rows will gain more than further swaps
-        allowance, passes = allowance / 4, (8 if summary.is_pilot else 4) * slowdown
+        allowance, passes = allowance / 4, 4 * (1 + summary.follow_up) * slowdown
     longest = tuning.LONGEST_WORK + 20 * summary.pass_work
     return plan.growth * min(allowance + passes * lloyd_pass, longest)
 

@@ -82,7 +82,8 @@ def axis_count(problem: ProblemWithK, level: int) -> int | None:
     axes = min(block_count(problem.k + tuning.SPARE_AXES) * LANES, tuning.MOST_AXES)
     axes *= Plan(level).growth
     euclidean = isinstance(problem.criterion, swarmkit.Minkowski) and problem.criterion.r == 2
-    return axes if euclidean and min(problem.data.shape) >= 2 * axes else None
+    saved = min(problem.data.shape) - axes
+    return axes if euclidean and saved >= max(axes, tuning.LEAST_SAVED_FEATURES) else None
 
 
 def sample_size(problem: ProblemWithK, level: int) -> int | None:
@@ -129,10 +130,14 @@ class Summary:
         self.pass_work = blocks * problem.k * (features + 4)
 
     @property
-    def is_pilot(self) -> bool:
-        """Whether it is a first sample so small that a larger summary may follow."""
-        size = sample_size(self.problem, 0) or 0
-        return self.plan.sampled and self.plan.level == 0 and size < tuning.MOST_ROWS
+    def follow_up(self) -> float:
+        """From 0 to 1, the share of its usual work that a search of a larger summary would get.
+
+        Only a first sample has one, and it fades as that nears its greatest size.
+        """
+        if not self.plan.sampled or self.plan.level:
+            return 0.0
+        return min(max(2 - 2 * (sample_size(self.problem, 0) or 0) / tuning.MOST_ROWS, 0), 1)
 
     @functools.cached_property
     def engine(self) -> "SwapSearch | RelocationSearch":

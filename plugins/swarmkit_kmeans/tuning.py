@@ -78,6 +78,7 @@ LEVEL_GROWTH = 4  # of the rows and axes, from one summary to the next
 NEXT_LEVEL_SECONDS = 8  # what a larger summary needs, as a multiple of setting up the first
 MOST_VALUES = 2**24  # in a summary, unless the data has over twice as many
 SPARE_AXES, MOST_AXES = 16, 96  # rows are projected on k + SPARE_AXES axes
+LEAST_SAVED_FEATURES = 64  # by a projection, which must also halve them
 GROUP_GAIN, GROUP_ROWS = 0.03, 4  # a centre of its own saves a group this, in shares and in rows
 MOMENTUM_ROWS = 40  # to a cluster; with fewer, momentum raises the SSE
 

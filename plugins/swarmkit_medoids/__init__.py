@@ -14,9 +14,9 @@ class KMedoids(swarmkit.Optimizer):
 
     The swap is the best of a few rows, by FasterPAM's evaluation (Schubert and Rousseeuw 2021), or
     a random one. In the descent each medoid whose cluster has changed tries the rows nearest to it.
-    A worse outcome is kept by Metropolis' rule. Large data is searched on a weighted sample, and
-    the medoids are then refined on all rows. It lowers the sum of dissimilarities; under another
-    objective it keeps the best that it meets.
+    A worse outcome is kept by Metropolis' rule, and FasterPAM itself ends the search. Large data is
+    searched on a weighted sample, and the medoids are then refined on all rows. It lowers the sum
+    of dissimilarities; under another objective it keeps the best that it meets.
     """
 
     spaces: ClassVar[tuple[str, ...]] = ("medoids",)

@@ -14,7 +14,7 @@ from swarmkit_medoids.assignment import Assignment, swap
 
 _CANDIDATES = 16  # rows nearest to a medoid, to which it may move in one step
 _PATIENCE = 2  # sweeps like the last, within which a descent must be able to succeed
-_LEAST_GAIN = 1e-12  # of a sum: anything less may be rounding, on which a descent could cycle
+LEAST_GAIN = 1e-12  # of a sum: anything less may be rounding, on which a descent could cycle
 
 
 class Workspace(NamedTuple):
@@ -67,7 +67,7 @@ def descend(work: Workspace, rows: Assignment, excess: float) -> int:
             work.is_active[slot] = False
             size, count = _gather_region(work, rows, slot)
             chosen = rows.medoids[slot]
-            present = least = _region_sum(work, size, chosen) * (1 - _LEAST_GAIN)
+            present = least = _region_sum(work, size, chosen) * (1 - LEAST_GAIN)
             for candidate in work.candidates[:count]:
                 cost = _region_sum(work, size, candidate)
                 if cost < least:

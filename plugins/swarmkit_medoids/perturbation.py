@@ -19,7 +19,7 @@ from swarmkit.kernels import (
     uniform,
 )
 from swarmkit_medoids.assignment import Assignment, add, clear, copy, swap, weighted_sum
-from swarmkit_medoids.descent import Workspace, descend, swap_changes, update_losses
+from swarmkit_medoids.descent import LEAST_GAIN, Workspace, descend, swap_changes, update_losses
 
 
 class Tuning(NamedTuple):
@@ -40,6 +40,8 @@ class Counters:
     best_value: float = math.inf
     stalled: int = 0  # trials since the value last changed
     effort: int = 0  # entries of the matrix that were read, or as much other work
+    next_row: int = 0  # in `polish`
+    tried_rows: int = 0  # likewise, since its last swap
 
 
 class Search(NamedTuple):
@@ -109,6 +111,32 @@ def iterate(
     return trials
 
 
+@leaf
+def polish(work: Workspace, search: Search, tuning: Tuning, pause: int) -> None:
+    """FasterPAM from the best medoids: try each row in turn, until all have been tried in vain."""
+    rows, counters, count = search.current, search.counters, len(work.matrix)
+    if counters.value > counters.best_value:
+        begin(work, search, search.best, tuning)
+    update_losses(work, rows)
+    while counters.tried_rows < count and counters.effort < pause:
+        row, counters.next_row = counters.next_row, (counters.next_row + 1) % count
+        shared, slot = swap_changes(work, rows, row), work.fixed
+        for other in range(work.fixed, len(work.changes)):
+            slot = other if work.changes[other] < work.changes[slot] else slot
+        counters.tried_rows += 1
+        counters.effort += _effort_of_changes(count, len(work.changes))
+        if shared + work.changes[slot] < -LEAST_GAIN * (counters.value + work.losses[slot]):
+            swap(work.matrix, rows, slot, row, work.is_active)
+            counters.effort += descend(work, rows, 0.0)
+            counters.tried_rows = 0
+            _note_current(work, search, weighted_sum(rows, work.weights))
+
+
+@inlined
+def _effort_of_changes(count: int, k: int) -> int:
+    return count // 4 + 4 * count // k + 3 * k
+
+
 @inlined
 def _note_current(work: Workspace, search: Search, value: float) -> None:
     counters = search.counters
@@ -143,7 +171,7 @@ def _guided_swap(work: Workspace, search: Search, tuning: Tuning) -> tuple[int, 
             change = shared + work.changes[slot]
             if change < least and (change < 0 or slot != rows.nearest_slots[row]):
                 chosen_slot, chosen_row, least = slot, row, change
-    search.counters.effort += tuning.guided_rows * (count // 4 + 4 * count // k + 3 * k)
+    search.counters.effort += tuning.guided_rows * _effort_of_changes(count, k)
     return chosen_slot, chosen_row
 
 

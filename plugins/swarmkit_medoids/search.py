@@ -9,10 +9,10 @@ import swarmkit
 from swarmkit import Array, Floats, Integers, Run
 from swarmkit_medoids.assignment import Assignment
 from swarmkit_medoids.descent import Workspace
-from swarmkit_medoids.perturbation import Search, Tuning, begin, iterate
+from swarmkit_medoids.perturbation import Search, Tuning, begin, iterate, polish
 
 # Chosen so that a search takes about as long as one run of FasterPAM: see benchmarks/medoids.py.
-_EFFORT_PER_PAIR, _LEAST_EFFORT, _EFFORT_PER_STEP = 3, 1_500_000, 2**24
+_EFFORT_PER_PAIR, _LEAST_EFFORT, _EFFORT_PER_STEP = 2.5, 1_500_000, 2**24
 _EFFORT_PER_ROW = 10_000  # which bounds the least effort on a few rows
 _SAMPLE_PER_MEDOID, _LEAST_SAMPLE = 40, 2_000
 _SETTLED = 1e-4  # a pass over all rows that gains less than this share is the last
@@ -22,7 +22,7 @@ _LATER_TUNING = Tuning(guided_share=0.1, temperature=0.08, patience=16.0)
 
 @attrs.define
 class Round:
-    """One search of a matrix, over which the temperature falls to 0."""
+    """One search of a matrix, over which the temperature falls to 0, and a last descent."""
 
     number: int
     rows: Integers | None  # those of the sample, or None for all
@@ -34,10 +34,13 @@ class Round:
 
 
 def sample_size(problem: swarmkit.ClusteringProblem) -> int:
-    """The rows of the matrix that is searched."""
+    """The rows of the matrix that is searched.
+
+    Beyond the most that a matrix holds, the sample shrinks as the passes over all rows grow.
+    """
     k, count, most = problem.k or 1, len(problem.rows), problem.pairs.metric.matrix_rows
-    wanted = max(min(max(_SAMPLE_PER_MEDOID * k, _LEAST_SAMPLE), most), 2 * k)
-    return count if count <= most else min(wanted, count)
+    least = max(min(max(_SAMPLE_PER_MEDOID * k, _LEAST_SAMPLE), most), 2 * k)
+    return min(max(most**2 // count, least), count)
 
 
 def advance(run: Run[Round], effort: float) -> None:
@@ -46,7 +49,7 @@ def advance(run: Run[Round], effort: float) -> None:
         _report_only_choice(run, problem)
     elif run.state is None or run.starts:
         _begin_round(run, problem, effort, 0)
-    elif run.state.search.counters.effort < run.state.end:
+    elif run.state.search.counters.tried_rows < len(run.state.weights):
         _search_matrix(run, problem, run.state)
     elif run.state.rows is None or not _refine(run, problem, run.state):
         if run.budget.limited:
@@ -102,8 +105,12 @@ def _search_matrix(run: Run[Round], problem: swarmkit.ClusteringProblem, state: 
     work, trial = _workspace(run, problem, state.rows, state.weights)
     counters = state.search.counters
     tuning = _LATER_TUNING if state.number else Tuning()
-    pause, before = min(int(counters.effort) + _EFFORT_PER_STEP, state.end), counters.best_value
-    trials = iterate(work, state.search, trial, tuning, (run.remaining, pause, state.end))
+    pause, before, trials = int(counters.effort) + _EFFORT_PER_STEP, counters.best_value, 1
+    if counters.effort < state.end:
+        limits = run.remaining, min(pause, state.end), state.end
+        trials = iterate(work, state.search, trial, tuning, limits)
+    else:
+        polish(work, state.search, tuning, pause)
     is_last = trials == run.remaining or run.seconds_left <= 0
     if state.rows is None and counters.best_value < before:
         _report_best(run, problem, state.search, trials)
