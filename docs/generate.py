@@ -34,7 +34,7 @@ FOR_AUTHORS = {
     "Problems": "Problem FunctionProblem Encoding Objective Compiled Moves JointMoves "
     "ConstraintHandler CompiledHandler",
     "Clustering": "ClusteringProblem ClusterObjective PartitionObjective Minkowski Index "
-    "Dissimilarity Cosine Embedding Rows Pairs",
+    "ClusterSearch Dissimilarity Cosine Embedding Rows Pairs",
     "Runs": "",
 }
 

@@ -31,6 +31,7 @@ from .clustering.partitioner import Partitioner as Partitioner
 from .clustering.problem import ClusteringProblem as ClusteringProblem
 from .clustering.result import ClusterResult as ClusterResult
 from .clustering.rows import Rows as Rows
+from .clustering.search import ClusterSearch as ClusterSearch
 from .core.arrays import Array as Array, Floats as Floats, Integers as Integers
 from .core.budget import Budget as Budget
 from .core.driven import DrivenRun as DrivenRun

@@ -33,7 +33,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
     if problem.rows.categories and problem.is_sse and not problem.constrained:
         return "mixture"
     if not isinstance(problem.criterion, swarmkit.Minkowski):
-        return own_costs.recipe(problem, budget)
+        return own_costs.recipe(problem)
     return "constrained_kmeans" if problem.constrained else "swap"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import swarmkit
 
 _SHUFFLES, _DEVIATIONS = 7, 3  # by which nearest centres must beat the shuffles' mean
-_LEAST_BUDGET = 10 * _SHUFFLES
+_EVALUATIONS_PER_SHUFFLE = 10  # so that a short budget gets fewer
 BY_LABELS = "sa(form=labels)"
 
 
@@ -19,12 +19,11 @@ def by_centers(problem: swarmkit.ClusteringProblem) -> str:
     return "chain(restarts(kmeans, count=5), sa)"
 
 
-def recipe(problem: swarmkit.ClusteringProblem, budget: swarmkit.Budget) -> str:
+def recipe(problem: swarmkit.ClusteringProblem) -> str:
     if problem.criterion.prefers_labels:
         return BY_LABELS
     is_geometric = isinstance(problem.criterion, swarmkit.Dissimilarity | swarmkit.Index)
-    is_short = budget.evaluations is not None and budget.evaluations < _LEAST_BUDGET
-    if is_geometric or is_short or problem.start or problem.k == 1:
+    if is_geometric or problem.start or problem.k == 1:
         return by_centers(problem)
     return "centers_or_labels"
 
@@ -51,9 +50,9 @@ class CentersOrLabels(swarmkit.Optimizer):
     def advance(self, run: swarmkit.Run[str]) -> None:
         problem = swarmkit.ClusteringProblem.require(run.problem)
         if run.state is None:
-            is_open = run.remaining >= _LEAST_BUDGET and not run.starts
-            wants_labels = is_open and not _favours_compactness(run, problem)
-            run.state = BY_LABELS if wants_labels else by_centers(problem)
+            is_compact = run.starts or _favours_compactness(run, problem)
+            run.state = by_centers(problem) if is_compact else BY_LABELS
+            return
         search = run.team.part("search", swarmkit.optimizer(run.state))
         while run.starts:
             run.team.hand(search, swarmkit.Solution.unevaluated(run.starts.pop(), "box"))
@@ -65,7 +64,8 @@ def _favours_compactness(run: swarmkit.Run[str], problem: swarmkit.ClusteringPro
     plain = problem.relaxed(swarmkit.Minkowski(), problem.weights)
     found = swarmkit.solve(plain, "kmeans(passes=10)", seed=run.rng, threads=run.threads)
     assert isinstance(found, swarmkit.ClusterResult)
-    partitions = [found.labels, *(run.rng.permutation(found.labels) for _ in range(_SHUFFLES))]
+    shuffles = min(_SHUFFLES, run.remaining // _EVALUATIONS_PER_SHUFFLE)
+    partitions = [found.labels, *(run.rng.permutation(found.labels) for _ in range(shuffles))]
     values = []
     for labels in partitions:
         value, violation = problem.judge(*problem.decode(labels, "labels"))
@@ -73,6 +73,6 @@ def _favours_compactness(run: swarmkit.Run[str], problem: swarmkit.ClusteringPro
         run.report(labels, run.sign * value, violation, "labels")
         values.append(run.sign * value)
     compact, *shuffled = values
-    if not np.isfinite(values).all():
-        return not np.isfinite(shuffled).all()
+    if not shuffled or not np.isfinite(shuffled).all():
+        return True
     return bool(compact < np.mean(shuffled) - _DEVIATIONS * np.std(shuffled))

@@ -1,15 +1,19 @@
-"""k-means and k-medoids under constraints."""
+"""k-means and k-medoids under constraints.
+
+`search` repeats descents from `starts`. A descent alternates the best `centers` with an
+`assignment`: a flow (`transport`) for free rows, `links` for the others, and last an `exchange` of
+single units. Under capacities, `packing` and `annealing` make the assignment.
+"""
 
 from typing import Any, ClassVar
 
 import attrs
 
 import swarmkit
-from swarmkit import parameter
 
 
 @attrs.frozen
-class ConstrainedKMeans(swarmkit.Optimizer):
+class ConstrainedKMeans(swarmkit.ClusterSearch):
     """k-means or k-medoids that keeps to sizes, capacities, links and fixed centres.
 
     Bradley, Bennett and Demiriz (2000), Constrained k-means clustering, for the assignment as a
@@ -21,10 +25,6 @@ class ConstrainedKMeans(swarmkit.Optimizer):
     """
 
     spaces: ClassVar[tuple[str, ...]] = ("medoids", "box")
-
-    effort: float = parameter(
-        1.0, "how long to search when no limit is given: twice this, about twice as long", above=0
-    )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         problem = swarmkit.ClusteringProblem.require(problem, coordinates=False)
@@ -38,9 +38,6 @@ class ConstrainedKMeans(swarmkit.Optimizer):
         if problem.rows.are_sparse and not problem.has_medoids:  # which offer no box
             return problem.space_of("labels")
         return super().choose_space(problem)
-
-    def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> None:
-        return None
 
     def advance(self, run: swarmkit.Run) -> None:
         from swarmkit_constrained.search import advance

@@ -24,18 +24,20 @@ class Assignment:
 
     def __init__(self, centers: Centers, most_rows: int | None = None) -> None:
         self.centers, self.problem, self.k = centers, centers.problem, centers.k
-        self.units, self.linked, self.sizes = (
-            centers.units,
-            centers.linked,
-            np.bincount(centers.units),
+        self.units, self.linked = centers.units, centers.linked
+        self.sizes = np.bincount(self.units)
+        constraints, k = self.problem.constraints, self.k
+        limits = (
+            max(constraints.min_size, 1),
+            min(most_rows or constraints.max_size, constraints.max_size),
         )
-        wanted, k = self.problem.constraints, self.k
-        limits = max(wanted.min_size, 1), min(most_rows or wanted.max_size, wanted.max_size)
         free = len(self.sizes) - self.linked
-        self.links = Links(wanted.unit_sizes, *wanted.enemies, *limits, free, np.zeros(k, np.int64))
+        self.links = Links(
+            constraints.unit_sizes, *constraints.units_apart, *limits, free, np.zeros(k, np.int64)
+        )
         self.costs = cost_matrix(len(self.sizes), k)
         self.limits = np.repeat(limits, k).reshape(2, k)
-        self.limits[0, : centers.fixed] = wanted.min_size  # a fixed centre need not have rows
+        self.limits[0, : centers.fixed] = constraints.min_size  # a fixed centre need not have rows
 
     @functools.cached_property
     def _network(self) -> Network:
@@ -64,10 +66,8 @@ class Assignment:
         """New labels, and whether they are feasible. `perturb` misplaces a linked unit."""
         labels, feasible = np.zeros(len(self.costs), np.int32), True
         if self.linked:
-            dual_costs, draws = (
-                self.links.sizes[:, np.newaxis] * duals,
-                stream(int(rng.integers(2**62))),
-            )
+            dual_costs = self.links.sizes[:, np.newaxis] * duals
+            draws = stream(int(rng.integers(2**62)))
             labels[: self.linked] = (self.costs[: self.linked] + dual_costs).argmin(axis=1)
             if perturb:
                 labels[rng.integers(self.linked)] = rng.integers(self.k)

@@ -37,9 +37,9 @@ class Centers:
         self.fixed, self.weights = len(problem.fixed), np.ones(len(problem.rows))
         if problem.weights is not None:
             self.weights = np.maximum(problem.weights / problem.weights.mean(), _LEAST_WEIGHT)
-        wanted = problem.constraints
-        self.linked, free = len(wanted.unit_sizes), wanted.units < 0
-        self.units = np.where(free, self.linked + free.cumsum() - 1, wanted.units)
+        constraints = problem.constraints
+        self.linked, free = len(constraints.unit_sizes), constraints.units < 0
+        self.units = np.where(free, self.linked + free.cumsum() - 1, constraints.units)
         self._measured: Array | None = None
 
     @property

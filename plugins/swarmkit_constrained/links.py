@@ -123,9 +123,8 @@ def _move_to_cheapest(
     for cluster, load in enumerate(links.loads):
         excess = _excess(links, load + size) - _excess(links, load)
         relief = _shortage(links, load) - _shortage(links, load + size)
-        totals[cluster] += (penalty + penalties.excess[cluster]) * excess - penalties.shortage[
-            cluster
-        ] * relief
+        totals[cluster] += (penalty + penalties.excess[cluster]) * excess
+        totals[cluster] -= penalties.shortage[cluster] * relief
     for at in range(links.starts[unit], links.starts[unit + 1]):
         totals[labels[links.cannot_link[at]]] += penalty + penalties.conflict[at]
     for cluster in range(len(totals)):

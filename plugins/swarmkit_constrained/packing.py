@@ -23,9 +23,9 @@ class Packing(Assignment):
 
     def __init__(self, centers: Centers) -> None:
         super().__init__(centers)
-        wanted, count = self.problem.constraints, len(self.sizes)
-        self.demands: Array = np.bincount(self.units, wanted.demands)
-        self.capacity = np.minimum(wanted.most_loads, 2 * self.demands.sum())
+        constraints, count = self.problem.constraints, len(self.sizes)
+        self.demands: Array = np.bincount(self.units, constraints.demands)
+        self.capacity = np.minimum(constraints.most_loads, 2 * self.demands.sum())
         each = min(max(tuning.FEW_PIECES // count, 1), tuning.MOST_PIECES_EACH)
         pieces = count if np.ptp(self.demands) == 0 else count * each
         self._piece, self._piece_costs = self.demands.sum() / pieces, cost_matrix(pieces, self.k)
@@ -93,8 +93,8 @@ class Packing(Assignment):
 
     def _border_units(self, labels: Array, gaps: Floats, width: int) -> Integers:
         """All of them under sizes or links, of which the flow knows nothing."""
-        wanted = self.problem.constraints
-        if self.linked or wanted.min_size > 1 or wanted.max_size < wanted.count:
+        constraints = self.problem.constraints
+        if self.linked or constraints.min_size > 1 or constraints.max_size < constraints.count:
             return np.arange(len(labels))
         order = np.lexsort((gaps / np.sqrt(self.demands + 1e-300), labels))
         ranks = np.arange(len(labels)) - labels[order].searchsorted(labels[order])

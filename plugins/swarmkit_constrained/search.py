@@ -58,12 +58,14 @@ def advance(run: swarmkit.Run, effort: float) -> None:
 
 
 def _assignment_for(problem: swarmkit.ClusteringProblem) -> Assignment:
-    wanted, centers = problem.constraints, centers_for(problem)
-    if wanted.capacity is None:
+    constraints, centers = problem.constraints, centers_for(problem)
+    if constraints.capacity is None:
         return Assignment(centers)
-    if wanted.are_numbered or np.ptp(wanted.demands):
+    if constraints.are_numbered or np.ptp(constraints.demands):
         return Packing(centers)
-    return Assignment(centers, int(min(wanted.most_loads[0] / wanted.demands[0], wanted.count)))
+    return Assignment(
+        centers, int(min(constraints.most_loads[0] / constraints.demands[0], constraints.count))
+    )
 
 
 def _has_done_enough(assignment: Assignment, search: Search, effort: float) -> bool:

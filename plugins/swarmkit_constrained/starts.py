@@ -7,26 +7,26 @@ from swarmkit import Array, Floats
 from swarmkit_constrained import tuning
 from swarmkit_constrained.centers import Centers
 
-_SHARE = 0.25  # of any budget
+_SHARE, _LEAST_EVALUATIONS = 0.25, 8  # its share of any budget, and the least that allows it
 
 
 def first_centers(run: swarmkit.Run, kind: Centers) -> Array:
-    problem, wanted = kind.problem, kind.problem.constraints
+    problem, constraints = kind.problem, kind.problem.constraints
     if kind.fixed == kind.k:
         return problem.fixed.copy()
-    if run.remaining < 8:
+    if run.remaining < _LEAST_EVALUATIONS:
         return problem.decode(run.space.initial(run.rng, 1)[0], run.space.kind).centers
-    if wanted.capacity is None:
+    if constraints.capacity is None:
         return kind.of_result(_unconstrained(run, kind, problem.weights, _SHARE))
-    weights, capacity = wanted.demands, np.sort(wanted.capacity)
+    weights, capacity = constraints.demands, np.sort(constraints.capacity)
     for _ in range(tuning.REWEIGHTINGS):
         found = _unconstrained(run, kind, weights, _SHARE / tuning.REWEIGHTINGS)
-        loads = np.bincount(found.labels, wanted.demands, kind.k)
+        loads = np.bincount(found.labels, constraints.demands, kind.k)
         overloads = np.maximum(loads / capacity[loads.argsort().argsort()], 1)
-        if overloads.max() == 1 or run.remaining < 8:
+        if overloads.max() == 1 or run.remaining < _LEAST_EVALUATIONS:
             break
         weights = weights * overloads[found.labels] ** tuning.CROWDING
-    return _by_capacity(kind, kind.of_result(found), wanted.capacity)
+    return _by_capacity(kind, kind.of_result(found), constraints.capacity)
 
 
 def _unconstrained(

@@ -1,4 +1,8 @@
-"""k-means, and the two searches that outdo it: Hartigan's moves and guided swaps."""
+"""k-means, Hartigan's local search, and guided swaps. Start at `search`.
+
+Swaps (`swaps` for the SSE, `relocation` for other norms) run on one of the `summaries` until
+`stopping` ends them. `lloyd` or `breathing` then goes through all the rows.
+"""
 
 from typing import Any, ClassVar
 
@@ -20,14 +24,11 @@ class _CenterSearch(swarmkit.Optimizer):
     def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> None:
         return None
 
-    def members(self, run: swarmkit.Run) -> None:
-        return None
-
     def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
         """Start again from a newcomer that is the best so far."""
-        best = run.incumbent
-        if best and (newcomer.violations[0], newcomer.values[0]) <= (best.violation, best.value):
-            run.state, run.starts = None, [newcomer.x[0].copy()]
+        run.start_from_if_best(newcomer)
+        if run.starts:
+            run.state = None
 
 
 @attrs.frozen
@@ -84,7 +85,7 @@ class Hartigan(_CenterSearch):
 
 
 @attrs.frozen
-class Swap(_CenterSearch):
+class Swap(_CenterSearch, swarmkit.ClusterSearch):
     """Guided swaps: move a centre from where it saves little to where it saves much, and descend.
 
     After Fränti (2018), Efficiency of random swap clustering. Departures: both ends of a swap are
@@ -93,10 +94,6 @@ class Swap(_CenterSearch):
     axes. Many clusters are grown by splits and swapped many at a time, as in Fritzke (2020), The
     breathing k-means algorithm.
     """
-
-    effort: float = parameter(
-        1.0, "how long to search when no limit is given: twice this, about twice as long", above=0
-    )
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         criterion = swarmkit.ClusteringProblem.require(problem).criterion

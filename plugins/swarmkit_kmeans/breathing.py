@@ -253,10 +253,10 @@ class Breathing:
 
     def _dissolve(self, data: Data, count: int) -> None:
         """Give the rows of the `count` clusters whose removal costs least to their candidates."""
-        losses, heirs = self.candidates.removal_losses(data, self.clustering)
-        kept, labels = _all_but_cheapest(losses, heirs, count), self.clustering.labels
+        losses, receivers = self.candidates.removal_losses(data, self.clustering)
+        kept, labels = _all_but_cheapest(losses, receivers, count), self.clustering.labels
         movers = np.flatnonzero(~kept[labels]).astype(np.int32)
-        targets = self.candidates.first_among(movers, kept, heirs[labels[movers]])
+        targets = self.candidates.first_among(movers, kept, receivers[labels[movers]])
         self.clustering.move(data, movers, targets, checked=False)
         self._keep(kept)
 
@@ -273,13 +273,13 @@ def _seconds_since(run: swarmkit.Run, seconds_left: float) -> float:
     return seconds_left - run.seconds_left if seconds_left < math.inf else 0.0
 
 
-def _all_but_cheapest(losses: Floats, heirs: Array, count: int) -> Array:
-    """Which clusters to keep. An heir stays, since its own loss counted on the one that goes."""
+def _all_but_cheapest(losses: Floats, receivers: Array, count: int) -> Array:
+    """Which clusters to keep. One that receives rows stays: its loss is out of date."""
     kept, needed = np.ones(len(losses), np.bool_), set()
     for cluster in np.argsort(losses, kind="stable")[: np.isfinite(losses).sum()].tolist():
-        if count and cluster not in needed and kept[heirs[cluster]]:
+        if count and cluster not in needed and kept[receivers[cluster]]:
             kept[cluster], count = False, count - 1
-            needed.add(heirs[cluster])
+            needed.add(receivers[cluster])
     return kept
 
 

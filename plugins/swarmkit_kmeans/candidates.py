@@ -91,10 +91,8 @@ class Candidates(NamedTuple):
         clustering.move(data, movers, self.lists[movers, 0], checked=True)
 
     def _renew(self, data: Data, labels: Array, expanded: ExpandedCenters, chosen: Array) -> None:
-        costs, shape = (
-            expanded.squared_distances(data.rows, chosen)[0],
-            (self.lists.shape[1], LANES),
-        )
+        costs = expanded.squared_distances(data.rows, chosen)[0]
+        shape = self.lists.shape[1], LANES
         scratch = aligned(shape, costs.dtype), aligned(shape, np.int32)
         _renew(self, labels, chosen, costs, 1 / expanded.scaling.scale, *scratch)
 
@@ -106,9 +104,9 @@ class Candidates(NamedTuple):
         """The rise in SSE if each cluster's rows went to their first candidates, and the
         candidate that most of them have, if there is a majority."""
         k = len(clustering.centers)
-        losses, heirs, votes = np.zeros(k), np.full(k, _NONE, np.int32), np.zeros(k, np.int64)
-        _sum_losses(self, kernel_weights(data.weights), clustering.labels, losses, heirs, votes)
-        return np.where((heirs == _NONE) | np.isnan(losses), np.inf, losses), heirs
+        losses, receivers, votes = np.zeros(k), np.full(k, _NONE, np.int32), np.zeros(k, np.int64)
+        _sum_losses(self, kernel_weights(data.weights), clustering.labels, losses, receivers, votes)
+        return np.where((receivers == _NONE) | np.isnan(losses), np.inf, losses), receivers
 
     def first_among(self, rows: Array, kept: Array, fallbacks: Array) -> Array:
         """Each of these rows' first candidate that is `kept`, or else its fallback."""
@@ -201,10 +199,8 @@ def _propose(
                 cost = squared_distance(rows, row, centers, natural(cluster))
                 cost, slot = cost * hartigan_factor(masses[cluster], weight), count
                 while slot > 0 and cost < sorted_costs[slot - 1]:
-                    lists[row, slot], sorted_costs[slot] = (
-                        lists[row, slot - 1],
-                        sorted_costs[slot - 1],
-                    )
+                    lists[row, slot] = lists[row, slot - 1]
+                    sorted_costs[slot] = sorted_costs[slot - 1]
                     slot -= 1
                 lists[row, slot], sorted_costs[slot], count = cluster, cost, count + 1
         for slot in range(count, lists.shape[1]):
@@ -236,7 +232,7 @@ def _sum_losses(
     weights: Floats,
     labels: Array,
     losses: Floats,
-    heirs: Array,
+    receivers: Array,
     votes: Array,
 ) -> None:
     """A row that has just moved loses about what it gained. The vote is Boyer and Moore's."""
@@ -246,5 +242,5 @@ def _sum_losses(
         if weight_of(weights, row) > 0:
             losses[own] += weight_of(weights, row) * abs(costs[row] - distances[row])
         if first != own and first != _NONE:
-            heirs[own] = heirs[own] if votes[own] else first
-            votes[own] += 1 if heirs[own] == first else -1
+            receivers[own] = receivers[own] if votes[own] else first
+            votes[own] += 1 if receivers[own] == first else -1

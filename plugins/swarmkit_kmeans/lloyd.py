@@ -63,11 +63,8 @@ class Lloyd:
         self._repair(data)
         run.charge()
         gaining = before - self.clustering.sse > tolerance * self.clustering.sse
-        self.previous, self.passes, self.streak = (
-            means,
-            self.passes + 1,
-            gaining * (self.streak + 1),
-        )
+        self.previous, self.passes = means, self.passes + 1
+        self.streak = self.streak + 1 if gaining else 0
         if not (gaining or ahead) and self.clustering.sse != self.clustering.summed_sse:
             self.clustering = Clustering.of(data, self.clustering.labels, len(means))
         report(run, self.clustering.centers, self.clustering.sse_bound)
@@ -91,7 +88,7 @@ class Lloyd:
             self.clustering.move(data, movers, targets, checked=False)
 
     def _repair(self, data: Data) -> None:
-        """Refill empty clusters, and renew the means where rounding has told."""
+        """Refill empty clusters, and renew the means where rounding has built up."""
         if not self.clustering.is_accurate:
             self.clustering = Clustering.of(data, self.clustering.labels, len(self.drifts))
             self.due.fill(0)

@@ -240,7 +240,7 @@ def _wants_more_rows(run: swarmkit.Run, course: Course, search: Search) -> bool:
 
 
 def _refine(run: swarmkit.Run, course: Course, centers: Floats) -> None:
-    """Begin the passes over all the rows. They are Lloyd's where Hartigan's factors hardly tell."""
+    """Begin the passes over all the rows. They are Lloyd's where Hartigan's factors are near 1."""
     problem = problem_of(run)
     count, features = problem.data.shape
     few_rows = count < tuning.LLOYD_ROWS * features * problem.k

@@ -33,10 +33,8 @@ def find_splits(
     labels, centers = clustering.labels, working_centers(data, clustering)
     order, (k, features) = group_order(labels), centers.shape
     starts = np.append(0, np.bincount(labels, minlength=k).cumsum())
-    splits, draws = (
-        Splits(np.zeros(k), np.zeros(len(labels), np.bool_)),
-        rng.uniform(0, 1, len(centers)),
-    )
+    splits = Splits(np.zeros(k), np.zeros(len(labels), np.bool_))
+    draws = rng.random(len(centers))
     clusters = centers, clustering.masses, starts, draws
 
     def split(job: Array) -> None:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from swarmkit_kmeans.relocation import RelocationSearch
     from swarmkit_kmeans.swaps import SwapSearch
 
-_WEIGHT_RANGE, _RESOLUTION = 1e5, 1e-7  # what float32 bears
+_WEIGHT_RANGE, _RESOLUTION = 1e5, 1e-7  # the limits of float32
 
 # A hybrid starts many short runs on one problem, which share the table of all its rows.
 _Prepared = tuple[Projection | None, Array, ScaledTable]
@@ -125,7 +125,8 @@ class Summary:
             prepared[dtype, plan.axes] = projection, rows, prepare(rows, weights, dtype)
         self._projection, self.points, self._scaled = prepared[dtype, plan.axes]
         rounded = dtype == np.float32 or plan.axes is not None
-        self.least_sse = _RESOLUTION * self._scaled.total_sse if rounded else -1.0  # to be told
+        # A lower SSE than this is lost in the rounding.
+        self.least_sse = _RESOLUTION * self._scaled.total_sse if rounded else -1.0
         blocks, features, _ = self._scaled.table.blocks.shape
         self.pass_work = blocks * problem.k * (features + 4)
 

@@ -5,11 +5,10 @@ from typing import Any, ClassVar
 import attrs
 
 import swarmkit
-from swarmkit import parameter
 
 
 @attrs.frozen
-class KMedoids(swarmkit.Optimizer):
+class KMedoids(swarmkit.ClusterSearch):
     """k-medoids by iterated local search: swap a medoid for a row, and let those near it settle.
 
     The swap is the best of a few rows, by FasterPAM's evaluation (Schubert and Rousseeuw 2021), or
@@ -22,10 +21,6 @@ class KMedoids(swarmkit.Optimizer):
     spaces: ClassVar[tuple[str, ...]] = ("medoids",)
     modules = ("swarmkit_medoids.search",)
 
-    effort: float = parameter(
-        1.0, "how long to search when no limit is given: twice this, about twice as long", above=0
-    )
-
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         problem = swarmkit.ClusteringProblem.require(problem, coordinates=False)
         if not problem.has_medoids:
@@ -34,19 +29,10 @@ class KMedoids(swarmkit.Optimizer):
             raise swarmkit.Unsuitable("cannot honour sizes, links or capacities")
         return super().choose_space(problem)
 
-    def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> None:
-        return None
-
     def advance(self, run: swarmkit.Run) -> None:
         from swarmkit_medoids.search import advance
 
         advance(run, self.effort)
-
-    def members(self, run: swarmkit.Run) -> None:
-        return None
-
-    def receive(self, run: swarmkit.Run, newcomer: swarmkit.Population) -> None:
-        run.start_from_if_best(newcomer)
 
 
 @swarmkit.hookimpl

@@ -1,4 +1,11 @@
-"""Model-based clustering of numbers, categories and flags. Start at `learning`."""
+"""Model-based clustering of numbers, categories and flags. `learning` runs these steps.
+
+1. `encoding`: numbers are standardised and long tails warped by asinh; levels become indicators.
+2. `search`: on a sample, EM (`em`, `forms`, `gaps`) runs from several starts, or without k on ever
+   more components, and components are swapped.
+3. `overlap`: without k, a gain in ICL is discounted where no valleys part the components.
+4. `fitting`: the best fit is refined on more rows, and labels all of them.
+"""
 
 from typing import Any, ClassVar
 

@@ -21,8 +21,8 @@ class Encoded(NamedTuple):
     indicators: Floats  # one for each level; a gap sets none
 
 
-_Bends = tuple[Integers, Floats, Floats]  # the columns, their centres and their widths
-_NO_BENDS: _Bends = np.empty(0, np.intp), np.empty((0, 1)), np.empty((0, 1))
+_Warps = tuple[Integers, Floats, Floats]  # the columns, their centres and their widths
+_NO_WARPS: _Warps = np.empty(0, np.intp), np.empty((0, 1)), np.empty((0, 1))
 
 
 class _Sorted(NamedTuple):
@@ -57,37 +57,37 @@ class _Sorted(NamedTuple):
 
 @attrs.frozen(eq=False)
 class Transform:
-    """(f(x) − mean) / scale, where f is asinh((x − centre)/width) in the `bent` columns.
+    """(f(x) − mean) / scale, where f is asinh((x − centre)/width) in the `warped` columns.
 
     That is Johnson's S_U family (1949). It acts as a logarithm on a long tail, and no shift or
     scaling of the column changes the result.
     """
 
-    bent: Integers
+    warped: Integers
     centers: Floats
     widths: Floats
     means: Floats
     scales: Floats
 
     @classmethod
-    def fit(cls, columns: _Sorted, bends: _Bends) -> "Transform":
+    def fit(cls, columns: _Sorted, warps: _Warps) -> "Transform":
         values, shares = columns.values.copy(), columns.shares
-        bent, centers, widths = bends
-        values[bent] = np.arcsinh((values[bent] - centers) / widths)
+        warped, centers, widths = warps
+        values[warped] = np.arcsinh((values[warped] - centers) / widths)
         means = np.vecdot(values, shares)[:, None]
         scales = np.sqrt(np.vecdot((values - means) ** 2, shares))[:, None]
-        return cls(bent, centers, widths, means, np.maximum(scales, 1e-160))
+        return cls(warped, centers, widths, means, np.maximum(scales, 1e-160))
 
     def apply(self, columns: Floats) -> Floats:
         """Transform in place. Values too remote to square are clipped."""
-        columns[self.bent] = np.arcsinh((columns[self.bent] - self.centers) / self.widths)
+        columns[self.warped] = np.arcsinh((columns[self.warped] - self.centers) / self.widths)
         columns -= self.means
         columns /= self.scales
         return columns.clip(-1e50, 1e50, out=columns)
 
 
-def _best_bends(quantiles: Floats) -> _Bends:
-    """The columns that a bend makes more nearly Gaussian, and the best centre and width of each."""
+def _best_warps(quantiles: Floats) -> _Warps:
+    """The columns that a warp makes more nearly Gaussian, and the best centre and width of each."""
     deviations = _deviations(quantiles)
     places = (np.array(constants.TRANSFORM_CENTERS) * (len(_QUANTILES) - 1)).astype(np.intp)
     widths = np.tile(constants.TRANSFORM_WIDTHS, len(places))
@@ -96,9 +96,9 @@ def _best_bends(quantiles: Floats) -> _Bends:
     u = u.clip(-1e15, 1e15).astype(np.float32)
     shrinkage = (u.std(axis=-1) + 1e-30) / (np.arcsinh(u).std(axis=-1) + 1e-30)
     gains = np.log(shrinkage) - 0.5 * np.log1p(u * u).mean(axis=-1)
-    bent = np.flatnonzero(gains.max(axis=1) > constants.LEAST_TRANSFORM_GAIN)
-    best = bent, gains[bent].argmax(axis=1), None
-    return bent, centers[best], (deviations * widths)[best]
+    warped = np.flatnonzero(gains.max(axis=1) > constants.LEAST_TRANSFORM_GAIN)
+    best = warped, gains[warped].argmax(axis=1), None
+    return warped, centers[best], (deviations * widths)[best]
 
 
 def _deviations(quantiles: Floats) -> Floats:
@@ -140,39 +140,35 @@ class Encoding:
         is_number = (changes > 0) & ~is_flag
         two_valued, columns = columns.values[is_flag], columns.take(is_number)
         flags = len(categories) + np.arange(len(two_valued))
-        transform = Transform.fit(
-            columns, _best_bends(columns.quantiles()) if robust else _NO_BENDS
-        )
+        warps = _best_warps(columns.quantiles()) if robust else _NO_WARPS
+        transform = Transform.fit(columns, warps)
+        plain_floors = np.full(len(columns.values), _LEAST_VARIANCE)
         return cls(
             width=rows.shape[1],
             numbers=others[is_number],
             transform=transform,
-            floors=_floors(columns, transform)
-            if robust
-            else np.full(len(columns.values), _LEAST_VARIANCE),
+            floors=_floors(columns, transform) if robust else plain_floors,
             flags=others[is_flag],
             thresholds=(two_valued[:, :1] + two_valued[:, -1:]) / 2,
             indicators=indicators[used],
             variables=np.concatenate([owners[used], flags, flags]),
         )
 
-    def straightened(
-        self, rows: Array, weights: Floats, responsibilities: Floats
-    ) -> "Encoding | None":
-        """Without the bends that lower the likelihood within these components, if there are any.
+    def unwarped(self, rows: Array, weights: Floats, responsibilities: Floats) -> "Encoding | None":
+        """Without the warps that lower the likelihood within these components, if there are any.
 
         Clusters of unequal sizes skew a column just as a long tail does.
         """
         transform = self.transform
-        if not len(transform.bent):
+        if not len(transform.warped):
             return None
-        u = (rows.T[self.numbers[transform.bent]] - transform.centers) / transform.widths
+        u = (rows.T[self.numbers[transform.warped]] - transform.centers) / transform.widths
         present, u = 1.0 * (u == u), np.nan_to_num(u).clip(-1e50, 1e50)
         sizes = present @ responsibilities.T + 1e-300
 
         def log_likelihood(x: Floats) -> Floats:
             sums, squares = x @ responsibilities.T, x**2 @ responsibilities.T
-            floors = self.floors[transform.bent] * (squares.sum(axis=1) - sums.sum(axis=1) ** 2)
+            floors = self.floors[transform.warped] * (squares.sum(axis=1) - sums.sum(axis=1) ** 2)
             variances = np.maximum(squares / sizes - (sums / sizes) ** 2, 1e-300) + floors[:, None]
             return -0.5 * np.vecdot(sizes, np.log(variances))
 
@@ -181,8 +177,8 @@ class Encoding:
         if kept.all():
             return None
         columns = _Sorted.of(rows.T[self.numbers], weights)
-        bends = transform.bent[kept], transform.centers[kept], transform.widths[kept]
-        transform = Transform.fit(columns, bends)
+        warps = transform.warped[kept], transform.centers[kept], transform.widths[kept]
+        transform = Transform.fit(columns, warps)
         return attrs.evolve(self, transform=transform, floors=_floors(columns, transform))
 
     def apply(self, rows: Array) -> Encoded:

@@ -76,9 +76,9 @@ class Sample:
         search = self.search(self._counted(self.weights))
         return max(search.with_k(k), key=lambda fit: fit.icl(self.count))
 
-    def straightened(self, fit: Fit) -> "Sample | None":
-        """The sample without the bends that these clusters make needless, if there are any."""
-        encoding = self.encoding.straightened(self.rows, self.weights, fit.responsibilities)
+    def unwarped(self, fit: Fit) -> "Sample | None":
+        """The sample without the warps that these clusters make needless, if there are any."""
+        encoding = self.encoding.unwarped(self.rows, self.weights, fit.responsibilities)
         return attrs.evolve(self, encoding=encoding) if encoding else None
 
     def refined(self, fit: Fit, rows: Array, weights: Floats) -> Fit:

@@ -37,8 +37,8 @@ def learn(method: "Mixture", run: swarmkit.Run) -> MixtureModel:
         seed=int(run.rng.integers(2**63)),
     )
     fit, path = _search(sample, k)
-    if straightened := sample.straightened(fit):
-        sample = straightened
+    if unwarped := sample.unwarped(fit):
+        sample = unwarped
         fit, path = _search(sample, k)
     if np.count_nonzero(weights) > len(chosen):
         more, masses = _draw(weights, max(size, _rows_to_refine(fit)), run.rng)
@@ -86,7 +86,7 @@ def _search(sample: Sample, k: int | None) -> tuple[Fit, list[Step]]:
     search = sample.search(min(sample.count, constants.PRIOR_ROWS))
     fits = search.path(size, most)
     path = [
-        Step(fit.icl(size) - fits[0].icl(size), 0.0, _parts(before, fit), sample.fitted(fit))
+        Step(fit.icl(size) - fits[0].icl(size), 0.0, _split_shares(before, fit), sample.fitted(fit))
         for before, fit in zip(fits[:1] + fits, fits, strict=False)
     ]
     best, points = 0, search.views[0]
@@ -98,7 +98,7 @@ def _search(sample: Sample, k: int | None) -> tuple[Fit, list[Step]]:
     return fits[best], path
 
 
-def _parts(before: Fit, after: Fit) -> tuple[float, float]:
+def _split_shares(before: Fit, after: Fit) -> tuple[float, float]:
     """The shares of the two components of `after` that are most nearly one in `before`."""
     overlaps = (before.responsibilities / before.em.weights) @ after.responsibilities.T
     if overlaps.shape[1] == 1:

@@ -18,7 +18,7 @@ _LEAST_ROWS, _PARTNERS = 5, 2
 
 def mean_overlap(columns: Floats, responsibilities: Floats) -> float:
     """The mean, over components, of the greater overlap with the two that share most rows."""
-    columns = _most_telling(columns, responsibilities)
+    columns = _most_separating(columns, responsibilities)
     labels, weights = responsibilities.argmax(axis=0), responsibilities.sum(axis=0)
     shared = (responsibilities / weights) @ responsibilities.T
     np.fill_diagonal(shared, -1)
@@ -37,7 +37,7 @@ def mean_overlap(columns: Floats, responsibilities: Floats) -> float:
     return float(greatest[greatest > 0].mean()) if pairs else 0.0
 
 
-def _most_telling(columns: Floats, responsibilities: Floats) -> Floats:
+def _most_separating(columns: Floats, responsibilities: Floats) -> Floats:
     """The features that vary most between the components, since a discriminant costs their cube."""
     shares = responsibilities.sum(axis=1)
     sums = columns @ responsibilities.T

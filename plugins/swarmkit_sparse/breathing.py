@@ -1,7 +1,4 @@
-"""One breath: add clusters, let rows move, and merge those that are least needed."""
-
-# Chosen by trial on the texts of benchmarks/sparse_rows.py.
-import os
+"""One round of breathing k-means: add clusters, move rows, and merge the least needed clusters."""
 
 import attrs
 import numpy as np
@@ -10,11 +7,11 @@ from swarmkit import Array, Floats
 from swarmkit.kernels import leaf
 from swarmkit_sparse.hartigan import Clusters, Documents, recount, sweep
 
-_P = [float(x) for x in os.environ.get("SP", "0.5,2,2,2,0.5,12").split(",")]
+# Chosen by trial on the texts of benchmarks/sparse_rows.py.
 _FEATURE_SEEDS = 0.8  # the share of new clusters that start from a feature, and not from a row
 _GREED = 4.0  # a feature's chance goes by this power of what it promises
-_GROWING_SWEEPS, _SETTLING_SWEEPS = 3, 2
-_MERGED_AT_ONCE = 0.5  # of the clusters beyond k
+_GROWING_SWEEPS = 3
+_MERGED_AT_ONCE, _LEAST_MERGED = 0.5, 3  # of the clusters beyond k
 _EXTRA_SHARE, _LEAST_EXTRA = 0.25, 12
 
 
@@ -53,12 +50,10 @@ class Breather:
         for _ in range(_GROWING_SWEEPS):
             self.sweep()
         while self.count > self.k:
-            self._merge(
-                max(int(_MERGED_AT_ONCE * (self.count - self.k)), min(3, self.count - self.k))
-            )
+            surplus = self.count - self.k
+            self._merge(max(int(_MERGED_AT_ONCE * surplus), min(_LEAST_MERGED, surplus)))
             self.sweep()
-        for _ in range(_SETTLING_SWEEPS - 1):
-            self.sweep()
+        self.sweep()
 
     def _add_clusters(self, rng: np.random.Generator) -> None:
         """Some start as the rows that have a promising feature, and the others as a single row."""
@@ -78,24 +73,20 @@ class Breather:
 
     def fill(self, count: int, rng: np.random.Generator) -> None:
         """Give random rows clusters of their own until there are `count`."""
-        while self.count < count:
-            labels = self.clusters.labels.copy()
-            seeds = rng.choice(len(labels), count - self.count, replace=False)
-            labels[seeds] = np.arange(self.count, count)
-            self.load(labels)
+        labels = self.clusters.labels.copy()
+        order = rng.permutation(len(labels))
+        spare = np.delete(order, np.unique(labels[order], return_index=True)[1])  # one row stays
+        labels[spare[: count - self.count]] = np.arange(self.count, count)
+        self.load(labels)
 
     def _merge(self, merges: int) -> None:
         """Ward's rule: the clusters that lose least by it each join a heavier one."""
         clusters, count = self.clusters, self.count
         squares, masses = clusters.squares[:count], clusters.masses[:count]
-        products, scores = (
-            (clusters.sums.T @ clusters.sums)[:count, :count],
-            self._scores(squares, masses),
-        )
-        joint_squares = np.add.outer(squares, squares) + 2 * products
-        losses = np.add.outer(scores, scores) - self._scores(
-            joint_squares, np.add.outer(masses, masses)
-        )
+        products = (clusters.sums.T @ clusters.sums)[:count, :count]
+        joint = np.add.outer(squares, squares) + 2 * products, np.add.outer(masses, masses)
+        scores = self._scores(squares, masses)
+        losses = np.add.outer(scores, scores) - self._scores(*joint)
         ranks = masses.argsort(kind="stable").argsort()
         losses[ranks[:, np.newaxis] >= ranks] = np.inf
         targets, partners, receivers = np.arange(count), losses.argmin(axis=1), set()

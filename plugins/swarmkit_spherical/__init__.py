@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 import swarmkit
-from swarmkit import Array, Run, parameter
+from swarmkit import Array, Run
 
 _SEARCH_SHARE = 0.8  # of a budget; the passes under the true metric get the rest
 _SETTLED = 1e-6  # a pass that gains less than this share is the last
@@ -20,7 +20,7 @@ class Descent:
 
 
 @attrs.frozen
-class SphericalKMeans(swarmkit.Optimizer):
+class SphericalKMeans(swarmkit.ClusterSearch):
     """k-means under cosine or haversine: `swap` on the unit sphere, then passes under the metric.
 
     After Dhillon and Modha (2001), Concept decompositions for large sparse text data using
@@ -30,17 +30,10 @@ class SphericalKMeans(swarmkit.Optimizer):
 
     honours_constraints: ClassVar[bool] = False
 
-    effort: float = parameter(
-        1.0, "how long to search when no limit is given: twice this, about twice as long", above=0
-    )
-
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         if not swarmkit.ClusteringProblem.require(problem).metric:
             raise swarmkit.Unsuitable("needs a metric such as cosine")
         return super().choose_space(problem)
-
-    def default_evaluations(self, problem: swarmkit.Problem, space: swarmkit.Space) -> None:
-        return None
 
     def advance(self, run: Run[Descent]) -> None:
         """One pass: the best centres for the labels, and the best labels for those."""
@@ -81,12 +74,6 @@ class SphericalKMeans(swarmkit.Optimizer):
         assert isinstance(found, swarmkit.ClusterResult)
         run.charge(min(found.evaluations, run.remaining - 1) if run.remaining else 0)
         return found.labels
-
-    def members(self, run: Run[Descent]) -> None:
-        return None
-
-    def receive(self, run: Run[Descent], newcomer: swarmkit.Population) -> None:
-        run.start_from_if_best(newcomer)
 
 
 @swarmkit.hookimpl

@@ -20,7 +20,7 @@ _TAIL = 0.05  # the bulk of the values lies between this quantile and its mirror
 _FENCE = 1.25  # widths of the bulk beyond it: 5.8σ from the mean of a Gaussian
 _JUMP = 1.5  # times as far from the median as the last ordinary value
 _GROUP = 6  # so many values within one width of the bulk are a cluster
-_LEAST_ROWS, _SAMPLE_ROWS, _VALUES_AT_ONCE = 20, 2_000, 2**20
+_LEAST_ROWS, _SAMPLE_ROWS, _VALUES_AT_ONCE = 20, 2_000, 2**17
 
 
 class Limits(NamedTuple):
@@ -44,8 +44,11 @@ class Limits(NamedTuple):
 
     def exceeded_by(self, values: Array) -> Array:
         """Whether each row has a value beyond the limits."""
-        parts = (values[slice(*span)] for span in _spans(values))
-        return np.concatenate([((x < self.lower) | (x > self.upper)).any(axis=1) for x in parts])
+        flags = np.zeros(len(values), bool)
+        for start, stop in _spans(values):
+            beyond = (values[start:stop] < self.lower) | (values[start:stop] > self.upper)
+            flags[start + np.flatnonzero(beyond) // values.shape[1]] = True
+        return flags
 
 
 def _reaches(values: Array, sign: int, median: Floats, bulk: Floats, width: Floats) -> Floats:
@@ -93,24 +96,22 @@ class OutlierRule:
     radius: float
 
     @classmethod
-    def fit(cls, values: Array, labels: Array, k: int, weights: Floats | None) -> "OutlierRule":
+    def fit(
+        cls, values: Array, labels: Array, k: int, weights: Floats | None
+    ) -> tuple["OutlierRule", Array]:
+        """The rule, and its flags for these rows."""
         limits = _ordinary_limits(values, weights)
-        counted = ~limits.exceeded_by(values) & (True if weights is None else weights > 0)
-        sums, counts = np.zeros((2, k, values.shape[1]))
-        for span in _spans(values):
-            part = slice(*span)
-            present = counted[part, None] & ~np.isnan(values[part])
-            cells = (labels[part, None] * np.intp(sums.shape[1]) + np.arange(sums.shape[1])).ravel()
-            for totals, terms in (sums, np.where(present, values[part], 0)), (counts, present):
-                totals += np.bincount(cells, terms.ravel(), totals.size).reshape(totals.shape)
-        means = sums / np.maximum(counts, 1)
-        some = np.flatnonzero(counted)[:: len(values) // _SAMPLE_ROWS + 1]
+        exceeded = limits.exceeded_by(values)
+        counted = np.flatnonzero(~exceeded & (True if weights is None else weights > 0))
+        means = _sampled_means(values, labels, k, counted)
+        some = counted[:: len(values) // _SAMPLE_ROWS + 1]
         offsets = np.nan_to_num(np.abs(values[some] - means[labels[some]]))
         # A flag, or a column that is nearly constant, would make any other value an outlier.
         spreads = offsets.mean(axis=0) * np.isfinite(limits.upper) * _varies(values[some])
         rule = cls(limits, means, 1 / np.where(spreads > 0, spreads, np.inf), np.inf)
-        distances = rule._distances(values, labels)[counted]
-        return attrs.evolve(rule, radius=float(Limits.of(distances[:, None]).upper[0]))
+        distances = rule._distances(values, labels)
+        radius = float(Limits.of(distances[counted, None]).upper[0])
+        return attrs.evolve(rule, radius=radius), exceeded | (distances > radius)
 
     def flag(self, values: Array, labels: Array) -> Array:
         """Whether each of these labelled rows is an outlier."""
@@ -118,12 +119,25 @@ class OutlierRule:
 
     def _distances(self, values: Array, labels: Array) -> Floats:
         def measure(part: slice) -> Floats:
-            offsets = np.nan_to_num(
-                (values[part] - self.means[labels[part]]) * self.inverse_spreads
-            )
+            offsets = values[part] - self.means.take(labels[part], axis=0)
+            offsets *= self.inverse_spreads
+            offsets[np.isnan(offsets)] = 0
             return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
 
         return np.concatenate([measure(slice(*span)) for span in _spans(values)])
+
+
+def _sampled_means(values: Array, labels: Array, k: int, among: Array) -> Floats:
+    """Each cluster's mean, from about _SAMPLE_ROWS of its rows at most. NaN is a gap."""
+    sizes = np.bincount(labels[among], minlength=k)[labels[among]]
+    drawn = among[np.random.default_rng(0).random(len(among)) * sizes < _SAMPLE_ROWS]
+    sums, counts = np.zeros((2, k, values.shape[1]))
+    for start, stop in spans(len(drawn), _VALUES_AT_ONCE // values.shape[1] + 1):
+        rows, clusters = values[drawn[start:stop]], labels[drawn[start:stop], None]
+        cells = (clusters * np.intp(rows.shape[1]) + np.arange(rows.shape[1])).ravel()
+        for totals, terms in (sums, np.where(rows == rows, rows, 0)), (counts, rows == rows):
+            totals += np.bincount(cells, terms.ravel(), totals.size).reshape(totals.shape)
+    return sums / np.maximum(counts, 1)
 
 
 @attrs.frozen(eq=False)
@@ -141,14 +155,15 @@ class MetricRule:
     @classmethod
     def fit(
         cls, metric: "Dissimilarity", centers: Floats, values: Any, labels: Array
-    ) -> "MetricRule":
+    ) -> tuple["MetricRule", Array]:
+        """The rule, and its flags for these rows."""
         sizes = np.bincount(labels, minlength=len(centers))
         is_large = sizes >= _GROUP
-        rule = cls(
-            metric, centers, is_large | (sizes[~is_large].sum() > _TAIL * len(labels)), np.inf
-        )
-        limits = Limits.of(rule._costs(values, labels)[:, None])
-        return attrs.evolve(rule, radius=float(limits.upper[0]))
+        is_large |= sizes[~is_large].sum() > _TAIL * len(labels)  # too many to be outliers
+        rule = cls(metric, centers, is_large, np.inf)
+        costs = rule._costs(values, labels)
+        radius = float(Limits.of(costs[:, None]).upper[0])
+        return attrs.evolve(rule, radius=radius), costs > radius
 
     def flag(self, values: Any, labels: Array) -> Array:
         """Whether each of these labelled rows is an outlier."""
@@ -178,7 +193,8 @@ class Outliers:
         weights: Floats | None,
         metric: "Dissimilarity | None",
     ) -> None:
-        self._values, self._labels, self._probe = values, labels, _probe(values)
+        self._values: Any = values
+        self._labels, self._probe = labels, _probe(values)
         self._centers, self._weights, self._metric = centers, weights, metric
         self._found: tuple[Rule, Array] | None = None
 
@@ -188,12 +204,12 @@ class Outliers:
             values, labels = self._values, self._labels
             if _probe(values) != self._probe:
                 raise ValueError("X was changed after it was clustered: its outliers are unknown")
-            rule = (
+            self._found = (
                 MetricRule.fit(self._metric, self._centers, values, labels)
                 if self._metric
                 else OutlierRule.fit(values, labels, len(self._centers), self._weights)
             )
-            self._found, self._values, self._weights = (rule, rule.flag(values, labels)), None, None
+            self._values = self._weights = None
         return self._found
 
     def __getstate__(self) -> dict[str, object]:

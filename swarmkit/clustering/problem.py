@@ -2,12 +2,10 @@
 
 import copy
 import functools
-import math
 import weakref
 from collections.abc import Mapping
 from typing import Any
 
-import attrs
 import numpy as np
 
 from swarmkit.clustering.constraints.conflicts import require_possible
@@ -20,19 +18,16 @@ from swarmkit.clustering.encodings import (
     PartitionEncoding,
     center_encodings,
 )
-from swarmkit.clustering.given_centers import as_centers, as_medoids, as_row_numbers
+from swarmkit.clustering.given_centers import as_fixed, as_start
 from swarmkit.clustering.inputs import as_rows, as_weights
 from swarmkit.clustering.medoids.encoding import medoid_encodings
 from swarmkit.clustering.medoids.objective import AboutMedoids
-from swarmkit.clustering.medoids.spaces import Medoids
 from swarmkit.clustering.minkowski import Minkowski
-from swarmkit.clustering.models import Predictor
 from swarmkit.clustering.objective import ClusterObjective, PartitionObjective
-from swarmkit.clustering.outliers import Outliers, wild_rows
+from swarmkit.clustering.outliers import wild_rows
 from swarmkit.clustering.pairs import Pairs
-from swarmkit.clustering.projection import Projection
-from swarmkit.clustering.result import ClusterResult, Sample
-from swarmkit.clustering.spaces import Centers, RowLabels
+from swarmkit.clustering.result import ClusterResult, result_fields
+from swarmkit.clustering.spaces import RowLabels
 from swarmkit.core.arrays import Array, Floats
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.parameters import check
@@ -84,35 +79,12 @@ class ClusteringProblem(Problem):
             check("k", k, "int", at_least=1)
             self.rows.first_distinct(k := int(k), self.weights)  # refuses too large a k
         self.k = k
-        self.fixed = self._checked_fixed(fixed)
+        self.fixed = as_fixed(fixed, self.pairs, k, self.has_medoids)
         if k is not None and init is not None:
-            self.start = self._start_at(init, k)
+            self.start = as_start(init, self, k)
         self.constraints = ClusterConstraints(len(self.rows), k, self.weights, **constraints)
         if self.constraints:
             require_possible(self.constraints, k, self.weights)
-
-    def _checked_fixed(self, given: Any) -> Array:
-        if given is None or not np.size(given):
-            return np.empty(0, np.int64)
-        if self.has_medoids:
-            fixed: Array = as_row_numbers(given, len(self.rows), "fixed")
-        else:
-            fixed = as_centers(given, self.rows, "fixed")
-            fixed = self.pairs.metric.read_new(fixed, as_rows, fixed)
-        if self.k is None:
-            raise ValueError("fixed centres need k, the number of clusters, which includes them")
-        if len(fixed) > self.k:
-            raise ValueError(f"{len(fixed)} centres are fixed, and count towards k = {self.k}")
-        return fixed
-
-    def _start_at(self, init: Any, k: int) -> Solution:
-        if self.has_medoids:
-            medoids = dict.fromkeys([*self.fixed, *as_medoids(init, self.pairs, k)])
-            return Solution.unevaluated(np.array(list(medoids)[:k], np.float64), Medoids.kind)
-        centers = as_centers(init, self.rows, "init", k)
-        if self.rows.are_sparse:
-            return Solution.unevaluated(self.assign(centers, 1).astype(np.float64), RowLabels.kind)
-        return Solution.unevaluated(centers.ravel(), Centers.kind)
 
     @staticmethod
     def require(problem: Problem, coordinates: bool = True) -> "ClusteringProblem":
@@ -307,29 +279,7 @@ class ClusteringProblem(Problem):
     def conclude(
         self, best: Solution, model: object, threads: int
     ) -> tuple[type[ClusterResult], dict[str, Any]]:
-        labels, centers = self.decode(best.x, best.kind, threads)
-        value, violation = self.judge(labels, centers)
-        fields: dict[str, Any] = {
-            "x": centers.ravel().astype(np.float64, copy=False),
-            "value": value,
-            "violation": np.inf if np.isnan(value) else violation,
-            "labels": labels,
-            "centers": centers,
-            "objective": self.criterion,
-            "metric": self.metric,
-            "model": model,
-            "feature_names": self.feature_names,
-            "columns": (rows := self.rows).columns,
-        }
-        if isinstance(self.criterion, AboutMedoids):
-            fields["medoids"], fields["centers"] = centers, rows.as_centers(centers)
-            fields["objective"] = self.criterion.objective
-        if rows.have_columns:
-            fields["sample"] = Sample.of(rows.completed(labels, self.weights))
-        fields["screening"] = Outliers(
-            rows.values, labels, fields["centers"], self.weights, self.metric
-        )
-        return ClusterResult, fields
+        return ClusterResult, result_fields(self, best, model, threads)
 
     def solution_of(self, best: Solution) -> Floats:
         """The candidate itself, since decoding it takes a pass over the data."""
@@ -337,34 +287,10 @@ class ClusteringProblem(Problem):
 
     def align_to_start(self, result: Result, threads: int) -> Result:
         """Number the clusters so that the most rows keep the label that `init` gives them."""
-        from swarmkit.clustering.matching import match_labels
+        from swarmkit.clustering.matching import numbered_like_start
 
         assert isinstance(result, ClusterResult)
-        assert self.start is not None
-        if (
-            isinstance(result.model, Predictor | Projection)
-            or len(self.fixed)
-            or self.constraints.are_numbered
-        ):
-            return result  # the numbers have a meaning already
-        given = self._starting_labels(self.start, threads)
-        numbers = match_labels(result.labels, given, result.k, self.weights)
-        if np.array_equal(numbers, np.arange(result.k)):
-            return result
-        labels, order = numbers[result.labels], numbers.argsort()
-        centers = result.centers[order]
-        medoids = None if result.medoids is None else result.medoids[order]
-        value = self.judge(labels, centers if medoids is None else medoids)[0]
-        if not math.isclose(value, result.value):  # the numbers matter to the objective
-            return result
-        x = result.x.reshape(result.k, -1)[order].ravel()
-        return attrs.evolve(result, x=x, labels=labels, centers=centers, medoids=medoids)
-
-    def _starting_labels(self, start: Solution, threads: int) -> Array:
-        """As `init` would label the rows without any constraint."""
-        if start.kind == Centers.kind:
-            return self.criterion.assign(self.data, start.x.reshape(self.k or 1, -1), threads)
-        return self.decode(start.x, start.kind, threads).labels
+        return numbered_like_start(self, result, threads)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle builds its encodings anew."""

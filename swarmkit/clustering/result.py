@@ -14,6 +14,7 @@ from swarmkit.clustering.inputs import (
     is_sparse,
     require_finite,
 )
+from swarmkit.clustering.medoids.objective import AboutMedoids
 from swarmkit.clustering.models import Predictor, Probabilistic
 from swarmkit.clustering.objective import ClusterObjective
 from swarmkit.clustering.outliers import OutlierRule, Outliers
@@ -21,10 +22,12 @@ from swarmkit.clustering.projection import Projection
 from swarmkit.clustering.tables import read_like
 from swarmkit.core import display
 from swarmkit.core.arrays import Array, Floats, Integers
+from swarmkit.core.population import Solution
 from swarmkit.core.result import Result
 from swarmkit.core.threads import available_threads
 
 if TYPE_CHECKING:
+    from swarmkit.clustering.problem import ClusteringProblem
     from swarmkit.columns import Column
 
 
@@ -138,3 +141,30 @@ class ClusterResult(Result):
                 f"X has {rows.shape[1]} features, but the clusters have {self.centers.shape[1]}"
             )
         return rows
+
+
+def result_fields(
+    problem: "ClusteringProblem", best: Solution, model: object, threads: int
+) -> dict[str, Any]:
+    """What a ClusterResult has beyond the record of its run."""
+    rows, criterion, weights = problem.rows, problem.criterion, problem.weights
+    labels, centers = problem.decode(best.x, best.kind, threads)
+    value, violation = problem.judge(labels, centers)
+    x, medoids = centers.ravel().astype(np.float64, copy=False), None
+    if isinstance(criterion, AboutMedoids):
+        medoids, centers, criterion = centers, rows.as_centers(centers), criterion.objective
+    return {
+        "x": x,
+        "value": value,
+        "violation": np.inf if np.isnan(value) else violation,
+        "labels": labels,
+        "centers": centers,
+        "medoids": medoids,
+        "objective": criterion,
+        "metric": problem.metric,
+        "model": model,
+        "feature_names": rows.feature_names,
+        "columns": rows.columns,
+        "sample": Sample.of(rows.completed(labels, weights)) if rows.have_columns else None,
+        "screening": Outliers(rows.values, labels, centers, weights, problem.metric),
+    }

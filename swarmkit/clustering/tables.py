@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from swarmkit.columns import Column, TypedTable
 
 
-class TableRows(Rows):
+class TableRows(DenseRows):
     """`values` has a column for each number or flag, and an indicator for each level of a category.
 
     A missing number is NaN, and a missing category sets no indicator. With no number missing, the
@@ -34,7 +34,7 @@ class TableRows(Rows):
 
         self.values, self.feature_names = as_rows(values), feature_names
         self.categories, self.columns = tuple(categories), columns
-        self._gaps = np.nonzero(np.isnan(self.values))
+        self._gaps = np.divmod(np.flatnonzero(np.isnan(self.values)), self.values.shape[1])
         self.have_coordinates = not len(self._gaps[0])
         self._ranges = column_ranges(self.completed(np.zeros(len(self), np.int32), None))
 
@@ -61,10 +61,6 @@ class TableRows(Rows):
             )
         return self.values
 
-    @property
-    def ranges(self) -> tuple[Floats, Floats]:
-        return self._ranges
-
     def completed(self, labels: Array, weights: Floats | None) -> Array:
         """Each gap takes the mean of its cluster, or of all rows if the cluster has no value."""
         if self.have_coordinates:
@@ -84,9 +80,6 @@ class TableRows(Rows):
         from swarmkit.clustering.survey import first_distinct
 
         return first_distinct(self.completed(np.zeros(len(self), np.int32), None), weights, k)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, values=as_rows(state["values"]))  # pickle forgets read-only
 
 
 def rows_of(data: Any) -> Rows:

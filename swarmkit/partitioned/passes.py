@@ -137,9 +137,8 @@ def _refine(
     totals, passes = measure(result), 1
     while is_sse and totals.weights.all() and passes < _MOST_PASSES:
         shifts = totals.residuals / totals.weights[:, np.newaxis]
-        if (shifts * totals.residuals).sum() <= (
-            _LEAST_GAIN if passes > 1 else 1e-12
-        ) * totals.value:
+        least_gain = _LEAST_GAIN if passes > 1 else 1e-12
+        if (shifts * totals.residuals).sum() <= least_gain * totals.value:
             break
         moved = attrs.evolve(result, centers=result.centers + shifts)
         after, passes = measure(moved), passes + 1

@@ -111,7 +111,7 @@ def outliers_among(result: ClusterResult, rows: Array, labels: Array) -> Array:
     """The outliers of a sample. Those of the result itself would take a pass over all rows."""
     if result.metric:  # the rule is a Euclidean one
         return np.zeros(len(labels), bool)
-    return OutlierRule.fit(rows, labels, result.k, None).flag(rows, labels)
+    return OutlierRule.fit(rows, labels, result.k, None)[1]
 
 
 def objective_name(result: ClusterResult) -> str:

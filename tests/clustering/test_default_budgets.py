@@ -14,7 +14,7 @@ def default_budget(objective, kind):
 @pytest.mark.parametrize(
     ("objective", "kind"), [("minkowski(r=1.5)", "box"), ("distance", "labels")]
 )
-def test_a_dear_evaluation_gets_a_smaller_default_budget(objective, kind):
+def test_a_costly_evaluation_gets_a_smaller_default_budget(objective, kind):
     assert 10 * default_budget(objective, kind) < default_budget("sse", kind)
 
 

@@ -91,6 +91,16 @@ def test_impossible_demands_are_refused_with_the_numbers(options, complaint):
         swarmkit.cluster(X[:5], 3, **{"sample_weight": [1, 3, 2, 3, 2]} | options)
 
 
+@pytest.mark.parametrize("budget", [1, 9, 69, 70])
+def test_any_budget_for_a_cost_of_ones_own_covers_a_k_means(budget):
+    def cost(data, labels, centers):
+        return ((data - centers[labels]) ** 2).sum()
+
+    result = swarmkit.cluster(X, 4, objective=cost, seed=0, max_evaluations=budget)
+    assert result.evaluations == budget
+    assert result.value < 1.05 * swarmkit.cluster(X, 4, seed=0).value
+
+
 @pytest.mark.parametrize("limits", [{"max_size": 20}, {}], ids=str)
 def test_auto_searches_labels_for_a_cost_that_wants_groups_alike(limits):
     def unlikeness(data, labels, centers):

@@ -28,15 +28,15 @@ def violation_of(labels, weights=None):
 
 @leaf
 def move(evaluator, x, value, index, new):
-    priced = price_move(evaluator, 0, x, value, index, new)
+    outcome = price_move(evaluator, 0, x, value, index, new)
     apply_move(evaluator, 0, x, index, new)
-    return priced
+    return outcome
 
 
 @pytest.mark.parametrize("optimizer", ["abc", "sa(form=labels)"])
 @pytest.mark.parametrize("objective", ["sse", "distance", "minkowski(r=3, p=1)"])
 @pytest.mark.parametrize("weights", [None, 1 + np.arange(150) % 3, np.arange(150) % 3])
-def test_candidates_and_moves_are_priced_as_their_partitions_are(optimizer, objective, weights):
+def test_candidates_and_moves_are_evaluated_as_their_partitions_are(optimizer, objective, weights):
     criterion = swarmkit.objective(objective)
     problem = swarmkit.ClusteringProblem(IRIS, 3, criterion, weights, **LIMITS)
     run = swarmkit.start(problem, optimizer, seed=0)

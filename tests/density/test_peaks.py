@@ -195,7 +195,7 @@ def test_the_neighbours_are_those_of_scipys_tree(count, features):
     assert squares == pytest.approx(distances**2)
 
 
-def test_long_bars_side_by_side_are_parted_by_the_breadth_of_their_front():
+def test_long_bars_side_by_side_are_parted_by_the_length_of_their_border():
     def found(seed):
         rng = np.random.default_rng(seed)
         heights = rng.normal(6.5 * np.arange(3).repeat(150), 1)

@@ -7,6 +7,7 @@ from sklearn.datasets import make_blobs
 
 import swarmkit
 from swarmkit.testing import cases
+from swarmkit_medoids.search import sample_size
 
 X = make_blobs(200, 2, centers=8, cluster_std=2, random_state=0)[0]
 D = cdist(X, X)
@@ -30,6 +31,23 @@ def test_the_default_finds_the_optimum_also_of_asymmetric_matrices_with_ties(see
     assert result.feasible
     assert result.value == brute_force(matrix, k, weights, fixed)
     assert np.array_equal(result.medoids[: len(fixed)], fixed)
+
+
+@pytest.mark.parametrize("k", [5, 40])
+def test_no_single_swap_gains_where_kmedoids_ends(k):
+    matrix = cdist(*[np.random.default_rng(k).normal(size=(400, 12))] * 2)
+    result = swarmkit.cluster(matrix, k, "kmedoids(effort=0.01)", metric="precomputed", seed=0)
+    for slot in range(k):
+        others = matrix[np.delete(result.medoids, slot)].min(axis=0)
+        assert np.minimum(matrix, others).sum(axis=1).min() >= result.value * (1 - 1e-9)
+
+
+def test_one_row_more_than_a_matrix_holds_leaves_nearly_all_in_the_sample():
+    most = swarmkit.Dissimilarity.matrix_rows
+    problems = (
+        swarmkit.ClusteringProblem(np.arange(n), 5, medoids=True) for n in (most + 1, 10**6)
+    )
+    assert list(map(sample_size, problems)) == [most - 1, 2_000]
 
 
 def test_a_row_without_weight_can_be_a_medoid():

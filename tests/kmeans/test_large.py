@@ -116,6 +116,13 @@ def test_any_number_of_threads_gives_the_same_result(blobs, optimizer):
     assert (one.value, one.evaluations) == (three.value, three.evaluations)
 
 
+def test_the_search_is_about_as_long_on_both_sides_of_the_largest_sample(monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_ROWS", 2000)
+    rows = np.random.default_rng(0).random((tuning.SAMPLE_RATIO * 2000, 4))
+    below, above = (swarmkit.cluster(part, 20, seed=0).evaluations for part in (rows[1:], rows))
+    assert below < 1.5 * above
+
+
 def test_large_data_is_not_copied(blobs):
     rows = blobs(300_000, 16, 50)[0]
     swarmkit.cluster(rows, 50, seed=0)

@@ -97,7 +97,7 @@ def _links(density: Density, regions: Integers, peak_of: Integers) -> tuple[Inte
 def _borders(density: Density, peak_of: Integers, links: Integers, lengths: Floats) -> Borders:
     """The saddle between each two basins, which is the height of their highest link.
 
-    A link is no higher than its peak_of, nor than the density that its length implies.
+    A link is no higher than its two ends, nor than the density that its length implies.
     """
     heights, weight_terms, count = density.heights, density.weight_terms, 0
     pairs, saddles = np.empty((len(links), 2), np.intp), np.empty((len(links), heights.shape[1]))

@@ -23,9 +23,8 @@ def smooth_boundaries(density: Density, labels: Integers) -> Integers:
         return labels
     redrawn = _fit_mixture(density.columns, weights, labels, touching)
     # The model does not fit a cluster that loses many points, or whose neighbours it separates.
-    intact = np.bincount(labels, redrawn == labels) > constants.LEAST_KEPT_SHARE * np.bincount(
-        labels
-    )
+    kept = np.bincount(labels, redrawn == labels) / np.bincount(labels)
+    intact = kept > constants.LEAST_KEPT_SHARE
     after = _crossings(density.neighbors, redrawn, len(groups))
     allowed = (after <= constants.MOST_CROSSING_GROWTH * before + 2) & intact & intact[:, None]
     return np.where(allowed[labels, redrawn], redrawn, labels)

@@ -49,22 +49,14 @@ def best_proposal(density: Density, rows: Integers, rivals: int, most_cells: int
     for count in range(2, most_cells + 1):
         _add_cell(projection.columns, weights, cells, count)
         z, leaving = _best_cut(projection, cells, count)
-        evidence, basis = (
-            z - critical_z(count, len(projection.columns), len(rows), rivals),
-            Basis.VALLEY,
-        )
+        evidence = z - critical_z(count, len(projection.columns), len(rows), rivals)
+        basis = Basis.VALLEY
         if count == 2 and z == -math.inf:
             evidence, basis, leaving = constants.EVIDENCE_OF_HALVES, Basis.HALVES, cells > 0
-        to_beat = (
-            best.evidence
-            if count == 2
-            else max(best.evidence, constants.LEAST_EVIDENCE_OF_MANY_CELLS)
-        )
-        if (
-            evidence > to_beat
-            and (gain := _gain(projection.columns, weights, weights * leaving)) > 0
-        ):
-            best = Proposal(evidence, basis, rows[leaving], gain)
+        least = constants.LEAST_EVIDENCE_OF_MANY_CELLS if count > 2 else -math.inf
+        if evidence > max(best.evidence, least):
+            gain = _gain(projection.columns, weights, weights * leaving)
+            best = Proposal(evidence, basis, rows[leaving], gain) if gain > 0 else best
     return best
 
 
@@ -99,12 +91,9 @@ def _valley(
         inside, squares = _inside(projection.weights, redrawn, cell), projection.residuals.copy()
         add_squares(squares, projection.columns, inside)
         decay = min(decay, radial_decay(projection.smooth_height, squares, inside))
-    bonus = (
-        constants.Z_PER_DECAY * (decay - constants.USUAL_DECAY)
-        if decay > constants.LEAST_DECAY
-        else -math.inf
-    )
-    return z + bonus, redrawn
+    if decay <= constants.LEAST_DECAY:
+        return -math.inf, redrawn
+    return z + constants.Z_PER_DECAY * (decay - constants.USUAL_DECAY), redrawn
 
 
 @kernel

@@ -16,14 +16,16 @@ if TYPE_CHECKING:
     from swarmkit.clustering.constraints.specification import ClusterConstraints
 
 
-def greedy_labels(wanted: "ClusterConstraints", costs: Floats) -> Array:
+def greedy_labels(constraints: "ClusterConstraints", costs: Floats) -> Array:
     """Rows that would lose most by their second choice go first. A negative cost is a must."""
     (count, k), costs = costs.shape, np.ascontiguousarray(costs)
     cheapest = np.partition(costs, min(1, k - 1), axis=1)[:, :2]
     regrets = np.where(cheapest[:, 0] < 0, np.inf, cheapest[:, -1] - cheapest[:, 0])
-    room = np.full(k, np.inf) if wanted.capacity is None else wanted.most_loads.copy()
+    room = np.full(k, np.inf) if constraints.capacity is None else constraints.most_loads.copy()
     labels, order = np.full(count, -1, np.int32), (-regrets).argsort(kind="stable")
-    _place(wanted.rules, costs, order, wanted.demands, room, np.zeros(k, np.int64), labels)
+    _place(
+        constraints.rules, costs, order, constraints.demands, room, np.zeros(k, np.int64), labels
+    )
     return labels
 
 

@@ -1,4 +1,4 @@
-"""Counting what a partition breaks, and placement linked rows so that it breaks little.
+"""Counting what a partition breaks, and placing linked rows so that it breaks little.
 
 Labels are float64 here, as in a candidate.
 """

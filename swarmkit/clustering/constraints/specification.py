@@ -91,7 +91,7 @@ class ClusterConstraints:
         return np.bincount(self.units + 1)[1:]
 
     @functools.cached_property
-    def enemies(self) -> tuple[Integers, Integers]:
+    def units_apart(self) -> tuple[Integers, Integers]:
         """`(starts, others)`: unit u must stay apart from `others[starts[u] : starts[u + 1]]`."""
         return neighbours(self.units[self.cannot_link], len(self.unit_sizes))
 

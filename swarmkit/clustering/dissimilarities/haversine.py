@@ -82,7 +82,7 @@ def _require_places(rows: Array) -> None:
     if rows.shape[1] != 2:
         raise ValueError(f"haversine takes 2 columns, latitude and longitude, not {rows.shape[1]}")
     for column, name, limit in (0, "latitude", 90), (1, "longitude", 360):
-        for row in np.flatnonzero(abs(rows[:, column]) > limit)[:1]:
+        if abs(rows[row := abs(rows[:, column]).argmax(), column]) > limit:
             raise ValueError(
                 f"row {row} (counting from 0) has the {name} {rows[row, column]:g}, beyond "
                 f"±{limit}; haversine takes latitude and then longitude, in degrees"

@@ -50,13 +50,13 @@ class ConstrainedLabels(PartitionObjective):
 
     def _context(self, inner: Inner, slots: int) -> "_Context":
         sizes = np.empty((slots, self.problem.k or 0), np.int64)
-        wanted = self.problem.constraints
-        loads = np.empty((slots, len(wanted.most_loads)))
+        constraints = self.problem.constraints
+        loads = np.empty((slots, len(constraints.most_loads)))
         # Sums of multiples of this are exact, so loads do not depend on the moves that led to them.
-        grid = np.spacing(2 * wanted.demands.sum())
-        demands = np.floor(wanted.demands / grid) * grid
+        grid = np.spacing(2 * constraints.demands.sum())
+        demands = np.floor(constraints.demands / grid) * grid
         return _Context(
-            inner, wanted.rules, sizes, np.empty(slots), demands, wanted.most_loads, loads
+            inner, constraints.rules, sizes, np.empty(slots), demands, constraints.most_loads, loads
         )
 
 
