@@ -16,7 +16,10 @@ from swarmkit.api import Options
 from swarmkit.sklearn import SwarmClustering
 
 IRIS = load_iris().data
-AS_KMEANS = {"check_sample_weight_equivalence_on_dense_data": "a random start depends on row order"}
+AS_KMEANS = {
+    f"check_sample_weight_equivalence_on_{form}_data": "a random start depends on row order"
+    for form in ("dense", "sparse")
+}
 
 
 @parametrize_with_checks(
