@@ -24,7 +24,7 @@ def chosen_indices(request: Request, data: Dataset, asked: list[str]) -> list[st
         if index.needs_truth and data.truth is None:
             raise ValueError(f"the index {name} needs known classes: give --truth")
     names = [] if metric else [*_INTERNAL]
-    if metric or len(request.counts) > 1:
+    if len(request.counts) > 1:
         names.append(CHOOSES_K)
     if data.classes:
         names += _EXTERNAL

@@ -57,9 +57,10 @@ def show(outcome: Outcome) -> None:
             _show_centers(outcome)
     show_candidates(result)
     say()
-    show_table(["Index", "Value", ""], _indices(outcome), "<><")
+    if outcome.metrics:
+        show_table(["Index", "Value", ""], _indices(outcome), "<><")
     if "silhouette" not in outcome.metrics:
-        say("--index adds others, such as silhouette.")
+        say("--index adds validity indices, such as silhouette.")
 
 
 def _facts(outcome: Outcome) -> Iterator[tuple[str, str]]:
