@@ -24,7 +24,7 @@ def two_cores() -> None:
         f"""`swarmkit compare sample:digits -k 10` with {len(OPTIMIZERS)} optimizers, {RUNS} runs
         of each and {EVALUATIONS:,} evaluations a run, held to one core and then to two. The time
         is the whole command's: it includes starting Python and the workers, and the report. That
-        fixed part is the time of a study of two runs. The target is 1.8 times.""",
+        fixed part is the time of a study of two runs.""",
     )
     cores = sorted(os.sched_getaffinity(0))
     study(cores, 1)  # so that nothing is left to compile
@@ -52,7 +52,7 @@ def checkpoints() -> None:
     section(
         "What checkpoints cost",
         """The same seeded call with and without `checkpoint=`, in turns, on one thread: the least
-        of three times each. The target is under 2%.""",
+        of three times each.""",
     )
     digits, large = load_digits().data, make_blobs(1_000_000, 16, centers=30, random_state=0)[0]
     sphere = functools.partial(swarmkit.minimize, lambda x: np.dot(x, x), [(-5, 5)] * 30)

@@ -202,8 +202,8 @@ def _figures(outcome: Outcome) -> Iterator[tuple[str, Iterable[str]]]:
     yield "Share", map("{:.1%}".format, outcome.sizes / len(data.X))
     if outcome.stability is not None:
         yield "Stability", (f"{each:.2f}".replace("nan", "") for each in outcome.stability)
-    if outcome.loads is not None:
-        yield "Weight", (number_text(load, 6) for load in outcome.loads)
+    if (loads := outcome.loads) is not None:
+        yield "Weight", aligned(loads) if (loads % 1).any() else map("{:,.0f}".format, loads)
     if distances := outcome.distances:
         unit = "km" if str(result.metric) == "haversine" else "distance"
         yield f"Mean {unit}", aligned(distances[0], 2)

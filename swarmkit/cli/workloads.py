@@ -87,8 +87,9 @@ def _command(*arguments: str) -> Workload:
             contextlib.redirect_stdout(io.StringIO()),
             contextlib.redirect_stderr(io.StringIO()),
         ):
-            files = "--output", str(Path(folder, "out.csv")), "--plot", str(Path(folder, "out.png"))
-            app(["cluster", "sample:wine", *arguments, *files], standalone_mode=False)
+            files = f"--output={Path(folder, 'out.csv')}", f"--plot={Path(folder, 'out.png')}"
+            options = f"--optimizer={recipe}", *arguments, *files
+            app(["cluster", "sample:wine", *options], standalone_mode=False)
 
     return workload
 
