@@ -286,6 +286,6 @@ def _all_but_cheapest(losses: Floats, receivers: Array, count: int) -> Array:
 def needs_growth(problem: ProblemWithK) -> bool:
     """Whether the clusters are too many for swaps of one centre at a time, or for their axes."""
     (count, features), k, axes = problem.data.shape, problem.k, axis_count(problem, 0)
-    seeding = (sample_size(problem, 0) or count) * k * ((axes or features) + 4)
+    work = (sample_size(problem, 0) or count) * k * tuning.swap_cost(axes or features)
     too_few_axes = axes is not None and axes < k + tuning.SPARE_AXES
-    return problem.is_sse and (too_few_axes or seeding > tuning.MOST_SEEDING)
+    return problem.is_sse and (too_few_axes or work > tuning.MOST_SWAP_WORK)

@@ -83,7 +83,7 @@ GROUP_GAIN, GROUP_ROWS = 0.03, 4  # a centre of its own saves a group this, in s
 MOMENTUM_ROWS = 40  # to a cluster; with fewer, momentum raises the SSE
 
 # Breathing
-MOST_SEEDING = 1e9  # rows · centres · (features + 4); beyond it, clusters are grown by splits
+MOST_SWAP_WORK = 1e9  # rows · centres · swap_cost; beyond it, clusters are grown by splits
 LLOYD_ROWS = 4  # to a cluster and feature; with fewer, passes over all the rows are Hartigan's
 CANDIDATES = 6  # clusters that a row may move to
 # The first clusters are grown on a sample: rows for each, the most, and one row in how many.
@@ -103,6 +103,11 @@ SMALL_PRODUCTS = 5e9  # rows · features · distances that any run may go throug
 RESULT_PASSES, CENTER_PASSES = 3, 30
 ROUND_RESULTS = 4  # a round takes this multiple of that, besides its renewal of candidates
 LABELLING_SHARE = 0.25  # the most of a time limit that is kept for labelling the rows exactly
+
+
+def swap_cost(features: int) -> float:
+    """The work of swaps for each row and centre. From 8 features on, bounds skip ever fewer."""
+    return (features + 4) * min(max(features / 8, 1), 2) ** 2
 
 
 def far_cost(features: int) -> float:

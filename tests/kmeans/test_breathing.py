@@ -14,7 +14,7 @@ from swarmkit_kmeans import breathing, tuning
 @pytest.fixture(autouse=True, scope="module")
 def always_grown():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tuning, "MOST_SEEDING", 0)
+        patch.setattr(tuning, "MOST_SWAP_WORK", 0)
         yield
 
 

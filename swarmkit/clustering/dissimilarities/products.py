@@ -12,6 +12,9 @@ from swarmkit.clustering.inputs import is_sparse
 from swarmkit.clustering.minkowski import SSE
 from swarmkit.clustering.rows import Rows
 from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.threads import spans
+
+_VALUES_AT_ONCE = 2**22
 
 
 class _OfProducts(Dissimilarity):
@@ -53,6 +56,13 @@ class Cosine(_OfProducts):
 
     def centers(self, data: Any, labels: Array, k: int, weights: Floats | None) -> Floats:
         return _unit(_group_sums(data, labels, k, _inverse_norms(data), weights))
+
+    def assign(self, data: Any, centers: Floats, threads: int) -> Array:
+        """Among centres of one length, the nearest in space is also the nearest by angle."""
+        if is_sparse(data) or not centers.any(axis=1).all():
+            return super().assign(data, centers, threads)
+        pieces = (data[a:b] for a, b in spans(len(data), _VALUES_AT_ONCE // data.shape[1] + 1))
+        return np.concatenate([SSE().assign(_unit(x), _unit(centers), threads) for x in pieces])
 
     def center_ranges(self, lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
         return np.where(lower < 0, np.minimum(lower, -1), 0), np.maximum(upper, upper > 0)
@@ -119,6 +129,11 @@ def _group_sums(rows: Any, labels: Array, k: int, factors: Floats, weights: Any)
     """Σ factor · weight · row for each cluster."""
     from scipy.sparse import csr_array
 
+    from swarmkit.kernels.groups import group_means
+
     shares = factors if weights is None else factors * weights
+    if not is_sparse(rows):
+        means, masses = group_means(rows, labels, k, shares)
+        return means * masses[:, np.newaxis]
     members = csr_array((shares, (labels, np.arange(len(labels)))), (k, len(labels)))
-    return _dense(members @ rows)
+    return (members @ rows).toarray()
