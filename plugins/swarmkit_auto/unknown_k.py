@@ -10,6 +10,7 @@ from swarmkit import Array, Floats
 
 _EQUAL_ENTROPY = 0.05  # nats, within which two partitions count as equally fine
 _PROBE_ROWS, _LEAST_POINTS = 2_000, 20
+_MOST_GAPS = 0.5  # the share of a column, or of the rows, with which `peaks` can still work
 
 
 @attrs.frozen
@@ -36,7 +37,7 @@ class PeaksOrMixture(swarmkit.Partitioner):
         if not rows.have_coordinates:
             has_gap = np.isnan(points).any(axis=1)
             imputer = Imputer(mixture.model.without_rows(), mixture.centers)
-        if not len(columns) or np.average(has_gap, weights=weights) > 0.5:
+        if not len(columns) or np.average(has_gap, weights=weights) > _MOST_GAPS:
             reason = "peaks needs columns of numbers, and few gaps in them"
             run.model = Choice("mixture", reason, mixture.model, width)
             return mixture.labels
@@ -75,7 +76,7 @@ def _entropy(labels: Array, weights: Floats | None) -> float:
 
 
 def _measurements(problem: swarmkit.ClusteringProblem) -> Array:
-    """The columns of more than two values. Each combination of flags would be a peak of its own."""
+    """The columns of more than two values and few gaps. Each set of flags would be a peak."""
     some = problem.rows.values[:: len(problem.rows) // _PROBE_ROWS + 1]
     between = ((some > problem.lower) & (some < problem.upper)).any(axis=0)
     flags = ~between & (problem.upper > problem.lower)
@@ -83,7 +84,7 @@ def _measurements(problem: swarmkit.ClusteringProblem) -> Array:
         # Too little is left for a density. But two kinds of row are two groups, which a mixture
         # of flags cannot tell from one.
         return np.arange(len(flags) if len(np.unique(some, axis=0)) <= 2 else 0)
-    return np.flatnonzero(~flags)
+    return np.flatnonzero(~flags & (np.isnan(some).mean(axis=0) <= _MOST_GAPS))
 
 
 class Imputer(NamedTuple):

@@ -235,6 +235,8 @@ def _views(rows: Encoded, weights: Floats) -> tuple[Floats, Floats]:
     """The rows for k-means: standardised, and nearly whitened, which shows groups in thin axes."""
     numbers = np.nan_to_num(rows.numbers)
     standardized = np.concatenate([numbers, rows.indicators])
+    if not len(standardized):  # every column is constant
+        standardized = np.zeros((1, len(weights)))
     if not 1 < len(numbers) <= constants.MOST_SHARED_FEATURES:
         return standardized, standardized
     variances, axes = np.linalg.eigh((numbers * weights) @ numbers.T)

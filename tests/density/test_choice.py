@@ -32,7 +32,7 @@ def test_gaps_or_a_category_do_not_hide_the_shapes(extra):
     rows, classes = make_circles(800, noise=0.04, factor=0.3, random_state=0)
     frame = pd.DataFrame(rows, columns=["x", "y"])
     if extra == "gaps":
-        frame.loc[:19, "x"] = np.nan
+        frame.loc[:19, "x"] = frame["empty"] = np.nan
     else:
         frame["region"] = np.resize(list("NES"), 800)
     result = swarmkit.cluster(frame, seed=0)

@@ -126,3 +126,15 @@ def test_a_stored_model_predicts_at_any_k(store):
     assert [row.k for row in stored.candidates() if row.evidence > 0] == [2, 3]
     with pytest.raises(ValueError, match="from 1 to 300, not 301"):
         model.cut(301)
+
+
+def test_columns_that_are_constant_but_for_gaps_are_one_cluster():
+    rows = np.ones((300, 2))
+    rows[::10, 1] = np.nan
+    assert swarmkit.cluster(rows, seed=0).k == 1
+
+
+def test_a_sample_of_equal_rows_still_fills_k():
+    rows = np.zeros((50_000, 2))
+    rows[7] = 1
+    assert np.bincount(swarmkit.cluster(rows, 2, "mixture", seed=0).labels).min() == 1
