@@ -147,6 +147,20 @@ def test_an_ask_tell_is_refused_until_it_says_that_it_can_take_fronts():
     swarmkit.testing.check_optimizer(swarmkit.optimizer("islands", FrontClimber(), "nsga2"))
 
 
+def test_under_the_clock_alone_a_subproblem_goes_through_its_schedule(monkeypatch):
+    shares = []
+
+    class Watching(Climber):
+        def ask(self, run):
+            shares.append(run.progress)
+            return super().ask(run)
+
+    monkeypatch.setattr("swarmkit.core.clock.now", lambda: 1e9 + len(shares))
+    recipe = swarmkit.optimizer("decompose", Watching(), subproblems=2)
+    swarmkit.minimize(bowls, BOUNDS, recipe, objectives=2, max_seconds=40)
+    assert max(shares) > 0.8
+
+
 def test_a_slow_function_stops_within_a_generation():
     def slow(x):
         time.sleep(0.02)
