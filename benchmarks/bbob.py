@@ -11,7 +11,7 @@ from benchmarks import harness
 
 EVALUATIONS = 50_000
 TARGETS = 10 ** np.linspace(2, -8, 51)
-INSTANCES = {10: range(16, 19), 30: range(16, 17)}  # no constant was fitted on these
+INSTANCES = {10: range(101, 116), 30: range(101, 109)}  # no constant was fitted on these
 GROUPS = {
     "separable": range(1, 6),
     "moderate": range(6, 10),
@@ -98,7 +98,7 @@ def main():
         "BBOB",
         """The share of 51 targets, from 1e2 to 1e-8 above the optimum, reached within 50,000
         evaluations on the 24 noiseless functions of the `ioh` package, which also keeps the count.
-        Both run once on each of the same instances, from 16 on, to which nothing was fitted.
+        Both run once on each of the same instances, from 101 on, to which nothing was fitted.
         pygmo's CMA-ES restarts with a doubled population.""",
     )
     harness.table(["variables", "method", "instances", "all", *GROUPS, "seconds a run"], rows())

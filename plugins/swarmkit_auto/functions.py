@@ -18,7 +18,8 @@ _RSM_EFFORT, _MOST_FOR_RSM = 300, 200  # the least effort, and the most variable
 _RSM_TRIAL = 0.15  # of what is left, in which `rsm` must beat the descents
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
 _SURROGATE_EFFORT, _LAST_SURROGATE_EFFORT = 50, 200  # the most that it gets, and where it gets none
-_MOST_FOR_SURROGATE = 20  # variables
+_MOST_FOR_SURROGATE = 100  # variables
+_MOST_FOR_SLSQP, _LAST_FOR_SLSQP = 100, 300  # variables, where `local` leaves it, and `auto` does
 _MOST_OPTIONS = 500  # of all choices, for the surrogate
 _SLP_EFFORT = 3  # with less, its share does not buy one linear program
 _MOST_FOR_SLP = 2_000  # variables, whose differences take 250 MB
@@ -48,8 +49,11 @@ def _log_share(problem: swarmkit.Problem) -> float:
 
 
 def _stages(problem: swarmkit.Problem, evaluations: float, is_limited: bool) -> list[Stage]:
-    """The surrogate has all of a small budget, and gives way by degrees to cheaper searches."""
-    effort = evaluations / _variables(problem.space)
+    """The surrogate has all of a small budget, and gives way by degrees to cheaper searches.
+
+    Further variables than a few earn it no further evaluations, which keeps its own time to seconds.
+    """
+    effort = evaluations / min(_variables(problem.space), _FEW_VARIABLES)
     share = min(_SURROGATE_EFFORT, (_LAST_SURROGATE_EFFORT - effort) / 2) / effort
     if share <= 0 or not _suits_surrogate(problem):
         return _direct_stages(problem, evaluations, is_limited)
@@ -64,6 +68,10 @@ def _direct_stages(problem: swarmkit.Problem, evaluations: float, is_limited: bo
     reals, effort = ((space.lower < space.upper) & ~space.integral).sum(), evaluations / variables
     if problem.constrained and not isinstance(problem, swarmkit.FunctionProblem):
         return [("de", 1.0)]
+    least_effort = _SWEEP_EFFORT if problem.noisy or 0 < reals < variables else 1
+    if effort <= least_effort and not problem.constrained:
+        # Too little for gradients or a sweep. `local` only evaluates a start near the middle.
+        return [("local(spread=0.1)", 1e-4), ("cma_es(step=0.05)", 1.0)]
     if problem.noisy:
         return [("cma_es", 1.0)] if problem.constrained else _noisy(effort, variables)
     if problem.constrained:
@@ -71,8 +79,6 @@ def _direct_stages(problem: swarmkit.Problem, evaluations: float, is_limited: bo
     elif reals < variables:
         stages = [_sweep(effort, 12)] if effort >= _SWEEP_EFFORT else []
         stages += [("local(polishes=0)", 0.15), ("de", 0.95)]
-    elif effort <= 1:  # there is no gradient to be had: `local` only evaluates its start
-        return [("local(spread=0.1)", 1e-4), ("cma_es(step=0.05)", 1.0)]
     else:
         stages = _continuous(effort, variables)
     if not reals:
@@ -84,25 +90,26 @@ def _direct_stages(problem: swarmkit.Problem, evaluations: float, is_limited: bo
 
 
 def _suits_surrogate(problem: swarmkit.Problem) -> bool:
-    """Gradients follow a constraint's edge sooner, and only they can keep to an equality."""
+    """Gradients follow a constraint's edge sooner, do as well in many variables at far less cost,
+    and alone can keep to an equality."""
     space = problem.space
     options = space.upper[space.unordered].sum()
     if _variables(space) > _MOST_FOR_SURROGATE or options > _MOST_OPTIONS:
         return False
     is_smooth = not (space.has_integers or problem.noisy)
     has_equalities = isinstance(problem, swarmkit.FunctionProblem) and problem.equalities
-    return not (has_equalities or (problem.constrained and is_smooth))
+    prefers_gradients = problem.constrained or _variables(space) > _FEW_VARIABLES
+    return not (has_equalities or (is_smooth and prefers_gradients))
 
 
 def _continuous(effort: float, variables: int) -> list[Stage]:
-    first = f"local(spread=0.1, polishes={int(effort >= 1000)})"
     further = 0.55 if variables <= _FEW_VARIABLES else 0.1
     one_descent = min(0.95, 250 / effort)
     sweeps = max(0.01, min(2.5 * _POINTS / effort, 0.6, max(0.35, 120 / effort)))
     trend = min(0.9, max(0.5, 2000 / effort))
     has_trend = _suits_rsm(effort, variables)
     return [
-        (first, max(0.15, one_descent)),
+        *_first_descent(effort, variables, max(0.15, one_descent)),
         (f"axes(points={_POINTS}, sweeps=2, separate=True)", sweeps),
         _sweep(effort, 32),
         ("local(starts=1000, polishes=0)", max(further, one_descent)),
@@ -110,6 +117,15 @@ def _continuous(effort: float, variables: int) -> list[Stage]:
         *([("de", 0.4)] if effort >= _AMPLE_EFFORT else []),
         ("cma_es(step=0.05)" if has_trend else "cma_es", 0.98),
     ]
+
+
+def _first_descent(effort: float, variables: int, share: float) -> list[Stage]:
+    """SLSQP learns a curvature that L-BFGS-B cannot, at a cubic cost. It gives way by degrees."""
+    first = f"local(spread=0.1, polishes={int(effort >= 1000)})"
+    for_slsqp = (_LAST_FOR_SLSQP - variables) / (_LAST_FOR_SLSQP - _MOST_FOR_SLSQP)
+    if not 0 < for_slsqp < 1 or share * effort < variables:  # it needs a gradient a variable
+        return [(first, share)]
+    return [(first, share * (1 - for_slsqp)), ("local(method=slsqp)", share * for_slsqp)]
 
 
 def _noisy(effort: float, variables: int) -> list[Stage]:
