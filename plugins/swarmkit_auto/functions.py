@@ -51,7 +51,7 @@ def _log_share(problem: swarmkit.Problem) -> float:
 def _stages(problem: swarmkit.Problem, evaluations: float, is_limited: bool) -> list[Stage]:
     """The surrogate has all of a small budget, and gives way by degrees to cheaper searches.
 
-    Further variables than a few earn it no further evaluations, which keeps its own time to seconds.
+    Variables beyond a few earn it no more evaluations, which keeps its own time to seconds.
     """
     effort = evaluations / min(_variables(problem.space), _FEW_VARIABLES)
     share = min(_SURROGATE_EFFORT, (_LAST_SURROGATE_EFFORT - effort) / 2) / effort
