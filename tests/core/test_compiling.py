@@ -1,3 +1,4 @@
+import importlib
 import os
 import subprocess
 import sys
@@ -37,6 +38,23 @@ def test_a_cached_kernel_is_reused_until_its_callee_in_another_file_changes(tmp_
     assert (outcome(), outcome()) == ([b"1", b"0"], [b"1", b"1"])
     (tmp_path / "callee.py").write_text(CALLEE.format(2))
     assert outcome() == [b"2", b"0"]
+
+
+def test_a_cached_kernel_is_reused_until_the_data_that_it_reads_changes(tmp_path, monkeypatch):
+    def outcome(number):
+        np.save(tmp_path / "data.npy", [number])
+        with monkeypatch.context() as patch:
+            patch.syspath_prepend(tmp_path)
+            patch.chdir(tmp_path)
+            outer = importlib.import_module("caller").outer
+            found = outer(), len(outer.stats.cache_hits)
+        del sys.modules["caller"], sys.modules["callee"]
+        return found
+
+    (tmp_path / "caller.py").write_text(CALLER)
+    callee = "import numpy\nDATA = numpy.load('data.npy')" + CALLEE.format("DATA[0]")
+    (tmp_path / "callee.py").write_text(callee)
+    assert [outcome(1), outcome(1), outcome(2)] == [(1, 0), (1, 1), (2, 0)]
 
 
 @kernels.leaf
