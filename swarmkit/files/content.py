@@ -6,6 +6,7 @@ import contextlib
 import functools
 import gzip
 import io
+import itertools
 import lzma
 import os
 import re
@@ -50,13 +51,16 @@ class Content:
             return stream.read(size)
 
     def encoding(self) -> str:
-        """As its first 8 MB show it."""
+        """As its first 8 MB that are not all ASCII show it."""
         import chardet
 
-        words = _PLAIN_CELLS.sub(b" a ", start := self.read(_SNIFFED))
+        with self._open() as stream:
+            chunks = iter(functools.partial(stream.read, _SNIFFED), b"")
+            telling = next(itertools.filterfalse(bytes.isascii, chunks), None) or self.read(BLOCK)
+        words = _PLAIN_CELLS.sub(b" a ", telling)
         found = chardet.detect(
             words,
-            max_bytes=len(words) + (1 if len(start) < _SNIFFED else -1),  # −1: it was cut short
+            max_bytes=len(words) + (1 if len(telling) < _SNIFFED else -1),  # −1: it was cut short
             include_encodings=_ENCODINGS.split(),
             compat_names=False,
         )["encoding"]

@@ -99,6 +99,13 @@ def test_text_may_be_cut_anywhere_for_sniffing_and_reading(saved, monkeypatch, e
     assert (len(data.X), data.classes) == (40, ["年齢€€€"])
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(saved, monkeypatch, encoding):
+    monkeypatch.setattr("swarmkit.files.content._SNIFFED", 256)
+    text = "x,town\n" + "1.5,Bonn\n" * 200 + "2.5,München\n"
+    assert load(saved(text, encoding=encoding), truth="town").classes == ["Bonn", "München"]
+
+
 def test_a_compressed_file_outgrows_the_room_that_its_size_suggests(tmp_path, monkeypatch):
     monkeypatch.setattr(text_files, "BLOCK", 256)
     monkeypatch.setattr(text_files, "BLOCK_PER_COLUMN", 1)
