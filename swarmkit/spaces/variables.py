@@ -122,8 +122,8 @@ class Variables(Box):
 
     def decode(self, x: Floats) -> dict[str, Any]:
         """A dict of plain values; for rows of candidates, a dict of arrays."""
-        named = zip(self.variables.items(), x.T.tolist(), strict=True)
-        if x.ndim == 1:
+        named = zip(self.variables.items(), np.transpose(x).tolist(), strict=True)
+        if np.ndim(x) == 1:
             return {name: variable._decode(entry) for (name, variable), entry in named}
         return {name: _decode_column(variable, column) for (name, variable), column in named}
 

@@ -239,3 +239,19 @@ def test_auto_solves_hundreds_of_variables():
     centre = np.linspace(-4, 4, 300)
     result = solve(lambda x: ((x - centre) ** 2).sum(axis=1), "auto", 3_000, 300, vectorized=True)
     assert result.value < 1e-8
+
+
+def test_auto_still_models_a_mixed_function_of_many_variables():
+    def bowl(x):
+        return np.sum((x - np.linspace(-3, 3, 24)) ** 2)
+
+    assert solve(bowl, "auto", 120, 24, integrality=np.arange(24) < 12).value < 10
+
+
+def test_auto_learns_the_curvature_of_over_a_hundred_variables():
+    stretch = ortho_group.rvs(105, random_state=0) * np.logspace(0, 3, 105)
+
+    def valley(x):
+        return np.sum(((x - 1) @ stretch) ** 2, axis=1)
+
+    assert solve(valley, "auto", 40_000, 105, vectorized=True, target=0.1).stop_reason == "target"

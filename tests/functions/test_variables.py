@@ -113,3 +113,11 @@ def test_a_study_takes_named_variables(tmp_path):
 def test_bad_variables_are_refused_by_name(build, message):
     with pytest.raises((TypeError, ValueError), match=message):
         build()
+
+
+def test_a_solution_that_a_study_kept_is_decoded():
+    variables = {"rate": swarmkit.Real(1e-3, 1, log=True), "kind": swarmkit.Choice(["a", "bb"])}
+    problems = {"named": (lambda x: x["rate"] + len(x["kind"]), variables)}
+    run = swarmkit.compare(problems, ["de"], runs=1, max_evaluations=100, workers=1).runs[0]
+    best = swarmkit.Variables(variables).decode(run.x)
+    assert best["rate"] + len(best["kind"]) == pytest.approx(run.value)
