@@ -26,6 +26,7 @@ TABLES = {
     "roberta": ("FacebookAI/roberta-base", f"roberta.{WORDS}"),  # on which nothing was tuned
 }
 CASES = ["gpt2:100", "gpt2:1000", "gpt2:10000", "minilm:500", "roberta:2000"]
+MOST_WORK_FOR_PEERS = 5e10  # cells times k, beyond which faiss and intelex take minutes
 
 
 def by_intelex(rows, k):
@@ -69,7 +70,8 @@ def contest(case, peers):
     for options in {"max_seconds": unit / 2}, {}, {"threads": 2}, {"max_seconds": 8 * unit}:
         yield cell(functools.partial(ours, **options))
     for peer in peers:
-        yield cell(functools.partial(PEERS[peer], rows, k))
+        is_quick = rows.size * k <= MOST_WORK_FOR_PEERS
+        yield cell(functools.partial(PEERS[peer], rows, k)) if is_quick else ""
 
 
 @threadpool_limits.wrap(1)
@@ -87,7 +89,8 @@ def main():
         "Embeddings",
         """From the array to a label for each row, once, on one thread unless stated. Each cell has
         the time as a multiple of hierarchical SuperKMeans', and the labels' SSE as a gap to its.
-        Like faiss, scikit-learn-intelex starts from random rows and makes 25 passes.""",
+        Like faiss, scikit-learn-intelex starts from random rows and makes 25 passes; neither
+        is run on the largest cases. Nothing was tuned on roberta.""",
     )
     limits = "max_seconds at half", "default", "default, two threads", "max_seconds at 8×"
     table(
