@@ -3,6 +3,8 @@
 Effort is the number of evaluations for each variable.
 """
 
+import attrs
+
 import swarmkit
 from swarmkit_auto import functions
 
@@ -10,6 +12,7 @@ from swarmkit_auto import functions
 # colourings, assignments to machines and knapsacks with several limits.
 _FEWEST_VARIABLES = 13  # for whole numbers on a box to be taken as labels
 _MOST_LABELS = 8  # likewise; more values than this are likely to be quantities
+_ORDERED_EFFORT = 10  # for the methods that use the numbers' order, before annealing gets any
 _POPULATION_EFFORT = 50  # with less, a population does not converge
 _EVALUATIONS_PER_MEMBER = 250
 _BATCH = 4  # moves that a Python function gets together, so that workers have work; 8 cost quality
@@ -43,7 +46,12 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
         return f"restarts(sa(cooling=0.1, uphill=1, batch={batch}), count={runs})"
     anneal = f"sa(form='labels', uphill=0.02, batch={batch})"
     if space.continuous and labels.k > 2:  # the numbers may well have an order
-        return f"chain({functions.recipe(problem, budget)}, {anneal}, shares=[1, 2])"
+        share = max(1 / 3, _ORDERED_EFFORT * space.size / evaluations)
+        if share >= 1:
+            return functions.recipe(problem, budget)
+        own = attrs.evolve(budget, evaluations=budget.evaluations and round(share * evaluations))
+        shares = f"[{share:.3g}, {1 - share:.3g}]"
+        return f"chain({functions.recipe(problem, own)}, {anneal}, shares={shares})"
     if problem.constrained or labels.k > 2 or evaluations < _POPULATION_EFFORT * space.size:
         return anneal
     # A penalty inside the function traps a single chain, but not a population.

@@ -18,10 +18,8 @@ _RSM_EFFORT, _MOST_FOR_RSM = 300, 200  # the least effort, and the most variable
 _RSM_TRIAL = 0.15  # of what is left, in which `rsm` must beat the descents
 _FEW_VARIABLES = 20  # beyond this, further local starts seldom find a better basin
 _SURROGATE_EFFORT, _LAST_SURROGATE_EFFORT = 50, 200  # the most that it gets, and where it gets none
-_MOST_FOR_SURROGATE = 100  # variables
 _MOST_FOR_SLSQP, _LAST_FOR_SLSQP = 100, 300  # variables, where `local` leaves it, and `auto` does
-_MOST_OPTIONS = 500  # of all choices, for the surrogate
-_SLP_EFFORT = 3  # with less, its share does not buy one linear program
+_SLP_EFFORT = 2  # with less, the budget does not buy one linear program
 _MOST_FOR_SLP = 2_000  # variables, whose differences take 250 MB
 
 
@@ -93,8 +91,9 @@ def _suits_surrogate(problem: swarmkit.Problem) -> bool:
     """Gradients follow a constraint's edge sooner, do as well in many variables at far less cost,
     and alone can keep to an equality."""
     space = problem.space
-    options = space.upper[space.unordered].sum()
-    if _variables(space) > _MOST_FOR_SURROGATE or options > _MOST_OPTIONS:
+    try:
+        swarmkit.optimizer("surrogate").choose_space(problem)
+    except swarmkit.Unsuitable:
         return False
     is_smooth = not (space.has_integers or problem.noisy)
     has_equalities = isinstance(problem, swarmkit.FunctionProblem) and problem.equalities
@@ -144,7 +143,7 @@ def _constrained(effort: float, variables: int, reals: int) -> list[Stage]:
         return [("local(starts=50)", min(0.95, max(0.2, 500 / effort))), ("de", 0.95)]
     stages = [("local(starts=50)", 0.1), ("de", 0.95)]
     if variables <= _MOST_FOR_SLP and effort > _SLP_EFFORT:
-        stages.insert(0, ("slp", min(0.8, max(0.1, 20 / effort))))
+        stages.insert(0, ("slp", min(0.95, max(0.1, 20 / effort))))
     return stages
 
 

@@ -1,7 +1,7 @@
 import cmaes
 import numpy as np
 import pytest
-from scipy.optimize import rosen
+from scipy.optimize import milp, rosen
 from scipy.stats import ortho_group
 
 import swarmkit
@@ -255,3 +255,19 @@ def test_auto_learns_the_curvature_of_over_a_hundred_variables():
         return np.sum(((x - 1) @ stretch) ** 2, axis=1)
 
     assert solve(valley, "auto", 40_000, 105, vectorized=True, target=0.1).stop_reason == "target"
+
+
+@pytest.mark.parametrize("effort", [3, 15, 40])
+def test_auto_solves_a_linear_problem_in_small_integers_on_any_budget_that_affords_slp(effort):
+    gains, weights = np.random.default_rng(0).random((2, 120))
+    best = milp(-gains, integrality=1, bounds=(0, 5), constraints=(weights, -np.inf, 60))
+    result = swarmkit.minimize(
+        lambda x: -gains @ x,
+        [(0, 5)] * 120,
+        inequalities=lambda x: weights @ x - 60,
+        integrality=True,
+        max_evaluations=120 * effort,
+        seed=0,
+    )
+    assert result.feasible
+    assert result.value == pytest.approx(best.fun, rel=1e-3)
