@@ -149,7 +149,8 @@ def _is_one_problem(given: Any) -> bool:
             return False
         case [first, _] if callable(first) or _is_labelled(given):
             return True
-        case [Real(), *_] | [[Real(), *_], *_]:  # rows of numbers
+        # Rows of numbers. Since NumPy 2.5, a bare sequence pattern would match an array too.
+        case [Real() | list([Real(), *_]) | tuple([Real(), *_]), *_]:
             return True
     return isinstance(given, str) or hasattr(given, "shape") or not isinstance(given, Iterable)
 
