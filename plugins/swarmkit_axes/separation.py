@@ -7,10 +7,8 @@ from scipy import linalg
 
 from swarmkit import Floats, Run
 
-_TRIALS, _MOST_REVERSALS = (
-    60,
-    0.04,
-)  # moves that test a set of directions, and the share that may fail
+_TRIALS = 60  # moves that test a set of directions
+_MOST_REVERSALS = 0.04  # the share of them that may fail
 _EVALUATIONS_PER_TRIAL = 20  # of the budget; a trial itself takes two to four
 _NEARBY, _STEP = 0.01, 1e-5  # where Hessians are taken, and their differences, as shares of a range
 _HESSIANS_SHARE = 0.25  # the most of the budget that they may take
@@ -49,9 +47,8 @@ def _hessian_near(run: Run, x: Floats) -> Floats:
     with np.errstate(invalid="ignore"):
         for i in range(n):
             moves = steps[i] + steps[i:]
-            ahead, behind = run.evaluate(np.vstack((near + moves, near - moves))).values.reshape(
-                2, -1
-            )
+            both_ways = run.evaluate(np.vstack((near + moves, near - moves)))
+            ahead, behind = both_ways.values.reshape(2, -1)
             bends[i, i:] = bends[i:, i] = ahead + behind - 2 * middle
         own = bends.diagonal() / 4
         return bends - own - own[:, np.newaxis]
