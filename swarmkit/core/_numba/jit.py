@@ -7,24 +7,19 @@ from typing import Any, TypeVar, cast
 
 from numba import types
 from numba.core import event
-from numba.core.registry import CPUDispatcher
 
 from swarmkit.core import clock
 from swarmkit.core._numba.cache import KernelCache
-from swarmkit.core._numba.linking import Linked
+from swarmkit.core._numba.linking import Linked, WithoutLiterals
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _Variant(CPUDispatcher):
+class _Variant(WithoutLiterals):
     def __init__(self, function: Any, options: dict[str, Any], role: str) -> None:
         super().__init__(function, targetoptions=options)
         with contextlib.suppress(RuntimeError):  # typed at a prompt, or nowhere to write
             self._cache = KernelCache(function, role)
-
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Numba would compile once more for each constant that a caller passes.
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
 
 class _Kernel(_Variant):

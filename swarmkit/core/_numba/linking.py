@@ -31,15 +31,19 @@ class _Pipeline(compiler.Compiler):
         return compiled._replace(entry_point=key)
 
 
-class Linked(CPUDispatcher):
+class WithoutLiterals(CPUDispatcher):
+    """Numba would otherwise compile once more for each constant that a caller passes."""
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class Linked(WithoutLiterals):
     """It has no machine code of its own, so it is not cached, and cannot print or call itself."""
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
         options = options | {"no_cpython_wrapper": True}
         super().__init__(function, targetoptions=options, pipeline_class=_Pipeline)
-
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
 
     def add_overload(self, compiled: Any) -> None:
         self.overloads[tuple(compiled.signature.args)] = compiled
