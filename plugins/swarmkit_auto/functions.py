@@ -34,7 +34,7 @@ def recipe(problem: swarmkit.Problem, budget: swarmkit.Budget) -> str:
 
 
 def _variables(space: swarmkit.Space) -> int:
-    return max(int((space.lower < space.upper).sum()), 1)
+    return max(len(space.free_indices), 1)
 
 
 def _log_share(problem: swarmkit.Problem) -> float:
@@ -63,7 +63,7 @@ def _stages(problem: swarmkit.Problem, evaluations: float, is_limited: bool) -> 
 def _direct_stages(problem: swarmkit.Problem, evaluations: float, is_limited: bool) -> list[Stage]:
     space = problem.space
     variables = _variables(space)
-    reals, effort = ((space.lower < space.upper) & ~space.integral).sum(), evaluations / variables
+    reals, effort = (~space.integral[space.free_indices]).sum(), evaluations / variables
     if problem.constrained and not isinstance(problem, swarmkit.FunctionProblem):
         return [("de", 1.0)]
     least_effort = _SWEEP_EFFORT if problem.noisy or 0 < reals < variables else 1

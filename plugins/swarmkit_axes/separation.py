@@ -24,7 +24,7 @@ def separating_directions(run: Run, x: Floats) -> Floats | None:
     space, n = run.space, run.space.size
     if _separate(run, own := np.empty((0, n))):
         return own
-    is_real = (space.lower < space.upper).all() and not space.has_integers
+    is_real = len(space.free_indices) == n and not space.has_integers
     if not is_real or 2 * n * (n + 1) > _HESSIANS_SHARE * run.remaining:
         return None
     hessians = np.array([_hessian_near(run, x) for _ in range(2)])

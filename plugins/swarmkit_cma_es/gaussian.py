@@ -83,7 +83,7 @@ class FreeVariables(NamedTuple):
 
     @staticmethod
     def of(space: Space) -> "FreeVariables":
-        free = np.flatnonzero(space.lower < space.upper).astype(np.int64)
+        free = space.free_indices
         lower, upper = space.lower[free], space.upper[free]
         return FreeVariables(
             free, lower, upper, upper - lower, _LEAST_WHOLE_STEP * space.integral[free]

@@ -5,7 +5,6 @@ import math
 from typing import NamedTuple
 
 import attrs
-import numpy as np
 
 from swarmkit import MoveOptimizer, Run
 from swarmkit.kernels import (
@@ -63,7 +62,7 @@ def _scan(run: Run[Search], method: MoveOptimizer) -> tuple[OperatorTable, Scan]
     space = run.space
     if not (steps := method.given_moves(space, run.rng)):
         steps = [*space.steps(), *(space.constrained_steps() if run.problem.constrained else ())]
-    table, free = OperatorTable(steps), np.flatnonzero(space.lower < space.upper)
+    table, free = OperatorTable(steps), space.free_indices
     length = len(free) * sum(step.choices for step in steps)
     strides = itertools.count(int(_GOLDEN_SECTION * length))
     stride = next(each for each in strides if math.gcd(each, length) == 1)

@@ -76,7 +76,7 @@ class NelderMead(swarmkit.Optimizer):
         space, x = run.space, corner.x[0]
         edges = np.maximum(self.edge * (space.upper - space.lower), space.integral)
         edges[x - space.lower > space.upper - x] *= -1
-        others = run.evaluate((x + np.diag(edges))[space.lower < space.upper])
+        others = run.evaluate((x + np.diag(edges))[space.free_indices])
         vertices, sums = corner + others, np.zeros((2, space.size))
         score = corner.member(0, space.kind).score
         run.state = Simplex(Pool.of(vertices), sums, as_record(Counts()), score, local)

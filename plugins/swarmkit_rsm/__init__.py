@@ -3,7 +3,6 @@
 from typing import Any
 
 import attrs
-import numpy as np
 
 import swarmkit
 from swarmkit import Run, parameter
@@ -37,7 +36,7 @@ class ResponseSurface(swarmkit.Optimizer):
 
     def choose_space(self, problem: swarmkit.Problem) -> swarmkit.Space:
         space = super().choose_space(problem)
-        if np.count_nonzero(space.lower < space.upper) > _MOST_VARIABLES:
+        if len(space.free_indices) > _MOST_VARIABLES:
             raise swarmkit.Unsuitable(f"takes at most {_MOST_VARIABLES} variables")
         return space
 

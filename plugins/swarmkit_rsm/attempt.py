@@ -5,7 +5,7 @@ import math
 import attrs
 import numpy as np
 
-from swarmkit import Floats, Integers, Population, Run, Score, Space
+from swarmkit import Floats, Population, Run, Score, Space
 from swarmkit_rsm import constants
 from swarmkit_rsm.bowl import Bowl
 from swarmkit_rsm.design import Design
@@ -82,16 +82,12 @@ def _design_at_best(run: Run, step: float) -> Design:
     return Design(center, step * np.eye(len(center)))
 
 
-def _free(space: Space) -> Integers:
-    return np.flatnonzero(space.lower < space.upper)
-
-
 def _in_cube(space: Space, x: Floats) -> Floats:
-    free = _free(space)
+    free = space.free_indices
     return (x - space.lower)[free] / (space.upper - space.lower)[free]
 
 
 def _in_box(space: Space, points: Floats) -> Floats:
-    x, free = np.tile(space.lower, (len(points), 1)), _free(space)
+    x, free = np.tile(space.lower, (len(points), 1)), space.free_indices
     x[:, free] += points * (space.upper - space.lower)[free]
     return x

@@ -113,7 +113,7 @@ def _proposals(
     every = [*steps, *jumps, *joint]
     if repair := method.repair_move(space, run.rng):
         every = [with_repair(each, repair, space.size) for each in every]
-    table, free = OperatorTable(every, weights), np.flatnonzero(space.lower < space.upper)
+    table, free = OperatorTable(every, weights), space.free_indices
     scratch = Neighbours.empty(method.batch, space.size), np.empty((method.batch, 2), np.int64)
     return every, table, Proposals(table.entries, len(steps), free, *scratch)
 

@@ -66,7 +66,7 @@ def _level(run: Run[Search], method: "TabuSearch", coarse: Sequence[Neighbourhoo
     weights += [_JUMP_SHARE * jump.cost / sum(each.cost for each in jumps) for jump in jumps]
     table = OperatorTable([*steps, *jumps], weights)
     groups = steps[0].positions
-    positions = np.flatnonzero(space.lower < space.upper) if groups is None else np.arange(groups)
+    positions = space.free_indices if groups is None else np.arange(groups)
     choices = sum(step.choices for step in steps)
     batch = method.neighbours if space.continuous else min(choices, method.neighbours)
     length = batch if space.continuous else len(positions) * choices

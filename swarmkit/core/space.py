@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from swarmkit.core.arrays import Array, Floats
+from swarmkit.core.arrays import Array, Floats, Integers
 from swarmkit.core.errors import Unsuitable
 from swarmkit.core.operators import Crossover, Neighbourhood
 
@@ -38,6 +38,11 @@ class Space:
         return bool(self.integral.any())
 
     @functools.cached_property
+    def free_indices(self) -> Integers:
+        """Those of the variables that are not fixed by equal bounds."""
+        return np.flatnonzero(self.lower < self.upper)
+
+    @functools.cached_property
     def is_point(self) -> bool:
         return bool((self.lower == self.upper).all())
 
@@ -49,7 +54,7 @@ class Space:
     @functools.cached_property
     def points(self) -> float:
         """How many points there are, or an upper bound on that; infinite with a free real."""
-        free = self.lower < self.upper
+        free = self.free_indices
         if not self.integral[free].all():
             return math.inf
         return min(math.prod((self.upper - self.lower + 1)[free][:1000].tolist()), 1e300)
